@@ -1,0 +1,3 @@
+//! The `hledit` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Runs the hledit conformance suite on any implementation.

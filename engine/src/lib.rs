@@ -1,0 +1,1 @@
+//! Hash-anchored file editing for coding agents, as a library.
