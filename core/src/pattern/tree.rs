@@ -1,0 +1,146 @@
+//! The parsed form of a pattern.
+//!
+//! It keeps only what decides whether a line matches, whether the pattern is broad, and whether it
+//! is within RE2's limits. Greediness and group names are not among those.
+
+use regex_syntax::hir::Look;
+
+use super::Case;
+use super::charset::CharSet;
+
+/// RE2's limit on the height of a tree. It also bounds every recursion over one.
+pub(super) const MAX_HEIGHT: u32 = 1000;
+/// RE2's limit on the product of nested repeat counts.
+pub(super) const MAX_COPIES: u32 = 1000;
+
+pub(super) struct Node {
+    pub(super) kind: Kind,
+    /// Levels from here to the deepest leaf, both included.
+    pub(super) height: u32,
+    /// The most copies that counted repeats make of any one leaf.
+    pub(super) copies: u32,
+}
+
+pub(super) enum Kind {
+    Empty,
+    Look(Look),
+    /// Apart from `Class` because `.*` is broad and `[^\n]*` is not.
+    Dot,
+    Class(CharSet),
+    Capture(Box<Node>),
+    Repeat(Box<Node>, Count),
+    Sequence(Vec<Node>),
+    Alternation(Vec<Node>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Count {
+    pub(super) min: u32,
+    pub(super) max: Option<u32>,
+}
+
+impl Node {
+    pub(super) fn leaf(kind: Kind) -> Self {
+        Self {
+            kind,
+            height: 1,
+            copies: 1,
+        }
+    }
+
+    /// One node for each character of `text`.
+    pub(super) fn literals(text: &str, case: Case) -> impl Iterator<Item = Self> {
+        text.chars()
+            .map(move |c| Self::leaf(Kind::Class(CharSet::literal(c.into(), case))))
+    }
+
+    pub(super) fn captured(self) -> Self {
+        Self {
+            height: self.height + 1,
+            copies: self.copies,
+            kind: Kind::Capture(Box::new(self)),
+        }
+    }
+
+    pub(super) fn repeated(self, count: Count) -> Self {
+        let copies = match count.max {
+            Some(max) => self.copies.saturating_mul(max),
+            None => self.copies.saturating_mul(count.min.max(1)),
+        };
+        Self {
+            height: self.height + 1,
+            copies: copies.max(1),
+            kind: Kind::Repeat(Box::new(self), count),
+        }
+    }
+
+    pub(super) fn sequence(parts: Vec<Self>) -> Self {
+        if parts.is_empty() {
+            return Self::leaf(Kind::Empty);
+        }
+        // To RE2 a run of characters is one leaf.
+        let is_text = parts.iter().all(|part| matches!(part.kind, Kind::Class(_)));
+        let mut node = Self::list(parts, Kind::Sequence, |kind| match kind {
+            Kind::Sequence(inner) => Some(inner),
+            _ => None,
+        });
+        if is_text {
+            node.height = 1;
+        }
+        node
+    }
+
+    /// The body of a group. If every branch is one character, so is the whole, and it counts as a
+    /// dot when it matches what a dot does: Go finds `(.|a)*` and `([^\n])*` broad.
+    pub(super) fn alternation(branches: Vec<Self>) -> Self {
+        match union(&branches) {
+            Some(set) if set.covers_dot() => Self::leaf(Kind::Dot),
+            Some(set) => Self::leaf(Kind::Class(set)),
+            None => Self::list(branches, Kind::Alternation, |kind| match kind {
+                Kind::Alternation(inner) => Some(inner),
+                _ => None,
+            }),
+        }
+    }
+
+    /// Joins `items` into one level. Those that `nested` opens give their own items instead.
+    fn list(
+        items: Vec<Self>,
+        kind: fn(Vec<Self>) -> Kind,
+        nested: fn(&mut Kind) -> Option<&mut Vec<Self>>,
+    ) -> Self {
+        let items = match <[Self; 1]>::try_from(items) {
+            Ok([only]) => return only,
+            Err(items) => items,
+        };
+        let (mut flat, mut height, mut copies) = (Vec::new(), 1, 1);
+        for mut item in items {
+            copies = copies.max(item.copies);
+            if let Some(inner) = nested(&mut item.kind) {
+                height = height.max(item.height);
+                flat.append(inner);
+            } else {
+                height = height.max(item.height + 1);
+                flat.push(item);
+            }
+        }
+        Self {
+            kind: kind(flat),
+            height,
+            copies,
+        }
+    }
+}
+
+/// What the branches match between them, if each is one character.
+fn union(branches: &[Node]) -> Option<CharSet> {
+    let mut ranges = Vec::new();
+    for branch in branches {
+        match &branch.kind {
+            Kind::Class(set) => ranges.extend(set.ranges()),
+            Kind::Dot => ranges.extend(CharSet::dot().ranges()),
+            _ => return None,
+        }
+    }
+    Some(CharSet::new(ranges))
+}
