@@ -72,10 +72,7 @@ impl Pattern {
                 tree::Node::sequence(tree::Node::literals(source, case).collect())
             }
         };
-        Ok(Self {
-            matcher: Matcher::new(&tree)?,
-            broad: breadth::is_broad(&tree),
-        })
+        Ok(Self { matcher: Matcher::new(&tree)?, broad: breadth::is_broad(&tree) })
     }
 
     /// Whether the pattern is little more than `.*` or `.+`, and so selects nearly every line.

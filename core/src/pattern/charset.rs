@@ -101,24 +101,17 @@ impl CharSet {
 }
 
 fn bounds(class: &ClassUnicode) -> impl Iterator<Item = (u32, u32)> {
-    class
-        .iter()
-        .map(|range| (range.start().into(), range.end().into()))
+    class.iter().map(|range| (range.start().into(), range.end().into()))
 }
 
 /// The engine's table for `\p{name}`. `name` goes into a pattern, so it must not be a user's text.
 pub(super) fn unicode_property(name: &'static str) -> Option<ClassUnicode> {
     // Only the engine's parser gives out its tables, and it turns one of a single member into a literal.
-    match regex_syntax::parse(&format!(r"\p{{{name}}}"))
-        .ok()?
-        .into_kind()
-    {
+    match regex_syntax::parse(&format!(r"\p{{{name}}}")).ok()?.into_kind() {
         HirKind::Class(Class::Unicode(class)) => Some(class),
         HirKind::Literal(literal) => {
             let members = str::from_utf8(&literal.0).ok()?.chars();
-            Some(ClassUnicode::new(
-                members.map(|c| ClassUnicodeRange::new(c, c)),
-            ))
+            Some(ClassUnicode::new(members.map(|c| ClassUnicodeRange::new(c, c))))
         }
         _ => None,
     }

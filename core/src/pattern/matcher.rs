@@ -27,9 +27,7 @@ impl Matcher {
     pub(super) fn new(tree: &Node) -> Result<Self, PatternError> {
         let mut hir = lower(tree);
         if let HirKind::Literal(text) = hir.kind() {
-            return Ok(Self::Text(Box::new(
-                memmem::Finder::new(&text.0).into_owned(),
-            )));
+            return Ok(Self::Text(Box::new(memmem::Finder::new(&text.0).into_owned())));
         }
         // `\B` also holds between the bytes of one character. The engine's own cure restarts the
         // search a byte later each time, which is quadratic, so begin at a character's end instead.
@@ -80,9 +78,8 @@ impl Matcher {
 }
 
 fn with_lf_terminators(block: &[u8]) -> Cow<'_, [u8]> {
-    let mut crlfs = memchr_iter(b'\r', block)
-        .filter(|&at| block[at..].starts_with(b"\r\n"))
-        .peekable();
+    let mut crlfs =
+        memchr_iter(b'\r', block).filter(|&at| block[at..].starts_with(b"\r\n")).peekable();
     if crlfs.peek().is_none() {
         return Cow::Borrowed(block);
     }
@@ -116,12 +113,7 @@ fn lower_into(node: &Node, parts: &mut Vec<Hir>) {
         }
         &Kind::Repeat(ref inner, Count { min, max }) => {
             let sub = Box::new(lower(inner));
-            parts.push(Hir::repetition(Repetition {
-                min,
-                max,
-                greedy: true,
-                sub,
-            }));
+            parts.push(Hir::repetition(Repetition { min, max, greedy: true, sub }));
         }
     }
 }

@@ -66,21 +66,13 @@ pub(super) fn unicode(name: &str) -> Option<CharSet> {
         return Some(CharSet::new(vec![SURROGATES]));
     }
     // The engine knows many more names than RE2 does.
-    let known = CATEGORIES
-        .split(' ')
-        .chain(SCRIPTS.split(' '))
-        .find(is_name)?;
+    let known = CATEGORIES.split(' ').chain(SCRIPTS.split(' ')).find(is_name)?;
     Some(CharSet::from_class(&unicode_property(known)?))
 }
 
 /// Each range is written as its first and last member.
 fn ascii(ranges: &[&[u8; 2]]) -> CharSet {
-    CharSet::new(
-        ranges
-            .iter()
-            .map(|&&[first, last]| (first.into(), last.into()))
-            .collect(),
-    )
+    CharSet::new(ranges.iter().map(|&&[first, last]| (first.into(), last.into())).collect())
 }
 
 #[cfg(test)]

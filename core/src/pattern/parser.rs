@@ -22,18 +22,11 @@ struct Group<'a> {
 
 impl<'a> Group<'a> {
     fn new(source: &'a str, captures: bool, case: Case) -> Self {
-        Self {
-            source,
-            captures,
-            case,
-            branches: Vec::new(),
-            parts: Vec::new(),
-        }
+        Self { source, captures, case, branches: Vec::new(), parts: Vec::new() }
     }
 
     fn end_branch(&mut self) {
-        self.branches
-            .push(Node::sequence(mem::take(&mut self.parts)));
+        self.branches.push(Node::sequence(mem::take(&mut self.parts)));
     }
 
     fn close(mut self) -> Result<Node, PatternError> {

@@ -33,10 +33,7 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(source: &'a str) -> Self {
-        Self {
-            rest: source,
-            unicode_ranges: 0,
-        }
+        Self { rest: source, unicode_ranges: 0 }
     }
 
     /// What has not been read yet.
@@ -63,9 +60,7 @@ impl<'a> Scanner<'a> {
         let look = |look| Token::Leaf(Kind::Look(look));
         let literal = |code_point| Token::Leaf(Kind::Class(CharSet::literal(code_point, case)));
         Ok(Some(match first {
-            '(' => self
-                .group(case)
-                .ok_or_else(|| PatternError::InvalidGroup(self.since(start)))?,
+            '(' => self.group(case).ok_or_else(|| PatternError::InvalidGroup(self.since(start)))?,
             ')' => Token::Close,
             '|' => Token::Bar,
             '.' => Token::Leaf(Kind::Dot),
@@ -76,10 +71,9 @@ impl<'a> Scanner<'a> {
             '\\' if self.eat("z") => look(Look::EndLF),
             '\\' if self.eat("b") => look(Look::WordAscii),
             '\\' if self.eat("B") => look(Look::WordAsciiNegate),
-            '\\' if self.eat("Q") => Token::Quoted(
-                self.until(r"\E")
-                    .unwrap_or_else(|| std::mem::take(&mut self.rest)),
-            ),
+            '\\' if self.eat("Q") => {
+                Token::Quoted(self.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.rest)))
+            }
             '\\' => literal(self.escape(start)?),
             _ => literal(first.into()),
         }))
@@ -90,10 +84,7 @@ impl<'a> Scanner<'a> {
         let count = match self.take()? {
             '*' => Some(Count { min: 0, max: None }),
             '+' => Some(Count { min: 1, max: None }),
-            '?' => Some(Count {
-                min: 0,
-                max: Some(1),
-            }),
+            '?' => Some(Count { min: 0, max: Some(1) }),
             '{' => self.counts(),
             _ => None,
         };
@@ -108,11 +99,7 @@ impl<'a> Scanner<'a> {
     /// What follows `{`, unless that is a plain brace.
     fn counts(&mut self) -> Option<Count> {
         let min = self.number()?;
-        let max = if self.eat(",") {
-            self.number()
-        } else {
-            Some(min)
-        };
+        let max = if self.eat(",") { self.number() } else { Some(min) };
         self.eat("}").then_some(Count { min, max })
     }
 
@@ -223,10 +210,7 @@ impl<'a> Scanner<'a> {
             return Ok(None);
         };
         // Folding comes before negation, so `(?i)\W` leaves out the Kelvin sign along with `k`.
-        Ok(Some(signed(
-            set.under(case),
-            caret != letter.is_ascii_uppercase(),
-        )))
+        Ok(Some(signed(set.under(case), caret != letter.is_ascii_uppercase())))
     }
 
     /// What follows the `\p` at `start`: the set, and whether its name has a `^`.
@@ -248,8 +232,7 @@ impl<'a> Scanner<'a> {
 
     /// The code point that follows the backslash at `start`.
     fn escape(&mut self, start: &str) -> Result<u32, PatternError> {
-        self.escaped_code_point()
-            .ok_or_else(|| PatternError::InvalidEscape(self.since(start)))
+        self.escaped_code_point().ok_or_else(|| PatternError::InvalidEscape(self.since(start)))
     }
 
     fn escaped_code_point(&mut self) -> Option<u32> {
@@ -281,18 +264,11 @@ impl<'a> Scanner<'a> {
         } else {
             Some(self.digits(16, 2)).filter(|digits| digits.len() == 2)?
         };
-        u32::from_str_radix(digits, 16)
-            .ok()
-            .filter(|&value| value <= MAX_CODE_POINT)
+        u32::from_str_radix(digits, 16).ok().filter(|&value| value <= MAX_CODE_POINT)
     }
 
     fn digits(&mut self, radix: u32, at_most: usize) -> &'a str {
-        let length = self
-            .rest
-            .chars()
-            .take(at_most)
-            .take_while(|c| c.is_digit(radix))
-            .count();
+        let length = self.rest.chars().take(at_most).take_while(|c| c.is_digit(radix)).count();
         let digits;
         (digits, self.rest) = self.rest.split_at(length);
         digits
@@ -306,10 +282,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest
-            .strip_prefix(prefix)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
     }
 
     /// Reads through the next `end`, if there is one, and gives the text before it.
@@ -322,8 +295,7 @@ impl<'a> Scanner<'a> {
 }
 
 fn without_caret(name: &str) -> (&str, bool) {
-    name.strip_prefix('^')
-        .map_or((name, false), |name| (name, true))
+    name.strip_prefix('^').map_or((name, false), |name| (name, true))
 }
 
 fn signed(set: CharSet, negated: bool) -> CharSet {

@@ -41,25 +41,16 @@ pub(super) struct Count {
 
 impl Node {
     pub(super) fn leaf(kind: Kind) -> Self {
-        Self {
-            kind,
-            height: 1,
-            copies: 1,
-        }
+        Self { kind, height: 1, copies: 1 }
     }
 
     /// One node for each character of `text`.
     pub(super) fn literals(text: &str, case: Case) -> impl Iterator<Item = Self> {
-        text.chars()
-            .map(move |c| Self::leaf(Kind::Class(CharSet::literal(c.into(), case))))
+        text.chars().map(move |c| Self::leaf(Kind::Class(CharSet::literal(c.into(), case))))
     }
 
     pub(super) fn captured(self) -> Self {
-        Self {
-            height: self.height + 1,
-            copies: self.copies,
-            kind: Kind::Capture(Box::new(self)),
-        }
+        Self { height: self.height + 1, copies: self.copies, kind: Kind::Capture(Box::new(self)) }
     }
 
     pub(super) fn repeated(self, count: Count) -> Self {
@@ -124,11 +115,7 @@ impl Node {
                 flat.push(item);
             }
         }
-        Self {
-            kind: kind(flat),
-            height,
-            copies,
-        }
+        Self { kind: kind(flat), height, copies }
     }
 }
 
