@@ -6,6 +6,7 @@
 mod breadth;
 mod charset;
 mod error;
+mod lower;
 mod matcher;
 mod names;
 mod parser;
@@ -55,6 +56,9 @@ pub struct Pattern {
 
 impl Pattern {
     /// Compiles `source`.
+    ///
+    /// The engine recurses over nested repeats and alternations. RE2's deepest, 1,000 levels, fit
+    /// in 2 MiB of stack when `regex-automata` is optimised, and need 12 MiB when it is not.
     ///
     /// # Errors
     ///

@@ -9,6 +9,7 @@ use super::Case;
 pub(super) const MAX_CODE_POINT: u32 = char::MAX as u32;
 pub(super) const SURROGATES: (u32, u32) = (0xD800, 0xDFFF);
 const LF: u32 = '\n' as u32;
+const CASED: &str = "Changes_When_Casemapped";
 
 /// Inclusive ranges that ascend, and neither overlap nor touch.
 #[derive(Debug, PartialEq, Eq)]
@@ -76,7 +77,7 @@ impl CharSet {
             return self;
         }
         // Folding visits every member, and only these few thousand can have another case.
-        let mut cased = unicode_property("Changes_When_Casemapped").expect("a Unicode property");
+        let mut cased = unicode_property(CASED).expect("a Unicode property");
         cased.intersect(&self.to_line_class());
         self.with_cases_of(cased)
     }
@@ -100,7 +101,7 @@ impl CharSet {
     }
 }
 
-fn bounds(class: &ClassUnicode) -> impl Iterator<Item = (u32, u32)> {
+pub(super) fn bounds(class: &ClassUnicode) -> impl Iterator<Item = (u32, u32)> {
     class.iter().map(|range| (range.start().into(), range.end().into()))
 }
 
@@ -114,5 +115,32 @@ pub(super) fn unicode_property(name: &'static str) -> Option<ClassUnicode> {
             Some(ClassUnicode::new(members.map(|c| ClassUnicodeRange::new(c, c))))
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_that_touch_or_overlap_are_merged() {
+        let set = CharSet::new(vec![(9, 9), (3, 7), (1, 2), (4, 5)]);
+        assert_eq!(set.ranges(), [(1, 7), (9, 9)]);
+    }
+
+    #[test]
+    fn negation_reaches_both_ends() {
+        let inside = CharSet::new(vec![(1, MAX_CODE_POINT - 1)]);
+        assert_eq!(inside.negated().ranges(), [(0, 0), (MAX_CODE_POINT, MAX_CODE_POINT)]);
+        assert_eq!(inside.negated().negated(), inside);
+    }
+
+    #[test]
+    fn folding_a_set_skips_no_character_that_has_another_case() {
+        let mut cased = unicode_property(CASED).unwrap();
+        cased.negate();
+        let mut folded = cased.clone();
+        folded.case_fold_simple();
+        assert_eq!(CharSet::from_class(&folded), CharSet::from_class(&cased));
     }
 }

@@ -8,11 +8,11 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr_iter, memmem};
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::{Input, meta};
-use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
+use regex_syntax::hir::HirKind;
 
 use super::PatternError;
-use super::charset::CharSet;
-use super::tree::{Count, Kind, Node};
+use super::lower::lower;
+use super::tree::Node;
 
 /// 128 MiB, which is also what Go allows a compiled pattern.
 const MAX_AUTOMATON_BYTES: usize = 134_217_728;
@@ -25,17 +25,12 @@ pub(super) enum Matcher {
 
 impl Matcher {
     pub(super) fn new(tree: &Node) -> Result<Self, PatternError> {
-        let mut hir = lower(tree);
+        let hir = lower(tree);
         if let HirKind::Literal(text) = hir.kind() {
             return Ok(Self::Text(Box::new(memmem::Finder::new(&text.0).into_owned())));
         }
-        // `\B` also holds between the bytes of one character. The engine's own cure restarts the
-        // search a byte later each time, which is quadratic, so begin at a character's end instead.
-        if hir.properties().look_set().contains(Look::WordAsciiNegate) {
-            let boundary = Hir::alternation(vec![Hir::look(Look::StartLF), class(&CharSet::dot())]);
-            hir = Hir::concat(vec![boundary, hir]);
-        }
-        // The lazy DFA builds only the states that a search visits; the others build up front.
+        // The lazy DFA builds only the states that a search visits, so it needs no help from the
+        // engines that build theirs up front or that find groups.
         let config = meta::Config::new()
             .dfa(false)
             .onepass(false)
@@ -91,33 +86,4 @@ fn with_lf_terminators(block: &[u8]) -> Cow<'_, [u8]> {
     }
     text.extend_from_slice(&block[start..]);
     Cow::Owned(text)
-}
-
-fn lower(node: &Node) -> Hir {
-    let mut parts = Vec::new();
-    lower_into(node, &mut parts);
-    Hir::concat(parts)
-}
-
-/// Appends to one list, which `Hir::concat` would otherwise copy again at each level of groups.
-fn lower_into(node: &Node, parts: &mut Vec<Hir>) {
-    match &node.kind {
-        Kind::Empty => {}
-        Kind::Look(look) => parts.push(Hir::look(*look)),
-        Kind::Dot => parts.push(class(&CharSet::dot())),
-        Kind::Class(set) => parts.push(class(set)),
-        Kind::Capture(inner) => lower_into(inner, parts),
-        Kind::Sequence(inner) => inner.iter().for_each(|part| lower_into(part, parts)),
-        Kind::Alternation(branches) => {
-            parts.push(Hir::alternation(branches.iter().map(lower).collect()));
-        }
-        &Kind::Repeat(ref inner, Count { min, max }) => {
-            let sub = Box::new(lower(inner));
-            parts.push(Hir::repetition(Repetition { min, max, greedy: true, sub }));
-        }
-    }
-}
-
-fn class(set: &CharSet) -> Hir {
-    Hir::class(Class::Unicode(set.to_line_class()))
 }

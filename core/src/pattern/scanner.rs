@@ -301,3 +301,16 @@ fn without_caret(name: &str) -> (&str, bool) {
 fn signed(set: CharSet, negated: bool) -> CharSet {
     if negated { set.negated() } else { set }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unicode_ranges_are_counted_up_to_the_limit() {
+        let mut scanner = Scanner::new(r"\p{ASCII}\p{ASCII}");
+        scanner.unicode_ranges = MAX_UNICODE_RANGES - 1;
+        assert_eq!(scanner.token(Case::Sensitive).err(), None);
+        assert_eq!(scanner.token(Case::Sensitive).err(), Some(PatternError::TooLarge));
+    }
+}
