@@ -1,0 +1,124 @@
+//! Which program serves which files. The project being edited has no say in it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::fault::{BadSettings, Fault};
+
+/// One row of the table of servers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Server {
+    pub(super) extensions: Vec<String>,
+    /// Empty to turn these extensions off.
+    pub(super) command: Vec<String>,
+    /// The `languageId`, where the extension does not tell it.
+    pub(super) language: Option<String>,
+    /// The `initializationOptions`.
+    pub(super) options: Option<Value>,
+    /// What `workspace/configuration` looks its sections up in.
+    #[serde(default)]
+    pub(super) settings: Value,
+}
+
+impl Server {
+    pub(super) fn built_in() -> Vec<Self> {
+        serde_json::from_str(include_str!("servers.json")).expect("the built-in table is valid")
+    }
+
+    pub(super) fn serves(&self, path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default();
+        self.extensions.iter().any(|own| extension.eq_ignore_ascii_case(own.trim_matches('.')))
+    }
+
+    pub(super) fn name(&self) -> &str {
+        let stem = self.command.first().and_then(|program| Path::new(program).file_stem());
+        stem.and_then(|stem| stem.to_str()).unwrap_or_default()
+    }
+
+    /// Naming another copy of a built-in server must not turn its build scripts back on.
+    pub(super) fn initialization_options(&self) -> Option<Value> {
+        let built_in = || Self::built_in().into_iter().find(|row| row.name() == self.name());
+        self.options.clone().or_else(|| built_in()?.options)
+    }
+
+    pub(super) fn language_of(&self, path: &Path) -> String {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let usual = match extension.as_str() {
+            "h" | "cc" | "cxx" | "hh" | "hpp" | "hxx" => "cpp",
+            "cs" => "csharp",
+            "js" | "mjs" | "cjs" => "javascript",
+            "jsx" => "javascriptreact",
+            "py" | "pyi" => "python",
+            "rb" => "ruby",
+            "rs" => "rust",
+            "ts" | "mts" | "cts" => "typescript",
+            "tsx" => "typescriptreact",
+            same => same,
+        };
+        self.language.as_deref().unwrap_or(usual).to_owned()
+    }
+
+    /// The command that starts this server, with no way into `root` by `PATH` or working folder.
+    pub(super) fn command_outside(&self, root: &Path) -> Result<Command, Fault> {
+        let (program, arguments) = self.command.split_first().ok_or(Fault::Missing)?;
+        let outside = |path: &PathBuf| path.is_absolute() && !is_inside(path, root);
+        let path = env::var_os("PATH").unwrap_or_default();
+        let folders: Vec<_> = env::split_paths(&path).filter(outside).collect();
+        // Joining keeps a program that is already absolute.
+        let program = (folders.iter().map(|folder| folder.join(program)))
+            .chain([PathBuf::from(program)])
+            .filter(|candidate| candidate.is_absolute())
+            .filter_map(|candidate| which::which(candidate).ok())
+            .find(outside)
+            .ok_or(Fault::Missing)?;
+        let mut command = Command::new(&program);
+        // Servers are scripts that look up `node`, or they look up `python` themselves.
+        command.args(arguments).env("PATH", env::join_paths(folders).map_err(io::Error::other)?);
+        // Launchers such as rustup's, and `python -m`, take code from the working folder.
+        command.current_dir(program.parent().ok_or(Fault::Missing)?);
+        Ok(command)
+    }
+}
+
+/// Whether `path`, or a folder on the way to it, resolves to somewhere in `root`.
+fn is_inside(path: &Path, root: &Path) -> bool {
+    path.ancestors().filter_map(|step| step.canonicalize().ok()).any(|real| real.starts_with(root))
+}
+
+/// The user's `lsp.json`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Settings {
+    pub(super) budget_ms: Option<u64>,
+    /// The user's rows, then the built-in ones.
+    pub(super) servers: Vec<Server>,
+}
+
+impl Settings {
+    pub(super) fn read(root: &Path) -> Result<Self, BadSettings> {
+        let named = env::var_os("HLEDIT_LSP_CONFIG").filter(|name| !name.is_empty());
+        let file = named.map(PathBuf::from).or_else(|| {
+            let folder = etcetera::choose_base_strategy().ok()?.config_dir();
+            Some(folder.join("hledit").join("lsp.json")).filter(|file| file.exists())
+        });
+        let mut settings = file.map_or_else(|| Ok(Self::default()), |file| parse(file, root))?;
+        settings.servers.extend(Server::built_in());
+        Ok(settings)
+    }
+}
+
+fn parse(file: PathBuf, root: &Path) -> Result<Settings, BadSettings> {
+    if is_inside(&file, root) {
+        return Err(BadSettings::InProject(file));
+    }
+    match fs::read(&file) {
+        Ok(json) => serde_json::from_slice(&json).map_err(|why| BadSettings::Invalid(file, why)),
+        Err(why) => Err(BadSettings::Unreadable(file, why)),
+    }
+}
