@@ -1,1 +1,28 @@
-//! Runs the hledit conformance suite on any implementation.
+//! The hledit conformance suite, and a runner for any program that claims to follow it.
+//!
+//! The cases are the examples of `SPEC.md`. [`extract`] turns that document into the JSON suite,
+//! which is committed and embedded here. [`run`] knows an implementation only as a process.
+//!
+//! ```no_run
+//! use hledit_conformance::{Level, Options, run};
+//!
+//! let mut options = Options::new("/usr/local/bin/hledit");
+//! options.levels = vec![Level::Compatible];
+//! let report = run(&options);
+//! assert!(report.is_success(), "{report}");
+//! ```
+
+mod check;
+mod extract;
+mod pattern;
+mod report;
+mod runner;
+mod schema;
+mod scratch;
+mod suite;
+mod text;
+
+pub use extract::{SpecError, extract};
+pub use report::Report;
+pub use runner::{Options, run};
+pub use suite::Level;
