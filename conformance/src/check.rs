@@ -52,32 +52,17 @@ pub(crate) fn output(run: &Run, output: &Output, kept: &mut Kept) -> Result<(), 
         let reply = reply(run, schema, &output.stdout)?;
         for (name, pointer) in &run.keep {
             let value = reply.pointer(pointer).and_then(Value::as_str);
-            kept.insert(
-                name.clone(),
-                value.ok_or(Fault::NotKept(name.clone()))?.into(),
-            );
+            kept.insert(name.clone(), value.ok_or(Fault::NotKept(name.clone()))?.into());
         }
     }
     if status != run.exit {
-        return Err(Fault::Exit {
-            expected: run.exit,
-            got: status,
-        });
+        return Err(Fault::Exit { expected: run.exit, got: status });
     }
-    let stdout = run
-        .stdout
-        .iter()
-        .map(|pattern| ("stdout", pattern, &output.stdout));
-    let stderr = run
-        .stderr
-        .iter()
-        .map(|pattern| ("stderr", pattern, &output.stderr));
+    let stdout = run.stdout.iter().map(|pattern| ("stdout", pattern, &output.stdout));
+    let stderr = run.stderr.iter().map(|pattern| ("stderr", pattern, &output.stderr));
     for (stream, pattern, bytes) in stdout.chain(stderr) {
         if !str::from_utf8(bytes).is_ok_and(|text| text_matches(pattern, text)) {
-            return Err(Fault::Stream {
-                stream,
-                diff: bytes_diff(pattern.as_bytes(), bytes),
-            });
+            return Err(Fault::Stream { stream, diff: bytes_diff(pattern.as_bytes(), bytes) });
         }
     }
     match (run.size, output.stdout.len()) {
@@ -89,17 +74,9 @@ pub(crate) fn output(run: &Run, output: &Output, kept: &mut Kept) -> Result<(), 
 }
 
 fn reply(run: &Run, schema: &str, stdout: &[u8]) -> Result<Value, Fault> {
-    let line = stdout
-        .strip_suffix(b"\n")
-        .filter(|line| !line.contains(&b'\n'));
-    let reply = line
-        .and_then(|line| serde_json::from_slice(line).ok())
-        .ok_or(Fault::NotJson)?;
-    if let Some(pattern) = run
-        .reply
-        .iter()
-        .find(|pattern| !value_matches(pattern, &reply))
-    {
+    let line = stdout.strip_suffix(b"\n").filter(|line| !line.contains(&b'\n'));
+    let reply = line.and_then(|line| serde_json::from_slice(line).ok()).ok_or(Fault::NotJson)?;
+    if let Some(pattern) = run.reply.iter().find(|pattern| !value_matches(pattern, &reply)) {
         return Err(Fault::Reply(value_diff(pattern, &reply)));
     }
     schema::validate(schema, &reply).map_err(Fault::Schema)?;
@@ -109,12 +86,7 @@ fn reply(run: &Run, schema: &str, stdout: &[u8]) -> Result<Value, Fault> {
 /// Checks that the call made the stated changes to the project, and no others.
 pub(crate) fn files(run: &Run, before: &Tree, after: &Tree, kept: &Kept) -> Result<(), Fault> {
     let stated = run.files.keys().map(PathBuf::from);
-    let paths: BTreeSet<_> = before
-        .keys()
-        .chain(after.keys())
-        .cloned()
-        .chain(stated)
-        .collect();
+    let paths: BTreeSet<_> = before.keys().chain(after.keys()).cloned().chain(stated).collect();
     for path in paths {
         let (old, new) = (before.get(&path), after.get(&path));
         let change = run.files.iter().find(|(name, _)| path == **name);
@@ -126,10 +98,7 @@ pub(crate) fn files(run: &Run, before: &Tree, after: &Tree, kept: &Kept) -> Resu
                 let Some(Entry::File(_, permissions)) = old.or(new) else {
                     return Err(Fault::Missing(path));
                 };
-                Some(Entry::File(
-                    content.bytes(kept).map_err(Fault::NotKept)?,
-                    permissions.clone(),
-                ))
+                Some(Entry::File(content.bytes(kept).map_err(Fault::NotKept)?, permissions.clone()))
             }
         };
         return Err(match (expected.as_ref(), new) {

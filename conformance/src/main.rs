@@ -63,14 +63,8 @@ fn run_and_report(arguments: Arguments) -> io::Result<bool> {
     }
     if let Some(path) = &arguments.known_failures {
         let list = fs::read_to_string(path).map_err(at(path))?;
-        let names = list
-            .lines()
-            .filter_map(|line| line.split('#').next())
-            .map(str::trim);
-        options.known_failures = names
-            .filter(|name| !name.is_empty())
-            .map(String::from)
-            .collect();
+        let names = list.lines().filter_map(|line| line.split('#').next()).map(str::trim);
+        options.known_failures = names.filter(|name| !name.is_empty()).map(String::from).collect();
     }
 
     let report = run(&options);

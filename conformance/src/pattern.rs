@@ -16,9 +16,7 @@ pub(crate) fn text_matches(pattern: &str, text: &str) -> bool {
         return pattern == text;
     };
     let (middle, last) = pattern.rsplit_once(ANY).unwrap_or(("", pattern));
-    let between = text
-        .strip_prefix(first)
-        .and_then(|rest| rest.strip_suffix(last));
+    let between = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
     between
         .and_then(|text| {
             let mut pieces = middle.split(ANY);
@@ -66,19 +64,14 @@ fn projected(pattern: &Value, value: &Value) -> Value {
         }
         (Value::Array(patterns), Value::Array(values)) if patterns.len() == values.len() => {
             let pairs = patterns.iter().zip(values);
-            pairs
-                .map(|(pattern, value)| projected(pattern, value))
-                .collect()
+            pairs.map(|(pattern, value)| projected(pattern, value)).collect()
         }
         _ => value.clone(),
     }
 }
 
 pub(crate) fn value_diff(pattern: &Value, value: &Value) -> String {
-    diff(
-        &format!("{pattern:#}"),
-        &format!("{:#}", projected(pattern, value)),
-    )
+    diff(&format!("{pattern:#}"), &format!("{:#}", projected(pattern, value)))
 }
 
 pub(crate) fn bytes_diff(expected: &[u8], got: &[u8]) -> String {
@@ -86,16 +79,10 @@ pub(crate) fn bytes_diff(expected: &[u8], got: &[u8]) -> String {
 }
 
 fn diff(expected: &str, got: &str) -> String {
-    let lines = TextDiff::configure()
-        .timeout(std::time::Duration::from_secs(1))
-        .diff_lines(expected, got);
+    let lines =
+        TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(expected, got);
     let mut unified = lines.unified_diff();
-    abridged(
-        &unified
-            .header("expected", "got")
-            .missing_newline_hint(false)
-            .to_string(),
-    )
+    abridged(&unified.header("expected", "got").missing_newline_hint(false).to_string())
 }
 
 /// The bytes in the notation of `SPEC.md`.
@@ -141,13 +128,8 @@ mod tests {
         for (pattern, text) in [("a", "a"), ("a✱", "a"), ("✱b✱d", "abcbd"), ("✱", "")] {
             assert!(text_matches(pattern, text), "{pattern} {text}");
         }
-        for (pattern, text) in [
-            ("a", "ab"),
-            ("a✱a", "a"),
-            ("✱b✱a✱", "ab"),
-            ("✱a", "ab"),
-            ("", "a"),
-        ] {
+        for (pattern, text) in [("a", "ab"), ("a✱a", "a"), ("✱b✱a✱", "ab"), ("✱a", "ab"), ("", "a")]
+        {
             assert!(!text_matches(pattern, text), "{pattern} {text}");
         }
     }
@@ -155,34 +137,21 @@ mod tests {
     #[test]
     fn objects_may_have_more_fields_but_arrays_no_more_elements() {
         let reply = json!({"a": [1, 2, 3], "b": null});
-        for pattern in [
-            json!({"b": null}),
-            json!({"a": [ANY, 2, ANY]}),
-            json!({"c": ABSENT}),
-        ] {
+        for pattern in [json!({"b": null}), json!({"a": [ANY, 2, ANY]}), json!({"c": ABSENT})] {
             assert!(value_matches(&pattern, &reply), "{pattern}");
         }
-        for pattern in [
-            json!({"a": [1, 2]}),
-            json!({"a": [ANY, 2]}),
-            json!({"b": ABSENT}),
-            json!({"c": null}),
-        ] {
+        for pattern in
+            [json!({"a": [1, 2]}), json!({"a": [ANY, 2]}), json!({"b": ABSENT}), json!({"c": null})]
+        {
             assert!(!value_matches(&pattern, &reply), "{pattern}");
         }
     }
 
     #[test]
     fn a_diff_shows_only_the_field_at_fault() {
-        let shown = value_diff(
-            &json!({"a": "x✱", "b": 1}),
-            &json!({"a": "xy", "b": 2, "c": 3}),
-        );
-        let changed: Vec<_> = shown
-            .lines()
-            .skip(2)
-            .filter(|line| line.starts_with(['-', '+']))
-            .collect();
+        let shown = value_diff(&json!({"a": "x✱", "b": 1}), &json!({"a": "xy", "b": 2, "c": 3}));
+        let changed: Vec<_> =
+            shown.lines().skip(2).filter(|line| line.starts_with(['-', '+'])).collect();
         assert_eq!(changed, ["-  \"b\": 1", "+  \"b\": 2"]);
     }
 }

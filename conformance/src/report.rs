@@ -69,10 +69,7 @@ impl Report {
     }
 
     fn count(&self, status: Status) -> usize {
-        self.outcomes
-            .iter()
-            .filter(|outcome| outcome.status == status)
-            .count()
+        self.outcomes.iter().filter(|outcome| outcome.status == status).count()
     }
 
     fn passed(&self) -> usize {
@@ -82,19 +79,10 @@ impl Report {
 
 impl Outcome {
     fn to_junit(&self) -> String {
-        let Self {
-            name,
-            rule,
-            line,
-            seconds,
-            ..
-        } = self;
+        let Self { name, rule, line, seconds, .. } = self;
         let body = match (self.status, &self.failure) {
             (Status::Failed, Some(failure)) => {
-                format!(
-                    "<failure message=\"SPEC.md:{line}\">{}</failure>",
-                    xml_text(failure)
-                )
+                format!("<failure message=\"SPEC.md:{line}\">{}</failure>", xml_text(failure))
             }
             (Status::KnownFailure, _) => "<skipped message=\"known failure\"/>".into(),
             (Status::Skipped, _) => "<skipped message=\"needs Unix\"/>".into(),
@@ -108,26 +96,15 @@ impl Outcome {
 
 /// XML has no way to write most control characters, even escaped.
 fn xml_text(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace(
-            |c: char| c.is_control() && c != '\n' || matches!(c, '\u{FFFE}' | '\u{FFFF}'),
-            "\u{FFFD}",
-        )
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(
+        |c: char| c.is_control() && c != '\n' || matches!(c, '\u{FFFE}' | '\u{FFFF}'),
+        "\u{FFFD}",
+    )
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Outcome {
-            name,
-            rule,
-            line,
-            status,
-            failure,
-            ..
-        } in &self.outcomes
-        {
+        for Outcome { name, rule, line, status, failure, .. } in &self.outcomes {
             match (status, failure) {
                 (Status::Failed, Some(failure)) => {
                     writeln!(out, "FAILED {name} (rule {rule}, SPEC.md:{line})")?;
@@ -151,11 +128,6 @@ impl fmt::Display for Report {
                 writeln!(out, "{label}: {count}")?;
             }
         }
-        write!(
-            out,
-            "{} passed, {} failed",
-            self.passed(),
-            self.count(Status::Failed)
-        )
+        write!(out, "{} passed, {} failed", self.passed(), self.count(Status::Failed))
     }
 }

@@ -61,12 +61,7 @@ pub fn run(options: &Options) -> Report {
     let Suite { cases, .. } = Suite::embedded();
     let is_a_case = |name: &&String| cases.iter().any(|case| case.name == **name);
     Report {
-        strays: options
-            .known_failures
-            .iter()
-            .filter(|name| !is_a_case(name))
-            .cloned()
-            .collect(),
+        strays: options.known_failures.iter().filter(|name| !is_a_case(name)).cloned().collect(),
         outcomes: cases
             .par_iter()
             .filter(|case| options.selects(case))
@@ -127,11 +122,7 @@ fn call(
     transcript: &mut String,
 ) -> Result<(), Fault> {
     let argument = |text| Ok(String::from_utf8_lossy(&resolve(text, kept)?).into_owned());
-    let args = run
-        .args
-        .iter()
-        .map(argument)
-        .collect::<Result<Vec<_>, Fault>>()?;
+    let args = run.args.iter().map(argument).collect::<Result<Vec<_>, Fault>>()?;
     let stdin = resolve(&run.stdin, kept)?;
     *transcript = format!("arguments: {args:?}\n{}", quoted("stdin", &stdin));
 

@@ -28,17 +28,10 @@ static COMPILED: LazyLock<(Schemas, HashMap<&str, SchemaIndex>)> = LazyLock::new
     let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
     for (name, source) in sources {
         let json = serde_json::from_str(source).expect("a schema is JSON");
-        compiler
-            .add_resource(&url(name), json)
-            .expect("a schema has a name of its own");
+        compiler.add_resource(&url(name), json).expect("a schema has a name of its own");
     }
     let indices = sources.map(|(name, _)| {
-        (
-            name,
-            compiler
-                .compile(&url(name), &mut schemas)
-                .expect("a schema is valid"),
-        )
+        (name, compiler.compile(&url(name), &mut schemas).expect("a schema is valid"))
     });
     (schemas, indices.into())
 });
@@ -46,9 +39,7 @@ static COMPILED: LazyLock<(Schemas, HashMap<&str, SchemaIndex>)> = LazyLock::new
 /// The error says where `value` departs from `schemas/NAME.json`.
 pub(crate) fn validate(name: &str, value: &Value) -> Result<(), String> {
     let (schemas, indices) = &*COMPILED;
-    schemas
-        .validate(value, indices[name])
-        .map_err(|error| error.to_string())
+    schemas.validate(value, indices[name]).map_err(|error| error.to_string())
 }
 
 #[cfg(test)]
@@ -98,10 +89,7 @@ mod tests {
 
     #[test]
     fn every_request_that_succeeds_fits_its_schema() {
-        let good: Vec<_> = requests()
-            .into_iter()
-            .filter(|(.., error)| error.is_null())
-            .collect();
+        let good: Vec<_> = requests().into_iter().filter(|(.., error)| error.is_null()).collect();
         assert!(good.len() > 100);
         for (name, schema, request, _) in good {
             assert_eq!(validate(&schema, &request), Ok(()), "{name}");
@@ -110,12 +98,7 @@ mod tests {
 
     #[test]
     fn malformed_requests_do_not_fit() {
-        let rules = [
-            "batch-request/",
-            "batch-shape/",
-            "batch-exact/",
-            "arguments/",
-        ];
+        let rules = ["batch-request/", "batch-shape/", "batch-exact/", "arguments/"];
         let fitting: Vec<_> = requests()
             .into_iter()
             .filter(|(name, .., error)| {

@@ -34,11 +34,7 @@ impl Scratch {
         let project = folder.path().join("project");
         fs::create_dir(&project)?;
         let env = [("HLEDIT_STATE_DIR".into(), folder.path().join("state"))].into();
-        Ok(Self {
-            folder,
-            project,
-            env,
-        })
+        Ok(Self { folder, project, env })
     }
 
     pub fn write(&self, path: &str, content: &[u8]) -> io::Result<()> {
@@ -74,11 +70,7 @@ impl Scratch {
             child.wait()?;
             return Ok(None);
         };
-        Ok(Some(Output {
-            status,
-            stdout: fs::read(output)?,
-            stderr: fs::read(errors)?,
-        }))
+        Ok(Some(Output { status, stdout: fs::read(output)?, stderr: fs::read(errors)? }))
     }
 
     pub fn tree(&self) -> io::Result<Tree> {
@@ -91,10 +83,7 @@ impl Scratch {
                 kind if kind.is_symlink() => Entry::Link(fs::read_link(path)?),
                 _ => Entry::File(fs::read(path)?, found.metadata()?.permissions()),
             };
-            tree.insert(
-                path.strip_prefix(&self.project).unwrap_or(path).into(),
-                entry,
-            );
+            tree.insert(path.strip_prefix(&self.project).unwrap_or(path).into(), entry);
         }
         Ok(tree)
     }

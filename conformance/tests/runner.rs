@@ -44,10 +44,7 @@ fn run(script: &str, known_failures: &str, flags: &[&str]) -> Run {
 
 fn assert_fails(script: &str, flags: &[&str], why: &str) {
     let Run { exit, stdout, .. } = run(script, "", &[&["--filter", CASE], flags].concat());
-    assert!(
-        exit == 1 && stdout.ends_with("0 passed, 1 failed\n"),
-        "{stdout}"
-    );
+    assert!(exit == 1 && stdout.ends_with("0 passed, 1 failed\n"), "{stdout}");
     assert!(stdout.contains(why), "{stdout}");
 }
 
@@ -70,31 +67,19 @@ fn a_program_that_prints_nothing_passes_no_case() {
 #[test]
 fn a_crash_is_not_a_refusal() {
     assert_fails(&format!("{REFUSE}; kill -KILL $$"), &[], "crashed");
-    assert_fails(
-        &format!("{REFUSE}; exit 101"),
-        &[],
-        "exit status 101, expected 0",
-    );
+    assert_fails(&format!("{REFUSE}; exit 101"), &[], "exit status 101, expected 0");
 }
 
 /// A Go program that panics exits 2 with nothing on standard output, as misuse does.
 #[test]
 fn a_crash_is_not_misuse() {
-    let run = run(
-        "echo 'panic: index out of range' >&2; exit 2",
-        "",
-        &["--filter", "misuse/"],
-    );
+    let run = run("echo 'panic: index out of range' >&2; exit 2", "", &["--filter", "misuse/"]);
     assert_eq!((run.exit, run.json["passed"].as_u64()), (1, Some(0)));
 }
 
 #[test]
 fn a_hang_is_not_a_refusal() {
-    assert_fails(
-        &format!("{REFUSE}; exec sleep 600"),
-        &["--timeout", "1"],
-        "hung",
-    );
+    assert_fails(&format!("{REFUSE}; exec sleep 600"), &["--timeout", "1"], "hung");
 }
 
 #[test]
@@ -102,21 +87,13 @@ fn a_refusal_must_leave_the_project_alone() {
     assert_fails(&format!("{REFUSE}; printf '\\r' >> f"), &[], "+␍");
     assert_fails(&format!("{REFUSE}; rm f"), &[], "\"f\" is missing");
     assert_fails(&format!("{REFUSE}; chmod +x f"), &[], "other permissions");
-    assert_fails(
-        &format!("{REFUSE}; touch .f.lock"),
-        &[],
-        "\".f.lock\" should not exist",
-    );
+    assert_fails(&format!("{REFUSE}; touch .f.lock"), &[], "\".f.lock\" should not exist");
 }
 
 #[test]
 fn a_reply_must_be_one_line_that_fits_its_schema() {
     assert_fails(&format!("{REFUSE}; echo"), &[], "not one line of JSON");
-    assert_fails(
-        &REFUSE.replace('}', r#","hint":1}"#),
-        &[],
-        "does not fit its schema",
-    );
+    assert_fails(&REFUSE.replace('}', r#","hint":1}"#), &[], "does not fit its schema");
 }
 
 #[test]
@@ -124,11 +101,7 @@ fn a_failure_gives_the_rule_its_line_and_a_diff() {
     let run = run(&REFUSE.replace("encoding", "io"), "", &["--filter", CASE]);
     let line = run.json["cases"][0]["line"].as_u64().unwrap();
     assert!(
-        include_str!("../../SPEC.md")
-            .lines()
-            .nth(line as usize - 1)
-            .unwrap()
-            .contains("Latin-1")
+        include_str!("../../SPEC.md").lines().nth(line as usize - 1).unwrap().contains("Latin-1")
     );
     for part in [
         &format!("(rule text-only, SPEC.md:{line})"),
@@ -137,11 +110,7 @@ fn a_failure_gives_the_rule_its_line_and_a_diff() {
     ] {
         assert!(run.stdout.contains(part), "{}", run.stdout);
     }
-    for part in [
-        r#"tests="1" failures="1""#,
-        "<failure ",
-        "&lt;not UTF-8&gt;",
-    ] {
+    for part in [r#"tests="1" failures="1""#, "<failure ", "&lt;not UTF-8&gt;"] {
         assert!(run.junit.contains(part), "{}", run.junit);
     }
 }
@@ -151,11 +120,7 @@ fn known_failures_are_forgiven_and_reported_when_they_pass() {
     let known = format!(
         "# a comment\n{CASE}  # another\ntext-only/folder-and-missing-file\nno/such-case\n"
     );
-    let run = run(
-        REFUSE,
-        &known,
-        &["--filter", CASE, "--filter", "text-only/folder"],
-    );
+    let run = run(REFUSE, &known, &["--filter", CASE, "--filter", "text-only/folder"]);
     let expected = format!(
         "known failure now passes: {CASE}\nknown failure names no case: no/such-case\n\
          known failures: 1\n1 passed, 0 failed\n"
@@ -173,14 +138,8 @@ fn levels_and_the_parser_flag_choose_cases() {
         ["bom", "reads-back", "unknown-language", "block"].map(has)
     };
     assert_eq!(chosen(""), [true; 4]);
-    assert_eq!(
-        chosen("--level compatible,strict"),
-        [true, true, false, false]
-    );
-    assert_eq!(
-        chosen("--level tag --no-parser"),
-        [false, false, true, false]
-    );
+    assert_eq!(chosen("--level compatible,strict"), [true, true, false, false]);
+    assert_eq!(chosen("--level tag --no-parser"), [false, false, true, false]);
 }
 
 #[test]

@@ -20,13 +20,8 @@ fn elements(array: &Value) -> impl Iterator<Item = &Value> {
 /// The codes that the table in SPEC.md gives to a protocol.
 fn codes(protocol: &str) -> BTreeSet<String> {
     let spec = read("SPEC.md");
-    let section = spec
-        .split("\n## ")
-        .find(|section| section.starts_with("Error codes"))
-        .unwrap();
-    let rows = section
-        .lines()
-        .filter_map(|row| row.strip_prefix("| `")?.split_once("` |"));
+    let section = spec.split("\n## ").find(|section| section.starts_with("Error codes")).unwrap();
+    let rows = section.lines().filter_map(|row| row.strip_prefix("| `")?.split_once("` |"));
     rows.filter(|(_, rest)| rest.split('|').next().unwrap().contains(protocol))
         .map(|(code, _)| code.to_owned())
         .collect()
@@ -63,9 +58,7 @@ fn the_schemas_have_the_error_codes_of_the_spec() {
     let common = json("conformance/schemas/common.json");
     for protocol in ["anchor", "tag"] {
         let listed = elements(&common["$defs"][format!("{protocol}Code")]["enum"]);
-        let listed: BTreeSet<_> = listed
-            .map(|code| code.as_str().unwrap().to_owned())
-            .collect();
+        let listed: BTreeSet<_> = listed.map(|code| code.as_str().unwrap().to_owned()).collect();
         assert_eq!(listed, codes(protocol), "{protocol}");
     }
 }
@@ -74,19 +67,12 @@ fn the_schemas_have_the_error_codes_of_the_spec() {
 fn every_link_within_the_spec_leads_to_a_heading() {
     let spec = read("SPEC.md");
     let fragment = |heading: &str| {
-        heading
-            .to_lowercase()
-            .replace(['`', '(', ')', ',', '\''], "")
-            .replace(' ', "-")
+        heading.to_lowercase().replace(['`', '(', ')', ',', '\''], "").replace(' ', "-")
     };
     let headings = spec.lines().filter(|line| line.starts_with("##"));
-    let fragments: BTreeSet<_> = headings
-        .map(|line| fragment(line.trim_start_matches(['#', ' '])))
-        .collect();
-    let links = spec
-        .split("](#")
-        .skip(1)
-        .map(|rest| rest.split_once(')').unwrap().0);
+    let fragments: BTreeSet<_> =
+        headings.map(|line| fragment(line.trim_start_matches(['#', ' ']))).collect();
+    let links = spec.split("](#").skip(1).map(|rest| rest.split_once(')').unwrap().0);
     let broken: Vec<_> = links.filter(|link| !fragments.contains(*link)).collect();
     assert!(broken.is_empty(), "{broken:?}");
 }
@@ -96,14 +82,10 @@ fn every_link_within_the_spec_leads_to_a_heading() {
 fn every_test_that_a_rule_names_exists() {
     let suite = json("conformance/suite.json");
     let named = elements(&suite["rules"]).flat_map(|rule| elements(&rule["tests"]));
-    let named: Vec<_> = named
-        .map(|test| test.as_str().unwrap().split_once("::").unwrap())
-        .collect();
+    let named: Vec<_> =
+        named.map(|test| test.as_str().unwrap().split_once("::").unwrap()).collect();
     assert!(!named.is_empty());
     for (path, function) in named {
-        assert!(
-            read(path).contains(&format!("fn {function}(")),
-            "{path} has no {function}"
-        );
+        assert!(read(path).contains(&format!("fn {function}(")), "{path} has no {function}");
     }
 }

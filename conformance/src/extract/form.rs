@@ -10,10 +10,7 @@ pub(super) fn fill(form: &str, cells: &BTreeMap<String, String>) -> Result<Strin
     if let Some(column) = cells.keys().find(|name| !has_hole(name)) {
         return Err(Flaw::UnknownColumn(column.clone()));
     }
-    Ok(form
-        .lines()
-        .filter_map(|line| fill_line(line, cells))
-        .collect())
+    Ok(form.lines().filter_map(|line| fill_line(line, cells)).collect())
 }
 
 /// `None` when a hole has neither a cell nor a default.
@@ -22,14 +19,10 @@ fn fill_line(mut line: &str, cells: &BTreeMap<String, String>) -> Option<String>
     while let Some((before, rest)) = line.split_once('«')
         && let Some((hole, after)) = rest.split_once('»')
     {
-        let (name, default) = hole
-            .split_once('=')
-            .map_or((hole, None), |(name, text)| (name, Some(text)));
-        let value = cells
-            .get(name)
-            .map(String::as_str)
-            .filter(|cell| !cell.is_empty())
-            .or(default)?;
+        let (name, default) =
+            hole.split_once('=').map_or((hole, None), |(name, text)| (name, Some(text)));
+        let value =
+            cells.get(name).map(String::as_str).filter(|cell| !cell.is_empty()).or(default)?;
         filled += before;
         if before.ends_with('"') && after.starts_with('"') {
             filled += &value.replace('\\', "\\\\").replace('"', "\\\"");

@@ -5,11 +5,7 @@ use unicode_general_category::{GeneralCategory, get_general_category};
 
 pub(super) fn lines(bytes: &[u8]) -> Vec<String> {
     let text = String::from_utf8_lossy(bytes);
-    text.strip_prefix('\u{FEFF}')
-        .unwrap_or(&text)
-        .lines()
-        .map(String::from)
-        .collect()
+    text.strip_prefix('\u{FEFF}').unwrap_or(&text).lines().map(String::from).collect()
 }
 
 pub(super) fn anchor(number: usize, text: &str) -> String {
@@ -21,9 +17,9 @@ pub(super) fn anchor(number: usize, text: &str) -> String {
         while bytes.pop_if(|byte| *byte == 0).is_some() {}
     }
     bytes.extend(text.bytes());
-    let hash = bytes.iter().fold(0x811C_9DC5_u32, |hash, &byte| {
-        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-    });
+    let hash = bytes
+        .iter()
+        .fold(0x811C_9DC5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     let digits = [12, 6, 0].map(|shift| char::from(DIGITS[(hash >> shift) as usize & 63]));
     format!("{number}#{}", String::from_iter(digits))
 }
@@ -42,10 +38,7 @@ pub(super) fn tag(bytes: &[u8]) -> String {
 }
 
 fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

@@ -64,14 +64,8 @@ pub(super) fn items(spec: &str) -> Vec<(usize, Item)> {
 
 fn block(info: &str, script: String) -> Option<Item> {
     match info.split_once(' ').unwrap_or((info, "")) {
-        ("example", title) => Some(Item::Example {
-            title: title.into(),
-            script,
-        }),
-        ("form", name) => Some(Item::Form {
-            name: name.into(),
-            script,
-        }),
+        ("example", title) => Some(Item::Example { title: title.into(), script }),
+        ("form", name) => Some(Item::Form { name: name.into(), script }),
         _ => None,
     }
 }
@@ -79,12 +73,6 @@ fn block(info: &str, script: String) -> Option<Item> {
 /// A table of examples starts with a form's name, in lower case; any other table is prose.
 fn table_row(head: &[String], row: Vec<String>) -> Option<Item> {
     let mut cells = head.iter().cloned().zip(row);
-    let (form, title) = cells
-        .next()
-        .filter(|(form, _)| form.starts_with(char::is_lowercase))?;
-    Some(Item::Row {
-        form,
-        title,
-        cells: cells.collect(),
-    })
+    let (form, title) = cells.next().filter(|(form, _)| form.starts_with(char::is_lowercase))?;
+    Some(Item::Row { form, title, cells: cells.collect() })
 }

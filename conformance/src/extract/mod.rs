@@ -52,18 +52,13 @@ enum Flaw {
 pub fn extract(spec: &str) -> Result<String, SpecError> {
     let mut extractor = Extractor::default();
     for (line, item) in markdown::items(spec) {
-        extractor
-            .take(line, item)
-            .map_err(|flaw| SpecError { line, flaw })?;
+        extractor.take(line, item).map_err(|flaw| SpecError { line, flaw })?;
     }
     let Suite { rules, cases } = &extractor.suite;
     let is_bare =
         |rule: &&Rule| rule.tests.is_empty() && cases.iter().all(|case| case.rule != rule.name);
     match rules.iter().find(is_bare) {
-        Some(rule) => Err(SpecError {
-            line: rule.line,
-            flaw: Flaw::NoExample(rule.name.clone()),
-        }),
+        Some(rule) => Err(SpecError { line: rule.line, flaw: Flaw::NoExample(rule.name.clone()) }),
         None => Ok(extractor.suite.to_json()),
     }
 }
@@ -97,11 +92,7 @@ impl Extractor {
     }
 
     fn rule(&mut self) -> Result<&mut Rule, Flaw> {
-        self.suite
-            .rules
-            .last_mut()
-            .filter(|_| self.in_rule)
-            .ok_or(Flaw::OutsideRule)
+        self.suite.rules.last_mut().filter(|_| self.in_rule).ok_or(Flaw::OutsideRule)
     }
 
     fn add_rule(&mut self, line: usize, heading: &str) -> Result<(), Flaw> {
@@ -115,13 +106,7 @@ impl Extractor {
         if self.suite.rules.iter().any(|rule| rule.name == name) {
             return Err(Flaw::Repeated(name));
         }
-        self.suite.rules.push(Rule {
-            name,
-            level,
-            parser,
-            line,
-            tests: Vec::new(),
-        });
+        self.suite.rules.push(Rule { name, level, parser, line, tests: Vec::new() });
         self.in_rule = true;
         Ok(())
     }
@@ -147,10 +132,7 @@ impl Extractor {
 fn slug(title: &str) -> String {
     let plain = title.to_lowercase().replace([',', '\''], "");
     let words = plain.split(|c: char| !c.is_ascii_alphanumeric());
-    words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("-")
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
 }
 
 #[cfg(test)]
@@ -170,10 +152,7 @@ mod tests {
 
     #[test]
     fn a_rule_needs_an_example_or_a_test() {
-        assert_eq!(
-            flaw(&format!("\n{RULE}Words.\n")),
-            (2, Flaw::NoExample("r".into()))
-        );
+        assert_eq!(flaw(&format!("\n{RULE}Words.\n")), (2, Flaw::NoExample("r".into())));
         assert!(extract(&format!("{RULE}Covered by `a.rs::b`.\n")).is_ok());
     }
 
@@ -198,15 +177,9 @@ mod tests {
             "file f ‹BOM",
             "after f a",
         ] {
-            assert!(
-                matches!(flaw_of_script(script), Flaw::Unreadable(_)),
-                "{script}"
-            );
+            assert!(matches!(flaw_of_script(script), Flaw::Unreadable(_)), "{script}");
         }
-        assert_eq!(
-            flaw_of_script("file f a⏎\n$ batch ‹2›"),
-            Flaw::NoSuchText("2".into())
-        );
+        assert_eq!(flaw_of_script("file f a⏎\n$ batch ‹2›"), Flaw::NoSuchText("2".into()));
     }
 
     #[test]
@@ -214,17 +187,8 @@ mod tests {
         let table = |head| {
             format!("{RULE}```form f\n$ batch «path»\n```\n\n{head}\n|-|-|\n| x | y |\n| x | z |\n")
         };
-        assert_eq!(
-            flaw(&table("| g | path |")),
-            (8, Flaw::UnknownForm("g".into()))
-        );
-        assert_eq!(
-            flaw(&table("| f | pth |")),
-            (8, Flaw::UnknownColumn("pth".into()))
-        );
-        assert_eq!(
-            flaw(&table("| f | path |")),
-            (9, Flaw::Repeated("r/x".into()))
-        );
+        assert_eq!(flaw(&table("| g | path |")), (8, Flaw::UnknownForm("g".into())));
+        assert_eq!(flaw(&table("| f | pth |")), (8, Flaw::UnknownColumn("pth".into())));
+        assert_eq!(flaw(&table("| f | path |")), (9, Flaw::Repeated("r/x".into())));
     }
 }

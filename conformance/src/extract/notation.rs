@@ -61,9 +61,7 @@ impl Files {
         let operand = rest.strip_prefix([' ', ':', '×']).unwrap_or(rest);
         let string = || self.string(operand, Within::Plain);
         let utf16 = |order: fn(u16) -> [u8; 2]| {
-            Ok(Part::Raw {
-                bytes: string()?.encode_utf16().flat_map(order).collect(),
-            })
+            Ok(Part::Raw { bytes: string()?.encode_utf16().flat_map(order).collect() })
         };
         let subject = || match rest.chars().next() {
             Some(':') => string().map(String::into_bytes),
@@ -79,10 +77,7 @@ impl Files {
             ("utf16le", _) => return utf16(u16::to_le_bytes),
             ("utf16be", _) => return utf16(u16::to_be_bytes),
             (_, Ok(times)) if rest.starts_with('×') => {
-                return Ok(Part::Repeat {
-                    repeat: self.expand(operand, within)?,
-                    times,
-                });
+                return Ok(Part::Repeat { repeat: self.expand(operand, within)?, times });
             }
             (_, Ok(number)) if rest.is_empty() => hashes::anchor(number, &self.line(number)?),
             (_, Ok(number)) => hashes::anchor(number, &string()?),
@@ -91,9 +86,7 @@ impl Files {
     }
 
     fn bytes(&self, path: Option<&str>, sign: &str) -> Result<Vec<u8>, Flaw> {
-        let content = path
-            .or(self.first.as_deref())
-            .and_then(|path| self.contents.get(path));
+        let content = path.or(self.first.as_deref()).and_then(|path| self.contents.get(path));
         content
             .and_then(|text| text.bytes(&Kept::new()).ok())
             .ok_or_else(|| Flaw::NoSuchText(sign.into()))
@@ -102,18 +95,12 @@ impl Files {
     fn line(&self, number: usize) -> Result<String, Flaw> {
         let sign = number.to_string();
         let mut lines = hashes::lines(&self.bytes(None, &sign)?).into_iter();
-        number
-            .checked_sub(1)
-            .and_then(|index| lines.nth(index))
-            .ok_or(Flaw::NoSuchText(sign))
+        number.checked_sub(1).and_then(|index| lines.nth(index)).ok_or(Flaw::NoSuchText(sign))
     }
 
     fn rows(&self, list: &str) -> Result<String, Flaw> {
-        let number = |digits: &str| {
-            digits
-                .parse::<usize>()
-                .map_err(|_| Flaw::Unreadable(list.into()))
-        };
+        let number =
+            |digits: &str| digits.parse::<usize>().map_err(|_| Flaw::Unreadable(list.into()));
         let mut rows = Vec::new();
         for range in list.split_whitespace() {
             let (first, last) = range.split_once("..").unwrap_or((range, range));
@@ -157,19 +144,11 @@ fn coded(sign: &str, within: Within) -> Option<Part> {
         return Some(Part::Kept { kept: name.into() });
     }
     if let Some(digits) = sign.strip_prefix("U+") {
-        return Some(escaped(
-            char::from_u32(u32::from_str_radix(digits, 16).ok()?)?,
-            within,
-        ));
+        return Some(escaped(char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, within));
     }
     let digits = sign.strip_prefix('x')?;
     let byte = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
-    Some(Part::Raw {
-        bytes: (0..digits.len())
-            .step_by(2)
-            .map(byte)
-            .collect::<Option<_>>()?,
-    })
+    Some(Part::Raw { bytes: (0..digits.len()).step_by(2).map(byte).collect::<Option<_>>()? })
 }
 
 /// What is inside the `‹›` at the start of `source`, and what follows it.
@@ -179,10 +158,7 @@ fn split_sign(source: &str) -> Option<(&str, &str)> {
         depth += i32::from(character == '‹') - i32::from(character == '›');
         depth == 0
     })?;
-    Some((
-        &source['‹'.len_utf8()..end],
-        &source[end + close.len_utf8()..],
-    ))
+    Some((&source['‹'.len_utf8()..end], &source[end + close.len_utf8()..]))
 }
 
 /// The first word of `line` with its quotes taken off, and the rest. A sign may hold spaces.

@@ -14,9 +14,8 @@ use crate::{
 };
 
 const ANCHOR_VERBS: [&str; 4] = ["capabilities", "read-range", "search", "batch"];
-const STARTS_A_STEP: [&str; 8] = [
-    "$", "file", "remove", "folder", "mode", "symlink", "hardlink", "env",
-];
+const STARTS_A_STEP: [&str; 8] =
+    ["$", "file", "remove", "folder", "mode", "symlink", "hardlink", "env"];
 const MISUSE: i32 = 2;
 
 /// A line's first word, and the rest.
@@ -51,22 +50,12 @@ fn setup(line @ (word, operands): Line, files: &mut Files) -> Result<Step, Flaw>
         }
         "remove" => Step::Remove { path },
         "folder" => Step::Folder { path },
-        "mode" => Step::Mode {
-            path,
-            mode: u32::from_str_radix(rest, 8).map_err(|_| unreadable(line))?,
-        },
-        "symlink" => Step::Symlink {
-            path,
-            target: rest.into(),
-        },
-        "hardlink" => Step::Hardlink {
-            path,
-            target: rest.into(),
-        },
-        "env" => Step::Env {
-            name: path,
-            value: rest.into(),
-        },
+        "mode" => {
+            Step::Mode { path, mode: u32::from_str_radix(rest, 8).map_err(|_| unreadable(line))? }
+        }
+        "symlink" => Step::Symlink { path, target: rest.into() },
+        "hardlink" => Step::Hardlink { path, target: rest.into() },
+        "env" => Step::Env { name: path, value: rest.into() },
         _ => return Err(unreadable(line)),
     })
 }
@@ -78,12 +67,7 @@ fn run(mut arguments: &str, details: &[Line], files: &mut Files) -> Result<Run, 
         words.push(word);
         arguments = rest;
     }
-    let find = |name| {
-        details
-            .iter()
-            .copied()
-            .filter(move |(word, _)| *word == name)
-    };
+    let find = |name| details.iter().copied().filter(move |(word, _)| *word == name);
     let mut run = Run::default();
 
     // What is sent sees the files as they are, and what is expected sees them as they will be.
@@ -105,9 +89,7 @@ fn run(mut arguments: &str, details: &[Line], files: &mut Files) -> Result<Run, 
     }
 
     let refusal = find("refuse").next().map(|(_, code)| code);
-    let is_anchor_verb = words
-        .first()
-        .is_some_and(|verb| ANCHOR_VERBS.contains(&verb.as_str()));
+    let is_anchor_verb = words.first().is_some_and(|verb| ANCHOR_VERBS.contains(&verb.as_str()));
     run.exit = match find("exit").next() {
         Some(line) => line.1.parse().map_err(|_| unreadable(line))?,
         None => i32::from(refusal.is_some() && !is_anchor_verb),
@@ -119,10 +101,8 @@ fn run(mut arguments: &str, details: &[Line], files: &mut Files) -> Result<Run, 
             "write" | "rollback" => "edit-response".into(),
             verb => format!("{verb}-response"),
         });
-        run.reply.push(refusal.map_or(
-            json!({"ok": true}),
-            |code| json!({"ok": false, "error": code}),
-        ));
+        run.reply
+            .push(refusal.map_or(json!({"ok": true}), |code| json!({"ok": false, "error": code})));
     }
 
     let printed: String = find("prints").map(|(_, text)| text).collect();
@@ -152,9 +132,9 @@ fn expect(line @ (word, rest): Line, files: &Files, run: &mut Run) -> Result<(),
         }
         ("says", true) => run.reply.push(json!({"message": fragment()?})),
         ("says", false) => run.stdout.push(fragment()?),
-        ("warns", true) => run
-            .reply
-            .push(json!({"results": [{"warnings": [ANY, fragment()?, ANY]}, ANY]})),
+        ("warns", true) => {
+            run.reply.push(json!({"results": [{"warnings": [ANY, fragment()?, ANY]}, ANY]}))
+        }
         ("keep", true) => drop(run.keep.insert(pair()?.0.into(), pair()?.1.into())),
         ("stderr", _) => run.stderr = Some(text()?),
         ("size", _) => run.size = Some((number(pair()?.0)?, number(pair()?.1)?)),
