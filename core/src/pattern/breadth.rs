@@ -9,7 +9,7 @@ use super::tree::{Count, Kind, Node};
 struct Breadth {
     /// It is `.`, groups aside.
     dot: bool,
-    /// It can be left out, or is a line anchor.
+    /// It can be left out, or is a line anchor. Of a broad part, this is never asked.
     optional: bool,
     broad: bool,
 }
@@ -43,7 +43,6 @@ fn breadth(node: &Node) -> Breadth {
                 if !part.broad && !part.optional {
                     return Breadth::default();
                 }
-                whole.optional &= part.optional;
                 whole.broad |= part.broad;
             }
         }

@@ -1,4 +1,4 @@
-//! Patterns, lines and limits. The answers are Go 1.26's, except for the limits on size.
+//! Patterns, lines and limits. The answers are Go 1.26's, except on size and on surrogates.
 
 mod syntax;
 
@@ -9,7 +9,8 @@ fn re2(source: &str) -> Result<Pattern, PatternError> {
 }
 
 fn lines(pattern: &Pattern, block: &str) -> Vec<usize> {
-    pattern.matching_lines(block).collect()
+    // The bound turns an endless iterator into a failure.
+    pattern.matching_lines(block).take(block.len() + 1).collect()
 }
 
 fn nested(open: &str, middle: &str, close: &str, depth: usize) -> String {
