@@ -21,6 +21,8 @@ use super::{Edited, LspNotes};
 const QUIET_AFTER_VERSIONED: Duration = Duration::from_millis(50);
 const QUIET_AFTER_UNVERSIONED: Duration = Duration::from_millis(500);
 const PAUSE_BEFORE_PULLING_AGAIN: Duration = Duration::from_millis(50);
+/// Each is a copy of the user's settings, so one request could otherwise fill memory.
+const MAX_SECTIONS: usize = 1000;
 
 const METHOD_NOT_FOUND: i64 = -32601;
 /// `ServerCancelled`, `ContentModified` and `RequestCancelled`.
@@ -69,12 +71,13 @@ enum Pull {
 impl Session {
     pub(super) fn start(server: &Server, command: Command, root: &Path) -> Result<Self, Fault> {
         let process = Process::start(command)?;
+        let server = server.with_built_in_defaults();
         let params = json!({
             "processId": std::process::id(),
             "clientInfo": {"name": "hledit"},
             "rootUri": uri(root),
             "workspaceFolders": folders(root),
-            "initializationOptions": server.initialization_options(),
+            "initializationOptions": server.options,
             "capabilities": {
                 "textDocument": {
                     "publishDiagnostics": {"versionSupport": true},
@@ -91,7 +94,7 @@ impl Session {
         process.send(json!({"id": INITIALIZE_ID, "method": "initialize", "params": params}))?;
         Ok(Self {
             process,
-            server: server.clone(),
+            server,
             root: root.to_owned(),
             survey: None,
             counter: INITIALIZE_ID,
@@ -307,10 +310,9 @@ impl Session {
         Some(match method {
             "workspace/configuration" => {
                 let section = |item: &Value| {
-                    let keys = item["section"].as_str().unwrap_or_default().split_terminator('.');
-                    keys.fold(&self.server.settings, |value, key| &value[key]).clone()
+                    json!(self.server.section(item["section"].as_str().unwrap_or_default()))
                 };
-                elements(&params["items"]).map(section).collect()
+                elements(&params["items"]).take(MAX_SECTIONS).map(section).collect()
             }
             "workspace/workspaceFolders" => folders(&self.root),
             "workspace/applyEdit" => json!({"applied": false}),

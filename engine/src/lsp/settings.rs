@@ -22,12 +22,11 @@ pub(super) struct Server {
     /// The `initializationOptions`.
     pub(super) options: Option<Value>,
     /// What `workspace/configuration` looks its sections up in.
-    #[serde(default)]
-    pub(super) settings: Value,
+    pub(super) settings: Option<Value>,
 }
 
 impl Server {
-    pub(super) fn built_in() -> Vec<Self> {
+    fn built_in() -> Vec<Self> {
         serde_json::from_str(include_str!("servers.json")).expect("the built-in table is valid")
     }
 
@@ -42,9 +41,19 @@ impl Server {
     }
 
     /// Naming another copy of a built-in server must not turn its build scripts back on.
-    pub(super) fn initialization_options(&self) -> Option<Value> {
-        let built_in = || Self::built_in().into_iter().find(|row| row.name() == self.name());
-        self.options.clone().or_else(|| built_in()?.options)
+    pub(super) fn with_built_in_defaults(&self) -> Self {
+        let namesake = Self::built_in().into_iter().find(|row| row.name() == self.name());
+        let (defaults, own) = (namesake.unwrap_or_default(), self.clone());
+        Self {
+            options: own.options.or(defaults.options),
+            settings: own.settings.or(defaults.settings),
+            ..own
+        }
+    }
+
+    /// The part of the settings that a dotted name such as `python.analysis` stands for.
+    pub(super) fn section(&self, name: &str) -> Option<&Value> {
+        name.split_terminator('.').try_fold(self.settings.as_ref()?, |value, key| value.get(key))
     }
 
     pub(super) fn language_of(&self, path: &Path) -> String {
