@@ -1,0 +1,88 @@
+//! Refusals that come from a file's syntax.
+
+use hledit_core::{LineNumber, MAX_FILE_BYTES, SpanError};
+
+use super::language::Language;
+use super::parse::Unparsed;
+use super::pattern::MAX_PATTERN_BYTES;
+
+const BY_NUMBER: &str =
+    "name the lines by number instead, as in `replace N..M:` or `read --offset N --limit M`";
+
+/// Why a block, a symbol or a rewrite cannot be had. Quoted text is already cut short.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum SyntaxError {
+    #[error("there is no parser for this kind of file: {BY_NUMBER}")]
+    UnknownLanguage,
+    #[error("{0}: {BY_NUMBER}")]
+    Unparsed(Unparsed),
+    #[error(
+        "no block starts on line {0}: give the first line of a statement or item, or {BY_NUMBER}"
+    )]
+    NoBlock(LineNumber),
+    #[error(
+        "the block that starts on line {start} shares line {shared} with other code: {BY_NUMBER}"
+    )]
+    SharedLine { start: LineNumber, shared: LineNumber },
+    #[error("the block that starts on line {0} is never closed: {BY_NUMBER}")]
+    Unclosed(LineNumber),
+    #[error(
+        "symbols and outlines are not available for {0}: find the line with `grep`, then use `read --block N`"
+    )]
+    NoOutline(Language),
+    #[error(
+        "no symbol is named {name:?}{}; `read --outline` lists the file's items",
+        list("; the closest: ", closest)
+    )]
+    NoSymbol { name: String, closest: Vec<String> },
+    #[error("`pat` is empty: give the code to find, as in `log($A)`")]
+    EmptyPattern,
+    #[error("`pat` is over {} KiB: match a smaller piece, with `$$$NAME` for the rest", MAX_PATTERN_BYTES >> 10)]
+    LongPattern,
+    #[error("`pat` or `out` holds a NUL, which a text file cannot: take it out")]
+    Nul,
+    #[error(
+        "`out` uses {name}, which `pat` does not bind{}; for literal text use a content edit",
+        list("; it binds ", bound)
+    )]
+    Unbound { name: String, bound: Vec<String> },
+    #[error(
+        "the pattern {pattern:?} does not parse{}: write one whole expression, statement or item, with `$A` for a node and `$$$A` for several, or use a content edit",
+        list(" as ", languages)
+    )]
+    BadPattern { pattern: String, languages: Vec<Language> },
+    #[error("{0}: leave it out of `paths`, and change it with a content edit")]
+    Unsearched(Unparsed),
+    #[error("the result would be over {} MiB: shorten `out` or narrow `pat`", MAX_FILE_BYTES >> 20)]
+    LargeResult,
+    #[error(transparent)]
+    Span(#[from] SpanError),
+}
+
+impl SyntaxError {
+    /// The refusal's stable code.
+    pub(crate) fn code(&self) -> &'static str {
+        match self {
+            Self::UnknownLanguage
+            | Self::Unparsed(_)
+            | Self::NoBlock(_)
+            | Self::SharedLine { .. }
+            | Self::Unclosed(_)
+            | Self::NoOutline(_) => "block",
+            Self::NoSymbol { .. } => "no_match",
+            Self::EmptyPattern
+            | Self::LongPattern
+            | Self::Nul
+            | Self::Unbound { .. }
+            | Self::BadPattern { .. }
+            | Self::Span(_) => "pattern",
+            Self::Unsearched(_) | Self::LargeResult => "limit",
+        }
+    }
+}
+
+/// The first few of `values` after `lead`, or nothing if there are none.
+fn list(lead: &str, values: &[impl ToString]) -> String {
+    let shown: Vec<_> = values.iter().take(8).map(ToString::to_string).collect();
+    if shown.is_empty() { String::new() } else { format!("{lead}{}", shown.join(", ")) }
+}

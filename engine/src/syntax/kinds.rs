@@ -1,0 +1,82 @@
+//! What the grammars' names for nodes mean.
+
+use ast_grep_language::SupportLang::*;
+use tree_sitter::Node;
+
+use super::language::Language;
+
+pub(super) fn is_comment(node: Node) -> bool {
+    node.is_named() && (node.kind().ends_with("comment") || node.kind() == "haddock")
+}
+
+/// Whether the lines inside `node` are text and not code.
+pub(super) fn is_literal(node: Node) -> bool {
+    let kind = node.kind();
+    (kind.contains("string") && kind != "concatenated_string")
+        || kind.ends_with("_scalar")
+        || kind.ends_with("code_block")
+        || matches!(kind, "heredoc" | "heredoc_body" | "nowdoc" | "sigil" | "inline")
+}
+
+/// Whether `node` has a name only to mark where something else goes on or ends.
+pub(super) fn is_delimiter(node: Node) -> bool {
+    matches!(
+        node.kind(),
+        "block_continuation"
+            | "block_end"
+            | "block_quote_marker"
+            | "end_tag"
+            | "heredoc_end"
+            | "jsx_closing_element"
+            | "object_end"
+            | "setext_h1_underline"
+            | "setext_h2_underline"
+            | "tuple_end"
+    )
+}
+
+/// Whether `node` is statements or entries in a row, with no bracket or keyword of its own.
+pub(super) fn is_bare_list(language: Language, node: Node) -> bool {
+    let lists: &[&str] = match language.bundled() {
+        Some(Elixir | Hcl) => &["body"],
+        Some(Go) => &["statement_list"],
+        Some(Haskell) => &[
+            "alternatives",
+            "class_declarations",
+            "declarations",
+            "imports",
+            "instance_declarations",
+            "local_binds",
+        ],
+        Some(Kotlin | Swift) => &["statements", "import_list"],
+        Some(Lua | Python) => &["block"],
+        Some(Markdown) => &["list", "section"],
+        Some(Nix) => &["binding_set"],
+        Some(Ruby) => &["body_statement", "block_body", "then"],
+        Some(Scala) => &["block", "indented_block", "indented_cases"],
+        Some(Yaml) => &["document", "block_node", "block_mapping", "block_sequence"],
+        _ => &[],
+    };
+    lists.contains(&node.kind())
+        && node.child(0).is_some_and(|first| first.is_named() && first.kind() != "atx_heading")
+}
+
+/// Whether `node` is a decorator, attribute or annotation of what follows it.
+pub(super) fn is_decoration(language: Language, node: Node) -> bool {
+    let decorations: &[&str] = match language.bundled() {
+        Some(C | Cpp) => &["attribute_declaration", "attribute_specifier"],
+        Some(CSharp) => &["attribute_list"],
+        Some(Dart | Java | Kotlin | Scala) => &["annotation", "marker_annotation"],
+        Some(JavaScript | Python | Tsx | TypeScript) => &["decorator"],
+        Some(Php) => &["attribute_group"],
+        Some(Rust) => &["attribute_item"],
+        Some(Swift) => &["attribute"],
+        _ => &[],
+    };
+    decorations.contains(&node.kind())
+}
+
+/// Whether `node` gathers an item's decorations, perhaps with words such as `public`.
+pub(super) fn holds_decorations(language: Language, node: Node) -> bool {
+    node.kind() == if language.is(Php) { "attribute_list" } else { "modifiers" }
+}

@@ -1,0 +1,123 @@
+//! Compiling an ast-grep pattern, which must parse.
+
+use ast_grep_core::matcher::PatternNode;
+use ast_grep_core::meta_var::MetaVariable;
+use ast_grep_core::tree_sitter::StrDoc;
+use ast_grep_core::{AstGrep, Language as _, Pattern};
+use ast_grep_language::SupportLang::*;
+use tree_sitter::Node;
+
+use super::kinds::is_bare_list;
+use super::language::Language;
+use super::parse::{Budget, Source, walk};
+
+pub(super) const MAX_PATTERN_BYTES: usize = 64 << 10;
+
+/// ast-grep recurses over a pattern.
+const MAX_PATTERN_DEPTH: usize = 100;
+
+/// Code to put before and after a fragment so that it is a whole file, likeliest first.
+fn frames(language: Language) -> &'static [(&'static str, &'static str)] {
+    match language.bundled() {
+        // At the top level of these, a call reads as a declaration or a conversion.
+        Some(C | Cpp) => &[("void f() {\n", "\n}"), ("void f() {\n", ";\n}"), ("", ""), ("", ";")],
+        Some(Go) => &[("func f() {\n", "\n}"), ("", "")],
+        Some(CSharp | Java | JavaScript | Tsx | TypeScript) => {
+            &[("", ""), ("", ";"), ("class C {\n", "\n}"), ("x = ", ";"), ("x = {\n", "\n};")]
+        }
+        Some(Rust) => &[
+            ("", ""),
+            ("", ";"),
+            ("type T = ", ";"),
+            ("fn f() { match x {\n", "\n} }"),
+            ("struct S {\n", "\n}"),
+        ],
+        Some(Php) => &[("<?php\n", ""), ("<?php\n", ";"), ("<?php class C {\n", "\n}")],
+        Some(Dart) => {
+            &[("void f() {\n", "\n}"), ("void f() {\n", ";\n}"), ("", ""), ("class C {\n", "\n}")]
+        }
+        Some(Solidity) => &[
+            ("function f() {\n", "\n}"),
+            ("function f() {\n", ";\n}"),
+            ("contract C {\n", "\n}"),
+            ("", ""),
+        ],
+        Some(Zig) => &[("fn f() void {\n", "\n}"), ("fn f() void {\n", ";\n}"), ("", "")],
+        Some(Css) => &[("a {\n", ";\n}"), ("a {\n", "\n}"), ("", ""), ("a { b: ", "; }")],
+        Some(Json) => &[("", ""), ("{", "}")],
+        Some(Nix) => &[("", ""), ("{\n", "\n}"), ("{\n", ";\n}")],
+        Some(Haskell) => &[("x = ", ""), ("", "")],
+        Some(Hcl | Lua) | None => &[("", ""), ("x = ", "")],
+        _ => &[("", "")],
+    }
+}
+
+/// The pattern for `fragment`, if that is one node of `language`.
+pub(super) fn compile(fragment: &str, language: Language) -> Option<Pattern> {
+    let fragment = language.pre_process_pattern(fragment.trim());
+    let budget = Budget::for_review();
+    let mut readings: Vec<_> = (frames(language).iter())
+        .filter_map(|(before, after)| {
+            let text = format!("{before}{fragment}{after}").into();
+            Some((Source::parse(language, text, None, budget).ok()?, before.len()))
+        })
+        .collect();
+    readings.sort_by_key(|(source, _)| source.tree.root_node().has_error());
+    readings.into_iter().find_map(|(source, start)| read(source, start, &fragment))
+}
+
+fn read(source: Source, start: usize, fragment: &str) -> Option<Pattern> {
+    let (language, root) = (source.language, source.tree.root_node());
+    let node = root.descendant_for_byte_range(start, start + fragment.len())?;
+    let is_several = node == root || (is_bare_list(language, node) && !language.is(Yaml));
+    // C# reads a method that stands alone as a local function, which few patterns mean.
+    if is_several || node.kind() == "local_function_statement" || !is_sound(&source) {
+        return None;
+    }
+    let beyond = source.text_of(node).trim().strip_prefix(fragment)?;
+    let doc = StrDoc { src: source.text.to_string(), lang: language, tree: source.tree.clone() };
+    let document = AstGrep::doc(doc);
+    let same = |found: &ast_grep_core::Node<_>| {
+        found.range() == node.byte_range() && found.kind_id() == node.kind_id()
+    };
+    let mut pattern = Pattern::from(document.root().dfs().find(same)?);
+    match (&mut pattern.node, beyond) {
+        (
+            PatternNode::MetaVar {
+                meta_var: MetaVariable::Multiple | MetaVariable::MultiCapture(_),
+            },
+            _,
+        ) => return None,
+        (_, "") => {}
+        // The frame's semicolon is not the user's, so a match leaves the file's in place.
+        (PatternNode::Internal { children, .. }, ";") => drop(children.pop()),
+        _ => return None,
+    }
+    Some(pattern)
+}
+
+/// Whether the only errors are metavariables, which stand where the grammar may allow no name.
+fn is_sound(source: &Source) -> bool {
+    let is_metavariable =
+        |node: Node| source.language.extract_meta_var(source.text_of(node)).is_some();
+    let mut sound = true;
+    walk(source.tree.root_node(), |node, depth| {
+        if is_metavariable(node) {
+            return false;
+        }
+        sound &= depth <= MAX_PATTERN_DEPTH && !node.is_error() && !node.is_missing();
+        sound
+    });
+    sound
+}
+
+/// Whether `text` has every name and literal that a match of `pattern` has.
+pub(super) fn may_match(pattern: &PatternNode, text: &str) -> bool {
+    match pattern {
+        PatternNode::Terminal { text: literal, is_named: true, .. } => text.contains(literal),
+        PatternNode::Internal { children, .. } => {
+            children.iter().all(|child| may_match(child, text))
+        }
+        PatternNode::Terminal { .. } | PatternNode::MetaVar { .. } => true,
+    }
+}

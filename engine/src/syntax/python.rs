@@ -1,0 +1,78 @@
+//! Python that tree-sitter accepts and Python does not: stray indentation and missing parts.
+
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use super::parse::{Source, children, lines_of};
+
+/// The lines at fault. Only statements are visited, and none inside an error node.
+pub(super) fn faults(source: &Source) -> Vec<Range<usize>> {
+    let mut faults = Vec::new();
+    let mut blame = |node: Node| faults.push(lines_of(node).start..lines_of(node).start + 1);
+    let root = source.tree.root_node();
+    // Each node comes with the margin of the statement that it is, or is a part of.
+    let mut pending = if root.is_error() { vec![] } else { vec![(root, "")] };
+    while let Some((node, outer)) = pending.pop() {
+        let mut parts = children(node);
+        parts.retain(|part| part.is_named() && !part.is_extra() && !part.is_error());
+        let mut expected = outer;
+        match node.kind() {
+            "module" => {}
+            "block" => match parts.first().map(|&first| (first, margin(first, source))) {
+                Some((_, Some(inner))) if inner.len() > outer.len() => expected = inner,
+                Some((first, Some(_))) => blame(first),
+                Some((_, None)) => {}
+                None => blame(node),
+            },
+            kind => {
+                parts.retain(|&part| has_body(part) || part.kind() == "decorator");
+                let handles =
+                    |part: &Node| matches!(part.kind(), "except_clause" | "finally_clause");
+                if kind == "try_statement" && !parts.iter().any(handles) {
+                    blame(node);
+                }
+            }
+        }
+        for part in parts {
+            let own = margin(part, source).filter(|_| part.kind() != "block").unwrap_or(expected);
+            if own != expected {
+                blame(part);
+            }
+            if has_body(part) {
+                pending.push((part, own));
+            }
+        }
+    }
+    faults
+}
+
+fn has_body(node: Node) -> bool {
+    matches!(
+        node.kind(),
+        "block"
+            | "case_clause"
+            | "class_definition"
+            | "decorated_definition"
+            | "elif_clause"
+            | "else_clause"
+            | "except_clause"
+            | "finally_clause"
+            | "for_statement"
+            | "function_definition"
+            | "if_statement"
+            | "match_statement"
+            | "try_statement"
+            | "while_statement"
+            | "with_statement"
+    )
+}
+
+/// The white space before `node`, if it starts a logical line. A form feed resets the count.
+fn margin<'s>(node: Node, source: &'s Source) -> Option<&'s str> {
+    let before = source.text.get(..node.start_byte())?;
+    let above = before.trim_end_matches([' ', '\t']);
+    let continued = above.ends_with("\\\n") || above.ends_with("\\\r\n");
+    let starts_line = above.is_empty() || above.ends_with(['\n', '\u{c}', '\u{feff}']);
+    (starts_line && !continued).then(|| &before[above.len()..])
+}
