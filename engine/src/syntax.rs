@@ -16,8 +16,11 @@ mod repair;
 mod review;
 mod rewriter;
 mod template;
+#[cfg(test)]
+mod tests;
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
@@ -37,6 +40,8 @@ pub(crate) struct Parsed<'t> {
     text: &'t Text,
     source: Source<'t>,
     blocks: OnceCell<Blocks>,
+    /// The blocks of Markdown headings, by first line.
+    sections: OnceCell<HashMap<usize, Range<usize>>>,
 }
 
 impl<'t> Parsed<'t> {
@@ -45,12 +50,15 @@ impl<'t> Parsed<'t> {
         let language = Language::of(path).ok_or(SyntaxError::UnknownLanguage)?.refined(path, text);
         let source = Source::parse(language, text.as_str().into(), None, Budget::for_request())
             .map_err(SyntaxError::Unparsed)?;
-        Ok(Self { text, source, blocks: OnceCell::new() })
+        Ok(Self { text, source, blocks: OnceCell::new(), sections: OnceCell::new() })
     }
 
     /// The indexes of the lines of the block that starts on `line`.
     pub(crate) fn block(&self, line: LineNumber) -> Result<Range<usize>, SyntaxError> {
-        self.blocks().at(line, self.text)
+        match self.sections.get_or_init(|| outline::section_lines(self)).get(&line.index()) {
+            Some(lines) => Ok(lines.clone()),
+            None => self.blocks().at(line, self.text),
+        }
     }
 
     /// The file's functions, types and headings, in file order.

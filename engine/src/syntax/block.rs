@@ -1,6 +1,6 @@
 //! The block that starts on each line.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use ast_grep_language::SupportLang;
@@ -27,6 +27,8 @@ pub(super) struct Blocks {
     comments: HashMap<usize, Extent>,
     /// Where each comment ends, by the byte at which it starts.
     comment_ends: HashMap<usize, usize>,
+    /// The lines on which an error node starts.
+    broken: HashSet<usize>,
     /// Where each here-document ends, by the line that it follows.
     heredocs: HashMap<usize, usize>,
 }
@@ -64,10 +66,12 @@ impl Blocks {
             code: HashMap::new(),
             comments: HashMap::new(),
             comment_ends: HashMap::new(),
+            broken: HashSet::new(),
             heredocs: HashMap::new(),
         };
         let mut pending = vec![source.tree.root_node()];
         while let Some(parent) = pending.pop() {
+            blocks.broken.extend(parent.is_error().then(|| lines_of(parent).start));
             // The item that the decorations met next, going backwards, belong to.
             let mut item = None;
             for node in children(parent).into_iter().rev().filter(Node::is_named) {
@@ -122,8 +126,8 @@ impl Blocks {
         let index = line.index();
         let extent = self.code.get(&index).or_else(|| self.comments.get(&index));
         let extent = extent.ok_or(SyntaxError::NoBlock(line))?;
-        if !extent.closed {
-            return Err(SyntaxError::Unclosed(line));
+        if !extent.closed || self.broken.contains(&index) {
+            return Err(SyntaxError::Broken(line));
         }
         let mut lines = self.trimmed(extent.lines.clone(), extent.bytes.end, text);
         let shared = |index| SyntaxError::SharedLine { start: line, shared: LineNumber::of(index) };
@@ -136,10 +140,7 @@ impl Blocks {
             return Err(shared(lines.end - 1));
         }
         while let Some(&end) = self.heredocs.get(&(lines.end - 1)).filter(|&&end| end > lines.end) {
-            lines.end = end.min(text.line_count()).max(lines.end);
-            if lines.end < end {
-                break;
-            }
+            lines.end = end;
         }
         Ok(lines)
     }

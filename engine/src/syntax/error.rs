@@ -24,8 +24,8 @@ pub(crate) enum SyntaxError {
         "the block that starts on line {start} shares line {shared} with other code: {BY_NUMBER}"
     )]
     SharedLine { start: LineNumber, shared: LineNumber },
-    #[error("the block that starts on line {0} is never closed: {BY_NUMBER}")]
-    Unclosed(LineNumber),
+    #[error("the code that starts on line {0} does not parse, so its end is unknown: {BY_NUMBER}")]
+    Broken(LineNumber),
     #[error(
         "symbols and outlines are not available for {0}: find the line with `grep`, then use `read --block N`"
     )]
@@ -67,7 +67,7 @@ impl SyntaxError {
             | Self::Unparsed(_)
             | Self::NoBlock(_)
             | Self::SharedLine { .. }
-            | Self::Unclosed(_)
+            | Self::Broken(_)
             | Self::NoOutline(_) => "block",
             Self::NoSymbol { .. } => "no_match",
             Self::EmptyPattern

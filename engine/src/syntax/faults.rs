@@ -15,6 +15,8 @@ pub(super) struct Faults {
     places: Vec<Range<usize>>,
     /// Opening less closing brackets of each kind, in the nodes that have errors.
     unclosed: [isize; 3],
+    /// Whether the text parses, though the compiler may refuse it. Such a text is never repaired.
+    pub(super) parses: bool,
 }
 
 impl Faults {
@@ -42,11 +44,14 @@ impl Faults {
             }
             node.has_error()
         });
+        let mut parses = places.is_empty();
         if source.language.is(SupportLang::Python) {
-            places.extend(python::faults(source));
+            let (unparsed, stray_returns) = python::faults(source);
+            parses &= unparsed.is_empty();
+            places.extend(unparsed.into_iter().chain(stray_returns).map(|line| line..line + 1));
             places.sort_by_key(|place| place.start);
         }
-        Self { places, unclosed }
+        Self { places, unclosed, parses }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -100,7 +105,9 @@ fn trimmed_lines<'s>(source: &'s Source) -> Vec<&'s str> {
 /// An error node may span a whole item, of which the edited line says more than the first.
 fn edited_line_in(place: &Range<usize>, hunks: &[Hunk]) -> Option<usize> {
     let hunk = hunks.get(hunks.partition_point(|hunk| hunk.new_lines.end <= place.start))?;
-    (hunk.new_lines.start < place.end).then(|| hunk.new_lines.start.max(place.start))
+    // Lines deleted just below an error count too: they may have closed it.
+    let inside = hunk.new_lines.start < place.end || hunk.new_lines.end == place.end;
+    inside.then(|| hunk.new_lines.start.clamp(place.start, place.end - 1))
 }
 
 /// Where old lines are after `hunks`. An end inside a hunk moves out to that hunk's edge.

@@ -35,7 +35,10 @@ pub(super) fn is_wrapper(parent: Node) -> bool {
         | "lexical_declaration"
         | "type_declaration"
         | "var_declaration"
-        | "variable_declaration" => parent.named_child_count() == 1,
+        | "variable_declaration" => {
+            let only = parent.named_child(0).filter(|_| parent.named_child_count() == 1);
+            only.is_some_and(|only| only.start_position().row == parent.start_position().row)
+        }
         _ => false,
     }
 }
@@ -182,7 +185,7 @@ fn first_of<'n>(root: Node<'n>, kind: &str) -> Option<Node<'n>> {
     found
 }
 
-/// `A.f` for `A<T>::f`, `A.prototype.f` or `"A.f"`.
+/// `A.f` for `A<T>::f`, `(*A).f`, `A.prototype.f` or `"A.f"`.
 pub(super) fn plain_name(written: &str) -> String {
     let written: String = written.trim_matches(['"', '\'']).chars().take(500).collect();
     let (path, operator) = written.split_at(written.find("operator").unwrap_or(written.len()));
@@ -199,7 +202,8 @@ pub(super) fn plain_name(written: &str) -> String {
     } else {
         path.chars().filter(outside_generics).collect()
     };
-    path.replace("::", ".").replace(".prototype.", ".") + operator
+    path.replace("(*", "").replace(").", ".").replace("::", ".").replace(".prototype.", ".")
+        + operator
 }
 
 /// The level and the text of a Markdown heading.

@@ -57,8 +57,7 @@ pub(super) fn is_bare_list(language: Language, node: Node) -> bool {
         Some(Yaml) => &["document", "block_node", "block_mapping", "block_sequence"],
         _ => &[],
     };
-    lists.contains(&node.kind())
-        && node.child(0).is_some_and(|first| first.is_named() && first.kind() != "atx_heading")
+    lists.contains(&node.kind()) && node.child(0).is_some_and(|first| first.is_named())
 }
 
 /// Whether `node` is a decorator, attribute or annotation of what follows it.

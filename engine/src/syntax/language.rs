@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use ast_grep_core::matcher::PatternBuilder;
+use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{Pattern, PatternError};
 use ast_grep_language::SupportLang;
@@ -23,6 +24,9 @@ enum Grammar {
 /// ast-grep reads these with the grammar of a related language, which rejects valid code in them.
 const DIALECTS: &[&str] =
     &["bats", "cgi", "cu", "env", "fcgi", "ksh", "scss", "tmux", "tool", "workflow", "zsh"];
+
+/// How a metavariable starts in a JSON or TOML pattern once it is quoted.
+const QUOTED_METAVARIABLE: &str = "\"µ";
 
 impl Language {
     /// The language of a file, by its name or its extension.
@@ -72,11 +76,30 @@ impl Language {
         self.0 == Grammar::Bundled(language)
     }
 
-    /// The language whose spelling of metavariables this one takes. Like a name in Zig, a bare key
-    /// in TOML is ASCII with no `$`.
-    fn metavariable_style(self) -> SupportLang {
-        self.bundled().unwrap_or(SupportLang::Zig)
+    /// The language whose rules for metavariables apply, unless this one has no bare names.
+    fn with_names(self) -> Option<SupportLang> {
+        self.bundled().filter(|&language| language != SupportLang::Json)
     }
+}
+
+/// `query` with each metavariable outside a string made a marked string, which is a valid value.
+fn quote_metavariables(query: &str) -> String {
+    let is_part = |c: char| matches!(c, '$' | '_' | 'A'..='Z' | '0'..='9');
+    let (mut quoted, mut chars) = (String::new(), query.chars().peekable());
+    let mut in_string = false;
+    while let Some(c) = chars.next() {
+        if c == '$' && !in_string {
+            quoted.push_str(QUOTED_METAVARIABLE);
+            quoted.push(c);
+            quoted.extend(std::iter::from_fn(|| chars.next_if(|&c| is_part(c))));
+            quoted.push('"');
+        } else {
+            in_string ^= c == '"';
+            quoted.push(c);
+            quoted.extend(chars.next_if(|_| c == '\\'));
+        }
+    }
+    quoted
 }
 
 fn extension(path: &Path) -> &str {
@@ -96,11 +119,19 @@ impl fmt::Display for Language {
 
 impl ast_grep_core::Language for Language {
     fn pre_process_pattern<'q>(&self, query: &'q str) -> Cow<'q, str> {
-        self.metavariable_style().pre_process_pattern(query)
+        match self.with_names() {
+            Some(language) => language.pre_process_pattern(query),
+            None => quote_metavariables(query).into(),
+        }
     }
 
-    fn expando_char(&self) -> char {
-        self.metavariable_style().expando_char()
+    fn extract_meta_var(&self, source: &str) -> Option<MetaVariable> {
+        let unquoted =
+            source.strip_prefix(QUOTED_METAVARIABLE).and_then(|rest| rest.strip_suffix('"'));
+        match self.with_names() {
+            Some(language) => language.extract_meta_var(source),
+            None => SupportLang::Json.extract_meta_var(unquoted.unwrap_or(source)),
+        }
     }
 
     fn kind_to_id(&self, kind: &str) -> u16 {

@@ -1,7 +1,7 @@
 //! A file's items, and finding them by name.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use ast_grep_language::SupportLang;
@@ -168,6 +168,16 @@ fn definitions(parsed: &Parsed) -> Vec<Item> {
         true
     });
     items
+}
+
+/// The sections of a Markdown file, and none for any other.
+pub(super) fn section_lines(parsed: &Parsed) -> HashMap<usize, Range<usize>> {
+    let items = if parsed.source.language.is(SupportLang::Markdown) {
+        sections(parsed)
+    } else {
+        Vec::new()
+    };
+    items.into_iter().map(|item| (item.symbol.title, item.symbol.lines)).collect()
 }
 
 /// Each heading runs to the next of its level or above. The grammar's own sections will not do,

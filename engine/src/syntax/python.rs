@@ -1,19 +1,19 @@
 //! Python that tree-sitter accepts and Python does not: stray indentation and missing parts.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::parse::{Source, children, lines_of};
 
-/// The lines at fault. Only statements are visited, and none inside an error node.
-pub(super) fn faults(source: &Source) -> Vec<Range<usize>> {
-    let mut faults = Vec::new();
-    let mut blame = |node: Node| faults.push(lines_of(node).start..lines_of(node).start + 1);
+/// The indexes of the lines that do not parse, and of those with a `return` outside any function.
+///
+/// Only statements are visited, and none inside an error node.
+pub(super) fn faults(source: &Source) -> (Vec<usize>, Vec<usize>) {
+    let (mut faults, mut returns) = (Vec::new(), Vec::new());
+    let mut blame = |node: Node| faults.push(lines_of(node).start);
     let root = source.tree.root_node();
     // Each node comes with the margin of the statement that it is, or is a part of.
-    let mut pending = if root.is_error() { vec![] } else { vec![(root, "")] };
-    while let Some((node, outer)) = pending.pop() {
+    let mut pending = if root.is_error() { vec![] } else { vec![(root, "", false)] };
+    while let Some((node, outer, in_function)) = pending.pop() {
         let mut parts = children(node);
         parts.retain(|part| part.is_named() && !part.is_extra() && !part.is_error());
         let mut expected = outer;
@@ -40,11 +40,13 @@ pub(super) fn faults(source: &Source) -> Vec<Range<usize>> {
                 blame(part);
             }
             if has_body(part) {
-                pending.push((part, own));
+                pending.push((part, own, in_function || part.kind() == "function_definition"));
+            } else if !in_function && part.kind() == "return_statement" {
+                returns.push(lines_of(part).start);
             }
         }
     }
-    faults
+    (faults, returns)
 }
 
 fn has_body(node: Node) -> bool {

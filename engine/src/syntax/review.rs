@@ -71,6 +71,7 @@ fn judge<'t>(
     let old_faults = Faults::of(&old);
     if repair == Repair::Allowed
         && old_faults.is_empty()
+        && !new_faults.parses
         && let Some(repaired) = only_repair(splices, &old, budget)
     {
         return Ok(repaired);

@@ -1,0 +1,16 @@
+mod blocks;
+mod review;
+mod rewrites;
+mod symbols;
+
+use hledit_core::Text;
+
+fn text(content: &str) -> Text {
+    Text::new(content).unwrap()
+}
+
+/// A file name and a valid file for each language.
+fn samples() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let files = include_str!("tests/samples.txt").split("--- ").skip(1);
+    files.map(|file| file.split_once('\n').unwrap())
+}

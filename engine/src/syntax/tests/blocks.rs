@@ -1,0 +1,102 @@
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use ast_grep_language::SupportLang;
+use hledit_core::LineNumber;
+
+use super::{samples, text};
+use crate::syntax::parse::{Budget, Source, Unparsed};
+use crate::syntax::{Language, Parsed, SyntaxError};
+
+fn blocks(name: &str, content: &str) -> Vec<Result<Range<usize>, SyntaxError>> {
+    let text = text(content);
+    let parsed = Parsed::new(Path::new(name), &text).unwrap();
+    (0..text.line_count()).map(|index| parsed.block(LineNumber::of(index))).collect()
+}
+
+#[test]
+fn every_language_has_a_sample() {
+    let languages: HashSet<_> =
+        samples().map(|(name, _)| Language::of(Path::new(name)).unwrap()).collect();
+    assert_eq!(languages.len(), SupportLang::all_langs().len() + 1);
+}
+
+#[test]
+fn each_line_of_each_sample() {
+    let mut table = String::new();
+    for (name, content) in samples() {
+        writeln!(table, "{name}").unwrap();
+        for ((number, line), block) in (1..).zip(content.lines()).zip(blocks(name, content)) {
+            let end = match block {
+                Ok(lines) => format!("..{}", lines.end),
+                Err(SyntaxError::SharedLine { .. }) => " shared".to_owned(),
+                Err(_) => String::new(),
+            };
+            writeln!(table, "{}", format!("{number:3}{end:7}| {line}").trim_end()).unwrap();
+        }
+    }
+    insta::assert_snapshot!(table);
+}
+
+#[test]
+fn terminators_and_a_bom_make_no_difference() {
+    for (name, content) in samples() {
+        let plain = blocks(name, content);
+        assert_eq!(blocks(name, &content.replace('\n', "\r\n")), plain, "{name} with CRLF");
+        assert_eq!(blocks(name, content.trim_end()), plain, "{name} unterminated");
+        assert_eq!(blocks(name, &format!("\u{feff}{content}")), plain, "{name} with a BOM");
+    }
+}
+
+#[test]
+fn other_code_on_the_first_or_last_line_is_refused() {
+    let shared = |start, shared| {
+        Err(SyntaxError::SharedLine {
+            start: LineNumber::of(start),
+            shared: LineNumber::of(shared),
+        })
+    };
+    assert_eq!(blocks("a.js", "a(); b();\n")[0], shared(0, 0));
+    assert_eq!(blocks("a.py", "a = 1; b = 2\n")[0], shared(0, 0));
+    assert_eq!(blocks("a.js", "run(() => {\n}); next();\n")[0], shared(0, 1));
+    assert_eq!(blocks("a.js", "f(a,\n  b);\n")[1], shared(1, 1));
+}
+
+#[test]
+fn a_block_with_no_closer_does_not_take_the_rest_of_the_file() {
+    let found = blocks("a.rs", "fn a() {\n    1;\nfn b() {}\n");
+    assert_eq!(found[0], Err(SyntaxError::Broken(LineNumber::of(0))));
+    assert_eq!(found[2], Ok(2..3));
+}
+
+#[test]
+fn deep_nesting_is_walked_without_recursion() {
+    let found = blocks("a.json", &("[\n".repeat(50_000) + &"]\n".repeat(50_000)));
+    assert_eq!(found[49_999], Ok(49_999..50_001));
+}
+
+#[test]
+fn a_header_may_be_cpp() {
+    assert_eq!(blocks("a.h", "template <class T>\nclass A {\n};\n")[0], Ok(0..3));
+}
+
+#[test]
+fn unknown_and_large_files_are_refused() {
+    let refusal = |name, content: &str| Parsed::new(Path::new(name), &text(content)).err();
+    assert_eq!(refusal("notes.txt", "a {\n}\n"), Some(SyntaxError::UnknownLanguage));
+    assert_eq!(
+        refusal("a.js", &" ".repeat(17 << 20)),
+        Some(SyntaxError::Unparsed(Unparsed::Large(16 << 20)))
+    );
+}
+
+#[test]
+fn a_parse_stops_when_its_time_is_up() {
+    let language = Language::of(Path::new("a.js")).unwrap();
+    let spent = Budget::new(usize::MAX, Duration::ZERO);
+    let parsed = Source::parse(language, "a();\n".repeat(1000).into(), None, spent);
+    assert_eq!(parsed.err(), Some(Unparsed::Slow));
+}

@@ -1,0 +1,198 @@
+use std::path::Path;
+
+use super::text;
+use crate::syntax::{Language, Rewriter, SyntaxError};
+
+fn language(name: &str) -> Language {
+    Language::of(Path::new(name)).unwrap()
+}
+
+fn rewrite(name: &str, content: &str, ops: &[(&str, &str)]) -> Result<Option<String>, SyntaxError> {
+    let mut rewriter = Rewriter::new(ops.iter().copied())?;
+    rewriter.prepare(&[language(name)])?;
+    let text = text(content);
+    Ok(rewriter.rewrite(language(name), &text)?.map(|splices| splices.apply().to_text()))
+}
+
+/// Each pattern is rewritten to itself with `new` for `old`.
+#[test]
+fn everyday_fragments_match_in_each_language() {
+    let cases = [
+        ("a.sh", "old x\n", "old $A"),
+        ("a.c", "void f() { int y = old(x); }\n", "old($A)"),
+        ("a.c", "void f() { old(x, y); }\n", "old($$$A);"),
+        ("a.c", "int f() { return old; }\n", "return old"),
+        ("a.c", "int old(int a) { a++; return a; }\n", "int old($$$P) { $$$B }"),
+        ("a.c", "void f() { if (old) { a(); b(); } }\n", "if (old) { $$$B }"),
+        ("a.c", "#include <old.h>\n", "#include <old.h>"),
+        ("a.cpp", "void f() { a::old(x); }\n", "a::old($A)"),
+        ("a.cpp", "void f() { g(p->old(x)); }\n", "$P->old($A)"),
+        ("a.cs", "class A { void F() { B.old(x); } }\n", "B.old($A)"),
+        ("a.cs", "class A { void old() { a(); } }\n", "void old() { $$$B }"),
+        ("a.css", "a { old: red; }\n", "old: $A"),
+        ("a.css", "old { b: red; }\n", "old { $$$A }"),
+        ("a.dart", "void f() { old(x); }\n", "old($A)"),
+        ("a.ex", "old(x)\n", "old($A)"),
+        ("a.go", "package a\nfunc f() { old(x) }\n", "old($A)"),
+        ("a.go", "package a\nfunc f() { y := fmt.old(x) }\n", "fmt.old($A)"),
+        ("a.go", "package a\nfunc f() { fmt.old(x, y) }\n", "fmt.old($$$A)"),
+        ("a.go", "package a\nfunc old(a int) { b(); c() }\n", "func old($$$P) { $$$B }"),
+        (
+            "a.go",
+            "package a\nfunc f() {\n\tif old != nil {\n\t\treturn e\n\t}\n}\n",
+            "if old != nil {\n\treturn $E\n}",
+        ),
+        ("a.hs", "f = old x\n", "old $A"),
+        ("a.tf", "a = old(x)\n", "old($A)"),
+        ("a.tf", "old = 1\n", "old = $A"),
+        ("a.html", "<p><old>x</old></p>\n", "<old>$A</old>"),
+        ("a.java", "class A { void f() { g(old(x)); } }\n", "old($A)"),
+        ("a.java", "class A { void f() { System.out.old(x); } }\n", "System.out.old($$$A)"),
+        ("a.java", "class A { void old() { a(); } }\n", "void old() { $$$B }"),
+        ("a.java", "class A { void f() { int old = 1; } }\n", "int old = $A"),
+        ("a.js", "const old = 1;\n", "const old = $A"),
+        ("a.js", "class old { a() {} b() {} }\n", "class old { $$$B }"),
+        ("a.js", "class A { old(a) { b(); } }\n", "old($A) { $$$B }"),
+        ("a.json", "{\"old\": [1]}\n", "\"old\": $A"),
+        ("a.json", "[{\"old\": 1, \"b\": \"c\"}]\n", "{\"old\": $A, \"b\": \"$B\"}"),
+        ("a.kt", "fun f() { old(x) }\n", "old($A)"),
+        ("a.lua", "local y = old(x)\n", "old($A)"),
+        ("a.md", "# old\n\ntext\n", "# old"),
+        ("a.nix", "{ a = old x; }\n", "old $A"),
+        ("a.php", "<?php $y = old($x);\n", "old($A)"),
+        ("a.py", "y = old(x, z=1)\n", "old($$$A)"),
+        ("a.py", "def old(a):\n    b()\n    c()\n", "def old($$$P):\n    $$$B"),
+        ("a.rb", "y = old(x)\n", "old($A)"),
+        ("a.rs", "fn f() { g(x.old()); }\n", "$A.old()"),
+        ("a.rs", "fn f() { old!(x, y); }\n", "old!($$$A)"),
+        ("a.rs", "fn f() { let old = 1; }\n", "let old = $A"),
+        ("a.rs", "fn f(a: old<u8>) {}\n", "old<$T>"),
+        ("a.rs", "struct old { a: u8 }\n", "struct old { $$$F }"),
+        ("a.scala", "val y = old(x)\n", "old($A)"),
+        ("a.sol", "contract A { function f() public { old(x); } }\n", "old($A)"),
+        ("a.swift", "let y = old(x)\n", "old($A)"),
+        ("a.tsx", "const a = <old b={1} />;\n", "<old b={$A} />"),
+        ("a.ts", "let y: number = old(x);\n", "old($A)"),
+        ("a.yaml", "a:\n  old: 1\n  b: 2\n", "old: $A"),
+        ("a.zig", "fn f() void { old(x); }\n", "old($A)"),
+        ("a.toml", "[a]\nold = 1\n", "old = $A"),
+    ];
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let mut wrong = Vec::new();
+    for (name, content, pat) in cases {
+        let result = rewrite(name, content, &[(pat, &pat.replace("old", "new"))]);
+        if !matches!(&result, Ok(Some(new)) if squeezed(new) == squeezed(&content.replace("old", "new")))
+        {
+            wrong.push(format!("{name} {pat:?}: {result:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn results_are_exact() {
+    let call = [("f($$$A)", "g($$$A)")];
+    let cases: [(_, _, &[_], _); _] = [
+        (
+            "a.js",
+            "\u{feff}f(1,\n2,\r\n3);\r\n// f(c)\nf()",
+            &call,
+            "\u{feff}g(1,\n2,\r\n3);\r\n// f(c)\ng()",
+        ),
+        ("a.js", "f(f(1));\n", &call, "g(f(1));\n"),
+        ("a.js", "f(1);\r\n", &[("f($A)", "a();\nb($A)")], "a();\r\nb(1);\r\n"),
+        ("a.js", "a == a; a == b;\n", &[("$X == $X", "true")], "true; a == b;\n"),
+        ("a.js", "f(1);\n", &[("f($A)", "$ + $5 + $a + $A")], "$ + $5 + $a + 1;\n"),
+        (
+            "a.js",
+            "f(1, 2);\nk();\nh(3);\n",
+            &[("f($A, $B)", "h($B) + h($A)"), ("h($A)", "long($A)"), ("k()", "")],
+            "long(2) + long(1);\n;\nlong(3);\n",
+        ),
+        (
+            "a.go",
+            "package a\nfunc a() {\n\tf(1)\n}\n",
+            &[("f($A)", "if ok {\n\tf($A)\n}")],
+            "package a\nfunc a() {\n\tif ok {\n\t\tf(1)\n\t}\n}\n",
+        ),
+        (
+            "a.py",
+            "if a:\n  f(1,\n    '''x\n  y''')\n",
+            &[("f($$$A)", "with b:\n  f($$$A)")],
+            "if a:\n  with b:\n    f(1,\n      '''x\n  y''')\n",
+        ),
+    ];
+    for (name, content, ops, want) in cases {
+        assert_eq!(rewrite(name, content, ops).unwrap().as_deref(), Some(want));
+    }
+}
+
+/// Ops in one call give what they give one call at a time.
+#[test]
+fn ops_compose() {
+    let ops = [
+        ("f($A)", "g($A, f($A))"),
+        ("g($A, $B)", "$B"),
+        ("1", "f(22)"),
+        ("f($A);", ""),
+        ("x", "\ny\n"),
+    ];
+    let content = "f(1);g(x, 1);\nh(f(\nx), g(f(2), 3));\nf(x);f(3);";
+    for order in 0..ops.len().pow(3) {
+        let chosen = [order % 5, order / 5 % 5, order / 25].map(|index| ops[index]);
+        let run =
+            |text: &str, ops: &[_]| rewrite("a.js", text, ops).unwrap().unwrap_or(text.to_owned());
+        let stepwise = chosen.iter().fold(content.to_owned(), |text, &op| run(&text, &[op]));
+        assert_eq!(run(content, &chosen).trim_end(), stepwise.trim_end(), "{chosen:?}");
+    }
+}
+
+#[test]
+fn bad_ops_are_refused() {
+    let deep = format!("{}1{}", "[".repeat(20_000), "]".repeat(20_000));
+    for (pat, out, says) in [
+        (" ", "a", "empty"),
+        ("f($A)", "g($W)", "$W"),
+        ("f($$$A)", "g($A)", "it binds $$$A"),
+        ("f($_A)", "g($_A)", "$_A"),
+        ("f(x$A)", "g($A)", "$A"),
+        ("f($A)", "\0", "NUL"),
+        ("f(((", "a", "does not parse"),
+        ("f($A", "a", "does not parse"),
+        ("a(); b();", "a", "does not parse"),
+        ("$$$A", "a", "does not parse"),
+        (&deep, "a", "does not parse"),
+    ] {
+        for name in ["a.js", "a.py", "a.rs", "a.c", "a.go", "a.java"] {
+            let error =
+                rewrite(name, "f(1);\n", &[(pat, out)]).expect_err(&format!("{name} {pat}"));
+            assert_eq!(error.code(), "pattern");
+            assert!(error.to_string().contains(says) || pat.contains("x$"), "{name}: {error}");
+        }
+    }
+}
+
+#[test]
+fn a_pattern_needs_only_one_language() {
+    let mut rewriter = Rewriter::new([("fn $F() {}", "")]).unwrap();
+    rewriter.prepare(&[language("a.py"), language("a.rs")]).unwrap();
+    assert!(rewriter.handles(language("a.rs")) && !rewriter.handles(language("a.py")));
+}
+
+#[test]
+fn a_file_without_the_literal_is_not_parsed() {
+    let too_large = " ".repeat(17 << 20);
+    assert_eq!(rewrite("a.js", &too_large, &[("f($A)", "")]), Ok(None));
+    assert_eq!(rewrite("a.js", &(too_large + "f"), &[("f($A)", "")]).unwrap_err().code(), "limit");
+}
+
+#[test]
+fn runaway_work_is_refused() {
+    let wide = format!("f(\"{}\");\n", "x".repeat(1 << 20));
+    assert_eq!(
+        rewrite("a.js", &wide, &[("f($A)", &"$A".repeat(100_000))]),
+        Err(SyntaxError::LargeResult)
+    );
+    let deep = format!("{0}1{1} == {0}1{1};\n", "[".repeat(20_000), "]".repeat(20_000));
+    assert_eq!(rewrite("a.js", &deep, &[("$A == $A", "true")]).unwrap_err().code(), "limit");
+}
