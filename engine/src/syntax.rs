@@ -5,6 +5,7 @@
 mod block;
 mod error;
 mod faults;
+mod hazards;
 mod items;
 mod kinds;
 mod language;
@@ -24,7 +25,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use hledit_core::{LineNumber, Text};
+use hledit_core::{LineNumber, Splices, Text};
 
 use self::block::Blocks;
 pub(crate) use self::error::SyntaxError;
@@ -69,6 +70,18 @@ impl<'t> Parsed<'t> {
     /// The items called `name`, which may be qualified, as in `Class.method` or `Type::method`.
     pub(crate) fn symbol(&self, name: &str) -> Result<Vec<Symbol>, SyntaxError> {
         Outline::new(self)?.find(name)
+    }
+
+    /// As [`review`], but with no second full parse if `splices` are against this very text.
+    #[cfg_attr(not(test), expect(dead_code, reason = "for edits that have resolved a block"))]
+    pub(crate) fn review<'s>(
+        &self,
+        path: &Path,
+        splices: Splices<'s>,
+        repair: Repair,
+    ) -> (Splices<'s>, Vec<String>) {
+        let old = std::ptr::eq(splices.text(), self.text).then_some(&self.source);
+        review::review_from(old, path, splices, repair)
     }
 
     fn blocks(&self) -> &Blocks {

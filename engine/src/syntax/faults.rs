@@ -9,6 +9,9 @@ use hledit_core::Hunk;
 use super::parse::{Source, lines_of, walk};
 use super::python;
 
+/// How many lines below a macro the parser may notice it.
+const MACRO_REACH: usize = 2;
+
 /// The syntax errors of one text.
 pub(super) struct Faults {
     /// The lines of each outermost error, by start.
@@ -83,7 +86,15 @@ pub(super) fn first_new(before: Side, after: Side, hunks: &[Hunk]) -> Option<usi
         left.map(|left| *left -= 1).is_some()
     };
     let places = &after.1.places;
-    let fresh = places.iter().find(|place| !old_cover.touches(place) && !was_moved(place));
+    // C whose macros already defeat the grammar will do so again wherever it uses one.
+    let is_c = [SupportLang::C, SupportLang::Cpp].into_iter().any(|c| after.0.language.is(c));
+    let is_near_macro = |place: &Range<usize>| {
+        let lines = new_lines.iter().take(place.end).skip(place.start.saturating_sub(MACRO_REACH));
+        is_c && !before.1.is_empty() && lines.copied().any(may_use_macro)
+    };
+    let fresh = places
+        .iter()
+        .find(|place| !old_cover.touches(place) && !was_moved(place) && !is_near_macro(place));
 
     let unbalanced =
         (before.1.unclosed.iter().zip(after.1.unclosed)).any(|(&old, new)| old == 0 && new != 0);
@@ -96,6 +107,17 @@ pub(super) fn first_new(before: Side, after: Side, hunks: &[Hunk]) -> Option<usi
         None => return None,
     };
     Some(line.min(new_lines.len().saturating_sub(1)))
+}
+
+/// Whether a line of C has a conditional, a continuation, or a name such as `Py_INLINE` or `__wur`.
+fn may_use_macro(line: &str) -> bool {
+    let is_macro = |word: &str| {
+        let shouts = word.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_uppercase));
+        word.starts_with('_') || (shouts && word != "NULL")
+    };
+    ["#if", "#el", "#endif"].iter().any(|directive| line.starts_with(directive))
+        || line.ends_with('\\')
+        || line.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_macro)
 }
 
 fn trimmed_lines<'s>(source: &'s Source) -> Vec<&'s str> {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use ast_grep_core::tree_sitter::LanguageExt;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::hazards::{self, MAX_YAML_LINES};
 use super::language::Language;
 
 /// Why a file has no tree.
@@ -16,8 +17,10 @@ pub(crate) enum Unparsed {
     Large(usize),
     #[error("the file takes too long to parse")]
     Slow,
-    #[error("the file is nested too deeply")]
+    #[error("the file is nested too deeply to parse")]
     Deep,
+    #[error("the file has over {MAX_YAML_LINES} lines, too many to parse as YAML")]
+    LongYaml,
 }
 
 /// The size of each text, and the time for all of them, that one job may parse.
@@ -68,6 +71,7 @@ impl<'t> Source<'t> {
         budget: Budget,
     ) -> Result<Self, Unparsed> {
         budget.check_size(text.len())?;
+        hazards::check(language, &text)?;
         if !text.ends_with('\n') {
             text.to_mut().push('\n');
         }

@@ -9,7 +9,7 @@ use tree_sitter::Node;
 
 use super::kinds::is_bare_list;
 use super::language::Language;
-use super::parse::{Budget, Source, walk};
+use super::parse::{Budget, Source, children, walk};
 
 pub(super) const MAX_PATTERN_BYTES: usize = 64 << 10;
 
@@ -70,8 +70,10 @@ fn read(source: Source, start: usize, fragment: &str) -> Option<Pattern> {
     let (language, root) = (source.language, source.tree.root_node());
     let node = root.descendant_for_byte_range(start, start + fragment.len())?;
     let is_several = node == root || (is_bare_list(language, node) && !language.is(Yaml));
-    // C# reads a method that stands alone as a local function, which few patterns mean.
-    if is_several || node.kind() == "local_function_statement" || !is_sound(&source) {
+    // C# reads a method that stands alone as a local function, which few patterns mean. Markdown
+    // and HTML read any code at all as prose.
+    let is_misread = matches!(node.kind(), "local_function_statement" | "inline" | "text");
+    if is_several || is_misread || !is_sound(&source) {
         return None;
     }
     let beyond = source.text_of(node).trim().strip_prefix(fragment)?;
@@ -81,6 +83,7 @@ fn read(source: Source, start: usize, fragment: &str) -> Option<Pattern> {
         found.range() == node.byte_range() && found.kind_id() == node.kind_id()
     };
     let mut pattern = Pattern::from(document.root().dfs().find(same)?);
+    pin_unnamed_text(&mut pattern.node, node, &source);
     match (&mut pattern.node, beyond) {
         (
             PatternNode::MetaVar {
@@ -94,6 +97,30 @@ fn read(source: Source, start: usize, fragment: &str) -> Option<Pattern> {
         _ => return None,
     }
     Some(pattern)
+}
+
+/// ast-grep compares only a node's children, so `"a"` would match any YAML string, whose only
+/// children are its quotes. A node with text of its own must match as text, unless it has a
+/// metavariable; the result is whether it has.
+fn pin_unnamed_text(pattern: &mut PatternNode, node: Node, source: &Source) -> bool {
+    let PatternNode::Internal { kind_id, children: parts } = pattern else {
+        return matches!(pattern, PatternNode::MetaVar { .. });
+    };
+    let ink = |node: Node| {
+        source.text_of(node).bytes().filter(|byte| !byte.is_ascii_whitespace()).count()
+    };
+    let (mut has_metavariable, mut in_children) = (false, 0);
+    for (part, child) in
+        parts.iter_mut().zip(children(node).into_iter().filter(|child| !child.is_missing()))
+    {
+        has_metavariable |= pin_unnamed_text(part, child, source);
+        in_children += ink(child);
+    }
+    if !has_metavariable && in_children < ink(node) {
+        let text = source.text_of(node).to_owned();
+        *pattern = PatternNode::Terminal { text, is_named: true, kind_id: *kind_id };
+    }
+    has_metavariable
 }
 
 /// Whether the only errors are metavariables, which stand where the grammar may allow no name.

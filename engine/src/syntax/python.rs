@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::kinds::is_comment;
 use super::parse::{Source, children, lines_of};
 
 /// The indexes of the lines that do not parse, and of those with a `return` outside any function.
@@ -74,7 +75,10 @@ fn has_body(node: Node) -> bool {
 fn margin<'s>(node: Node, source: &'s Source) -> Option<&'s str> {
     let before = source.text.get(..node.start_byte())?;
     let above = before.trim_end_matches([' ', '\t']);
-    let continued = above.ends_with("\\\n") || above.ends_with("\\\r\n");
+    let backslash = above.strip_suffix("\\\n").or(above.strip_suffix("\\\r\n")).map(str::len);
+    let continued = backslash.is_some_and(|at| {
+        !source.tree.root_node().descendant_for_byte_range(at, at + 1).is_some_and(is_comment)
+    });
     let starts_line = above.is_empty() || above.ends_with(['\n', '\u{c}', '\u{feff}']);
     (starts_line && !continued).then(|| &before[above.len()..])
 }

@@ -37,10 +37,20 @@ pub(crate) fn review<'t>(
     splices: Splices<'t>,
     repair: Repair,
 ) -> (Splices<'t>, Vec<String>) {
+    review_from(None, path, splices, repair)
+}
+
+/// As [`review`], given perhaps the tree of the text that `splices` are against.
+pub(super) fn review_from<'t>(
+    old: Option<&Source>,
+    path: &Path,
+    splices: Splices<'t>,
+    repair: Repair,
+) -> (Splices<'t>, Vec<String>) {
     let Some(language) = Language::of(path).filter(|language| language.can_judge(path)) else {
         return (splices, Vec::new());
     };
-    match judge(language.refined(path, splices.text()), &splices, repair) {
+    match judge(language.refined(path, splices.text()), old, &splices, repair) {
         Ok(Verdict::Sound) => (splices, Vec::new()),
         Ok(Verdict::Repaired(repaired, warning)) => (repaired, vec![warning]),
         Ok(Verdict::Broken(line)) => {
@@ -52,6 +62,7 @@ pub(crate) fn review<'t>(
 
 fn judge<'t>(
     language: Language,
+    old: Option<&Source>,
     splices: &Splices<'t>,
     repair: Repair,
 ) -> Result<Verdict<'t>, Unparsed> {
@@ -61,22 +72,28 @@ fn judge<'t>(
     }
     let old_text = splices.text().as_str();
     budget.check_size(rewrite.new_len().max(old_text.len()))?;
-    let new = Source::parse(language, rewrite.to_text().into(), None, budget)?;
+    let advanced = old.and_then(|old| edited(&old.tree, &rewrite, Direction::Forward));
+    let new = Source::parse(language, rewrite.to_text().into(), advanced.as_ref(), budget)?;
     let new_faults = Faults::of(&new);
     if new_faults.is_empty() {
         return Ok(Verdict::Sound);
     }
-    let reverted = edited(&new.tree, &rewrite, Direction::Back);
-    let old = Source::parse(language, old_text.into(), reverted.as_ref(), budget)?;
-    let old_faults = Faults::of(&old);
+    let old = match old {
+        Some(old) => old,
+        None => {
+            let reverted = edited(&new.tree, &rewrite, Direction::Back);
+            &Source::parse(language, old_text.into(), reverted.as_ref(), budget)?
+        }
+    };
+    let old_faults = Faults::of(old);
     if repair == Repair::Allowed
         && old_faults.is_empty()
         && !new_faults.parses
-        && let Some(repaired) = only_repair(splices, &old, budget)
+        && let Some(repaired) = only_repair(splices, old, budget)
     {
         return Ok(repaired);
     }
-    let line = first_new((&old, &old_faults), (&new, &new_faults), rewrite.hunks());
+    let line = first_new((old, &old_faults), (&new, &new_faults), rewrite.hunks());
     Ok(line.map_or(Verdict::Sound, |line| Verdict::Broken(LineNumber::of(line))))
 }
 

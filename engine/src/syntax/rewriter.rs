@@ -13,7 +13,7 @@ use super::error::SyntaxError;
 use super::language::Language;
 use super::parse::{Budget, Source, Unparsed, walk};
 use super::pattern::{MAX_PATTERN_BYTES, compile, may_match};
-use super::template::{Change, Metavariable, Output, Template};
+use super::template::{Change, Output, Template};
 
 /// ast-grep recurses over the code that a repeated metavariable compares.
 const MAX_COMPARED_DEPTH: usize = 500;
@@ -42,9 +42,9 @@ impl Rewriter {
 
     /// Compiles the patterns. Each must parse in one of `languages`, if there are any.
     pub(crate) fn prepare(&mut self, languages: &[Language]) -> Result<(), SyntaxError> {
-        let mut seen = HashSet::new();
-        let languages: Vec<_> =
-            languages.iter().copied().filter(|&language| seen.insert(language)).collect();
+        let mut languages = languages.to_vec();
+        languages.sort_by_cached_key(Language::to_string);
+        languages.dedup();
         if languages.is_empty() {
             return Ok(());
         }
@@ -105,9 +105,12 @@ impl Op {
     }
 
     fn prepare(&mut self, languages: &[Language]) -> Result<(), SyntaxError> {
-        let mut unbound: Option<&Metavariable> = None;
+        let (mut unbound, mut unparsed) = (None, Vec::new());
         for &language in languages {
-            let Some(pattern) = compile(&self.pat, language) else { continue };
+            let Some(pattern) = compile(&self.pat, language) else {
+                unparsed.push(language);
+                continue;
+            };
             // Inside a longer name or a comment, `$A` is only text.
             let bound = pattern.defined_vars();
             match self.out.metavariables().find(|used| !bound.contains(used.name.as_str())) {
@@ -117,13 +120,10 @@ impl Op {
         }
         match unbound {
             _ if !self.compiled.is_empty() => Ok(()),
-            Some(unbound) => {
+            Some(unbound) if unparsed.is_empty() => {
                 Err(SyntaxError::Unbound { name: unbound.to_string(), bound: Vec::new() })
             }
-            None => Err(SyntaxError::BadPattern {
-                pattern: excerpt(&self.pat),
-                languages: languages.to_vec(),
-            }),
+            _ => Err(SyntaxError::BadPattern { pattern: excerpt(&self.pat), languages: unparsed }),
         }
     }
 

@@ -3,13 +3,19 @@ use std::path::Path;
 use hledit_core::{LowerError, Ops, SharedGap, Splice, Splices};
 
 use super::{samples, text};
-use crate::syntax::{Repair, review};
+use crate::syntax::{Parsed, Repair, review};
 
 /// The file after `ops`, and the warnings.
 fn edit(name: &str, content: &str, ops: &str, repair: Repair) -> (String, String) {
     let (text, ops) = (text(content), Ops::parse(ops).unwrap());
     let splices = ops.lower(&text, |_| -> Result<_, LowerError> { unreachable!() }).unwrap();
-    let (splices, warnings) = review(Path::new(name), splices, repair);
+    let path = Path::new(name);
+    let reused =
+        Parsed::new(path, &text).map(|parsed| parsed.review(path, splices.clone(), repair));
+    let (splices, warnings) = review(path, splices, repair);
+    if let Ok((same_splices, same_warnings)) = reused {
+        assert_eq!((same_splices.as_slice(), &same_warnings), (splices.as_slice(), &warnings));
+    }
     (splices.apply().to_text(), warnings.join("\n"))
 }
 
@@ -66,6 +72,30 @@ fn an_old_error_does_not_hide_a_new_one() {
 }
 
 #[test]
+fn one_more_macro_in_c_is_not_an_error() {
+    let file = "API(int) DEPRECATED int a(void);\n\n\n\nint b(void) {\n  return 1;\n}\n";
+    assert_eq!(probe("a.c", file, "insert tail:\n+API(int) DEPRECATED int c(void);"), None);
+    assert_eq!(probe("a.c", file, "replace 6:\n+  return 1"), Some(6));
+    assert_eq!(probe("a.c", file, "replace 6:\n+  return CALL(1;"), Some(6));
+}
+
+#[test]
+fn texts_that_a_scanner_cannot_take_are_skipped() {
+    let stairs = |line: &str| (0..600).map(|depth| " ".repeat(depth) + line).collect::<String>();
+    for (name, content) in [
+        ("a.py", stairs("if 'a':\n")),
+        ("a.yaml", stairs("a:\n")),
+        ("a.yaml", "- ".repeat(600)),
+        ("a.yaml", "- a\n".repeat(32_767)),
+        ("a.kt", "\"${".repeat(600)),
+        ("a.rb", format!("f <<{}\na\n", "A".repeat(300))),
+    ] {
+        let (_, warning) = edit(name, &content, "insert head:\n+", Repair::Allowed);
+        assert!(warning.contains("syntax check skipped"), "{name}: {warning}");
+    }
+}
+
+#[test]
 fn python_indentation_is_checked() {
     let file = "def f():\n    a = 1\n    if a:\n        b = 2\n    else:\n        b = 3\n";
     for (ops, line) in [
@@ -92,6 +122,7 @@ fn odd_but_valid_python_raises_no_alarm() {
         "if a:\n# comment\n        # another\n  b\n   # more\nelse: c; d",
         "\u{c}\ndef f():\n\tx = (1,\n2)\n\treturn x",
         "match a:\n    # comment\n    case 1:\n        pass\n    case _: pass",
+        "if a:\n    # comment \\\n    b\n    c",
         "try:\n    a\nexcept* E:\n    b",
         "class A:\n    @a\n    # comment\n    def f(): ...",
     ] {
@@ -186,7 +217,12 @@ fn an_edit_whose_result_parses_is_never_altered() {
 
 #[test]
 fn large_files_are_skipped_and_dialects_left_alone() {
-    let (_, warning) = edit("a.js", &"a();\n".repeat(450_000), "replace 1:\n+a(;", Repair::Allowed);
+    let (_, warning) = edit(
+        "a.js",
+        &format!("a();\n//{}\n", " ".repeat(2 << 20)),
+        "replace 1:\n+a(;",
+        Repair::Allowed,
+    );
     assert!(warning.contains("syntax check skipped"), "{warning}");
     assert_eq!(probe("a.scss", "a { b: c; }\n", "insert head:\n+$x: (a: 1);"), None);
 }

@@ -127,6 +127,21 @@ fn results_are_exact() {
     }
 }
 
+#[test]
+fn text_that_is_not_a_node_must_match_too() {
+    for (name, content, pat) in [
+        ("a.yaml", "a: \"x\"\nb: \"old\"\n", "\"old\""),
+        ("a.toml", "a = \"x\"\nb = \"old\"\n", "$K = \"old\""),
+        ("a.md", "# x (1)\n\n# old (1)\n", "# old (1)"),
+        ("a.css", "a { b: 2px; c: 1px; d: old(1px) old(2px); }\n", "old(1px)"),
+    ] {
+        let new = pat.replace("old", "new");
+        let result = rewrite(name, content, &[(pat, &new)]).unwrap();
+        assert_eq!(result, Some(content.replacen("old", "new", 1)), "{name}");
+    }
+    assert_eq!(rewrite("a.md", "See g().\n", &[("f()", "h()")]).unwrap_err().code(), "pattern");
+}
+
 /// Ops in one call give what they give one call at a time.
 #[test]
 fn ops_compose() {
