@@ -79,9 +79,9 @@ impl Lsp {
     }
 
     /// For each of `files`, its diagnostics, or a warning that says why there are none.
+    /// `root` is resolved.
     pub(crate) fn notes(&self, root: &Path, files: &[Edited<'_>]) -> Vec<Result<LspNotes, String>> {
         let started = Instant::now();
-        let root = &root.canonicalize().unwrap_or_else(|_| root.to_owned());
         let settings = Settings::read(root);
         let set_budget = || Some(Duration::from_millis(settings.as_ref().ok()?.budget_ms?));
         let budget = self.budget.or_else(set_budget).unwrap_or(DEFAULT_BUDGET).min(MAX_BUDGET);
@@ -92,6 +92,8 @@ impl Lsp {
         for (index, file) in files.iter().enumerate() {
             let server = rows().find(|server| server.serves(file.path));
             let why = match (server, &settings) {
+                // Its project is unknown, so that project's programs could not be kept off `PATH`.
+                _ if !file.path.starts_with(root) => warning("the file is outside the root"),
                 (Some(server), _) if !server.command.is_empty() => {
                     let share = shares.entry(server).or_default();
                     let bytes: usize = share.iter().map(|&shown| files[shown].text.len()).sum();
