@@ -1,3 +1,24 @@
-//! The `hledit` command.
+//! The `hledit` command: arguments in, text out. All editing is in `hledit-engine`.
 
-fn main() {}
+mod anchor_verbs;
+mod args;
+#[cfg(feature = "mcp")]
+mod mcp;
+mod output;
+mod tag_verbs;
+
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+/// The exit status of a refused tag verb, and of a reply that could not be written.
+const FAILED: u8 = 1;
+const MISUSED: u8 = 2;
+
+fn main() -> ExitCode {
+    let args: Vec<OsString> = env::args_os().collect();
+    ExitCode::from(
+        anchor_verbs::run(args.get(1..).unwrap_or_default())
+            .unwrap_or_else(|| tag_verbs::run(args)),
+    )
+}

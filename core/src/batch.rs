@@ -122,7 +122,7 @@ fn window(text: &Text, lines: Range<usize>) -> Window {
 }
 
 /// Where the edit's first line went, if only one line has its hash and its last line went as far.
-fn moved(edit: &Edit, text: &Text) -> Option<Moved> {
+fn moved(edit: &Edit, text: &Text) -> Option<Box<Moved>> {
     let to = edit.pos.find(text).filter(|&found| found != edit.pos)?;
     let end_agrees = edit.end_pos.is_none_or(|end| {
         let index = to.line.index().saturating_add(end.line.index() - edit.pos.line.index());
@@ -130,7 +130,7 @@ fn moved(edit: &Edit, text: &Text) -> Option<Moved> {
         text.line(index).is_some_and(|line| Anchor::of(end.line, line) == end)
     });
     let text = excerpt(text.line(to.line.index())?);
-    end_agrees.then_some(Moved { from: edit.pos, to, text })
+    end_agrees.then(|| Box::new(Moved { from: edit.pos, to, text }))
 }
 
 fn writes_back_a_cut_row(edit: &Edit, text: &Text) -> bool {

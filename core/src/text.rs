@@ -78,6 +78,12 @@ pub struct Text {
     line_count: usize,
 }
 
+impl Default for Text {
+    fn default() -> Self {
+        Self { raw: String::new(), breaks_before: vec![0], line_count: 0 }
+    }
+}
+
 impl Text {
     /// Checks and indexes `bytes`.
     pub fn new(bytes: impl Into<Vec<u8>>) -> Result<Self, TextError> {

@@ -1,1 +1,79 @@
-//! Hash-anchored file editing for coding agents, as a library.
+//! Hash-anchored file editing for coding agents.
+//!
+//! An agent reads a file and gets a tag with its lines, then sends edits against that tag. An edit
+//! lands where it was meant, on the version that was read or on a later one that leaves no doubt,
+//! or it is refused with all that the retry needs.
+//!
+//! [`Fs`] has the verbs. [`Fs::edit`] takes a model's JSON arguments as they come, and
+//! [`Fs::apply`] a typed [`EditRequest`]. Results serialise to JSON, and [`ToText`] gives the compact
+//! text to hand back to a model. A refusal is an [`Error`], inside an [`EditBatchError`] if the call
+//! was one that writes. The stateless hledit 3.2 protocol is in [`anchor`].
+//!
+//! ```
+//! use hledit_engine::{Fs, Store, ToText, WriteRequest};
+//!
+//! let project = tempfile::tempdir()?;
+//! let fs = Fs::new().cwd(project.path()).store(Store::memory());
+//! fs.write(WriteRequest::new("greet.py", "def greet():\n    print('hi')\n"))?;
+//!
+//! let read = fs.read("greet.py")?;
+//! assert_eq!(read[0].content, "1| def greet():\n2|     print('hi')\n");
+//!
+//! let results = fs.edit(serde_json::json!({"targets": [{
+//!     "path": "greet.py",
+//!     "file_hash": read[0].file_hash,
+//!     "ops": "replace 2:\n+    print('hello')",
+//! }]}))?;
+//! assert!(results.to_text().ends_with("@@ changed 2\n2|     print('hello')\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `syntax` | on | Blocks, symbols, the syntax probe, repair and structural edits |
+//! | `lsp` | on | `Fs::with_lsp` |
+//! | `async` | off | `Fs::into_async` |
+
+pub mod anchor;
+mod args;
+#[cfg(feature = "async")]
+mod async_fs;
+mod disk;
+mod edit;
+mod error;
+mod fs;
+mod grep;
+mod journal;
+mod lsp;
+mod read;
+mod render;
+mod request;
+mod result;
+mod scope;
+mod store;
+#[cfg_attr(not(feature = "syntax"), path = "no_syntax.rs")]
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod version;
+mod walk;
+mod whole;
+
+pub use args::ArgumentError;
+#[cfg(feature = "async")]
+pub use async_fs::AsyncFs;
+pub use disk::DiskError;
+pub use error::{EditBatchError, Error, ErrorKind, StaleReason};
+pub use fs::{EditEngine, Fs};
+pub use hledit_core::{MAX_FILE_BYTES, Revision, Tag};
+#[cfg(feature = "lsp")]
+pub use lsp::Lsp;
+pub use lsp::{LspNote, LspNotes};
+pub use render::ToText;
+pub use request::{
+    AstEdit, EditRequest, GrepRequest, MAX_REQUEST_BYTES, Part, ReadRequest, RollbackRequest,
+    Search, Target, WriteRequest,
+};
+pub use result::{EditResult, GrepResult, History, HistoryEntry, ReadResult};
+pub use store::{Store, StoreError};
+pub use version::EncodingError;

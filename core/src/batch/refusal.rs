@@ -61,7 +61,7 @@ pub enum BatchError {
         current: Revision,
     },
     /// Anchors do not match the file.
-    #[error("an anchor is stale{}; remaps only tell what now has the same number, which may be another line", moved.as_ref().map(Moved::to_string).unwrap_or_default())]
+    #[error("an anchor is stale{}; remaps only tell what now has the same number, which may be another line", moved.as_deref().map(Moved::to_string).unwrap_or_default())]
     StaleAnchors {
         /// The first edit concerned.
         failed: Option<usize>,
@@ -70,7 +70,7 @@ pub enum BatchError {
         /// The rows there now.
         window: Box<Window>,
         /// Where that edit's line went, when the hashes tell.
-        moved: Option<Moved>,
+        moved: Option<Box<Moved>>,
         /// The file's revision.
         current: Revision,
     },

@@ -1,0 +1,156 @@
+//! Standard input and output: replies as text or JSON, colour, and closed pipes.
+
+use std::env;
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+
+use clap::builder::styling::{AnsiColor, Style};
+use hledit_engine::{EditBatchError, EditResult, GrepResult, History, ReadResult, ToText};
+use serde::Serialize;
+
+use crate::FAILED;
+
+/// One byte past `limit` is read, which is enough for the engine to refuse.
+pub fn read_stdin(limit: usize) -> Result<Vec<u8>, String> {
+    let mut input = Vec::new();
+    io::stdin()
+        .lock()
+        .take(limit as u64 + 1)
+        .read_to_end(&mut input)
+        .map_err(|error| format!("cannot read stdin: {error}"))?;
+    Ok(input)
+}
+
+/// Writes `text`, and reports any failure but a reader that has gone.
+pub fn write(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).inspect_err(|error| {
+        if error.kind() != ErrorKind::BrokenPipe {
+            _ = writeln!(io::stderr(), "error: cannot write the reply: {error}");
+        }
+    })
+}
+
+/// Writes `text` and gives `status`, which a closed pipe does not change: the work is done.
+pub fn finish(text: &str, status: u8) -> u8 {
+    match write(text) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => FAILED,
+        _ => status,
+    }
+}
+
+/// What a successful call prints.
+pub trait Reply {
+    fn text(&self) -> String;
+    /// The fields that stand beside `"ok":true`.
+    fn fields(&self) -> impl Serialize;
+}
+
+#[derive(Serialize)]
+struct Results<'a, T> {
+    results: &'a [T],
+}
+
+macro_rules! replies {
+    ($($type:ty: $reply:ident => $fields:expr;)*) => {$(
+        impl Reply for $type {
+            fn text(&self) -> String {
+                self.to_text()
+            }
+
+            fn fields(&self) -> impl Serialize {
+                let $reply = self;
+                $fields
+            }
+        }
+    )*};
+}
+
+replies! {
+    Vec<ReadResult>: results => Results { results };
+    Vec<EditResult>: results => Results { results };
+    GrepResult: page => page;
+    History: history => history;
+}
+
+#[derive(Serialize)]
+struct Envelope<T> {
+    ok: bool,
+    #[serde(flatten)]
+    fields: T,
+}
+
+#[derive(Serialize)]
+struct Refusal<'a> {
+    error: &'static str,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failed_path: Option<&'a str>,
+    applied: &'a [EditResult],
+    skipped: &'a [String],
+}
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl Format {
+    /// Prints the outcome of a call, and gives the exit status.
+    pub fn reply<E: ToText + ToString + Into<EditBatchError>>(
+        self,
+        outcome: Result<impl Reply, E>,
+    ) -> u8 {
+        let status = if outcome.is_ok() { 0 } else { FAILED };
+        let text = match (self, outcome) {
+            (Self::Text, Ok(reply)) => coloured(reply.text()),
+            (Self::Text, Err(refusal)) => coloured(refusal.to_text()),
+            (Self::Json, Ok(reply)) => json_line(true, reply.fields()),
+            (Self::Json, Err(refusal)) => {
+                let (message, refusal): (_, EditBatchError) = (refusal.to_string(), refusal.into());
+                let (error, failed_path) = (refusal.error.code(), refusal.failed_path());
+                json_line(
+                    false,
+                    Refusal {
+                        error,
+                        message,
+                        failed_path,
+                        applied: &refusal.applied,
+                        skipped: &refusal.skipped,
+                    },
+                )
+            }
+        };
+        finish(&text, status)
+    }
+}
+
+fn json_line(ok: bool, fields: impl Serialize) -> String {
+    serde_json::to_string(&Envelope { ok, fields })
+        .expect("results are plain data with string keys")
+        + "\n"
+}
+
+/// Colours whole lines, on a terminal and unless `NO_COLOR` is set and not empty.
+fn coloured(text: String) -> String {
+    const STYLES: [(&str, Style); 6] = [
+        ("¶", Style::new().bold()),
+        ("@@", AnsiColor::Cyan.on_default()),
+        ("+", AnsiColor::Green.on_default()),
+        ("-", AnsiColor::Red.on_default()),
+        ("warning:", AnsiColor::Yellow.on_default()),
+        ("error[", AnsiColor::Red.on_default().bold()),
+    ];
+    if !io::stdout().is_terminal() || env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+    {
+        return text;
+    }
+    let styled = text.split_terminator('\n').map(|line| {
+        let style = STYLES
+            .iter()
+            .find(|(start, _)| line.starts_with(start))
+            .map_or(Style::new(), |(_, style)| *style);
+        format!("{style}{line}{style:#}\n")
+    });
+    styled.collect()
+}

@@ -1,0 +1,136 @@
+//! The verbs of the tag protocol: each turns its arguments into one call of `Fs`.
+
+use std::ffi::OsString;
+
+use clap::CommandFactory;
+use hledit_engine::{
+    AstEdit, EditBatchError, EditRequest, Fs, GrepRequest, MAX_FILE_BYTES, MAX_REQUEST_BYTES, Part,
+    ReadRequest, RollbackRequest, Search, Target, WriteRequest,
+};
+
+use crate::args::{self, Cli, LspFlag, Verb};
+use crate::output::{self, Format};
+
+/// What `hledit guide` prints.
+const GUIDE: &str = include_str!("guide.md");
+
+/// The exit status.
+pub fn run(args: Vec<OsString>) -> u8 {
+    args::parse(args)
+        .and_then(|cli| dispatch(cli).map_err(|(verb, fault)| args::misuse(verb, &fault)))
+        .unwrap_or_else(|status| status)
+}
+
+/// A fault in the command line that its grammar cannot catch, with the verb that it is in.
+type Misuse = (Option<&'static str>, String);
+
+fn dispatch(Cli { verb, json, root, encoding }: Cli) -> Result<u8, Misuse> {
+    let (format, encoding) = (if json { Format::Json } else { Format::Text }, encoding.as_deref());
+    let fs = root.as_ref().map_or_else(|| Fs::new().unconfined(), |root| Fs::new().cwd(root));
+    let Some(verb) = verb else {
+        return Ok(output::finish(&Cli::command().render_help().to_string(), 0));
+    };
+    Ok(match verb {
+        Verb::Read(args) => format.reply(fs.read(read_request(args).encoding(encoding))),
+        Verb::Grep(args) => format.reply(fs.grep(grep_request(args).encoding(encoding))),
+        Verb::Edit(args) => {
+            let request = edit_request(&args).map_err(|fault| (Some("edit"), fault))?;
+            format.reply(request.and_then(|request| {
+                with_lsp(fs, &args.lsp).apply(with_flags(request, &args, encoding))
+            }))
+        }
+        Verb::Write { path, tag } => {
+            let content =
+                output::read_stdin(MAX_FILE_BYTES).map_err(|fault| (Some("write"), fault))?;
+            let request = WriteRequest::from_bytes(path, content).map_err(EditBatchError::from);
+            format.reply(
+                request
+                    .and_then(|request| {
+                        fs.write(request.file_hash(tag.as_deref()).encoding(encoding))
+                    })
+                    .map(|result| vec![result]),
+            )
+        }
+        Verb::History { path } => format.reply(fs.history(&path)),
+        Verb::Rollback { path, to, tag } => {
+            let request = RollbackRequest::new(path).to(to.as_deref()).file_hash(tag.as_deref());
+            format.reply(fs.rollback(request.encoding(encoding)).map(|result| vec![result]))
+        }
+        #[cfg(feature = "mcp")]
+        Verb::Mcp { .. } if encoding.is_some() => {
+            return Err((Some("mcp"), "over MCP, each call names its own encoding".to_owned()));
+        }
+        #[cfg(feature = "mcp")]
+        Verb::Mcp { lsp } => {
+            crate::mcp::serve(with_lsp(Fs::new().cwd(root.unwrap_or_else(|| ".".into())), &lsp))
+        }
+        Verb::Guide => output::finish(GUIDE, 0),
+        Verb::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "hledit", &mut script);
+            output::finish(&String::from_utf8_lossy(&script), 0)
+        }
+        Verb::Anchor(_) => {
+            return Err((
+                None,
+                "the hledit 3.2 verbs take no --json, --root or --encoding".to_owned(),
+            ));
+        }
+    })
+}
+
+fn read_request(
+    args::Read { paths, offset, limit, block, symbol, outline }: args::Read,
+) -> ReadRequest {
+    let part =
+        block.map(Part::Block).or(symbol.map(Part::Symbol)).or(outline.then_some(Part::Outline));
+    ReadRequest::new(paths).offset(offset).limit(limit).part(part.unwrap_or_default())
+}
+
+fn grep_request(
+    args::Grep { pattern, paths, literal, ignore_case, context, glob, limit, skip }: args::Grep,
+) -> GrepRequest {
+    GrepRequest::new(
+        Search::new(pattern).literal(literal).ignore_case(ignore_case).context(context),
+    )
+    .paths(paths)
+    .globs(glob)
+    .limit(limit)
+    .skip(skip)
+}
+
+/// The outer error is misuse, and the inner a refusal.
+fn edit_request(args: &args::Edit) -> Result<Result<EditRequest, EditBatchError>, String> {
+    if let Some((old, new)) = args.old.as_ref().zip(args.new.as_ref()) {
+        let [header] = &args.paths[..] else { return Err("--old takes one PATH#TAG".to_owned()) };
+        let target = if args.all {
+            Target::replace_all("", old, new)
+        } else {
+            Target::replace("", old, new)
+        };
+        return Ok(Ok(EditRequest::new([target.at_header(header)])));
+    }
+    if let Some(op) = args.pat.as_ref().zip(args.out.as_ref()) {
+        let edit = AstEdit::new([op], &args.paths);
+        return Ok(Ok(EditRequest::ast(args.max_files.into_iter().fold(edit, AstEdit::max_files))));
+    }
+    Ok(EditRequest::parse(&output::read_stdin(MAX_REQUEST_BYTES)?).map_err(Into::into))
+}
+
+/// A flag turns its option on, and never turns off what the JSON asked for.
+fn with_flags(request: EditRequest, args: &args::Edit, encoding: Option<&str>) -> EditRequest {
+    let request = if args.dry_run { request.dry_run(true) } else { request };
+    let request = if args.atomic { request.atomic(true) } else { request };
+    let request = if args.verbatim { request.verbatim(true) } else { request };
+    if encoding.is_some() { request.encoding(encoding) } else { request }
+}
+
+#[cfg(feature = "lsp")]
+fn with_lsp(fs: Fs, flag: &LspFlag) -> Fs {
+    if flag.lsp { fs.with_lsp(hledit_engine::Lsp::new()) } else { fs }
+}
+
+#[cfg(not(feature = "lsp"))]
+fn with_lsp(fs: Fs, _: &LspFlag) -> Fs {
+    fs
+}

@@ -1,0 +1,243 @@
+//! The dispatcher: JSON arguments, in the shapes that real clients send, become typed requests.
+
+mod fields;
+mod json;
+
+use serde_json::Value;
+
+use fields::{Fields, is_blank};
+
+use crate::error::{Error, ErrorKind};
+use crate::request::{
+    AstEdit, EditRequest, GrepRequest, MAX_REQUEST_BYTES, Part, ReadRequest, RollbackRequest,
+    Search, Target, WriteRequest, within,
+};
+
+/// Why arguments are not a request.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ArgumentError {
+    /// The text is not JSON, or has a key twice.
+    #[error("the arguments are not valid JSON: {0}")]
+    Json(String),
+    /// A key is not known where it stands.
+    #[error("unknown key {key:?}; the keys here are {}", known.join(", "))]
+    UnknownKey {
+        /// The key.
+        key: String,
+        /// The keys that are known there.
+        known: Vec<&'static str>,
+    },
+    /// A key is missing, or its value is of the wrong kind.
+    #[error("`{key}` must be {wanted}")]
+    Value {
+        /// The key.
+        key: &'static str,
+        /// What it must be.
+        wanted: &'static str,
+    },
+    /// There is not exactly one mode.
+    #[error(
+        "give exactly one of `targets` ([{{path, file_hash, ops}}]), `edits` ([{{path, file_hash, old_string, new_string}}]) and `ast` ({{ops: [{{pat, out}}], paths}})"
+    )]
+    Mode,
+    /// The `Fs` is limited to another engine.
+    #[error("this editor takes only {0}")]
+    Engine(&'static str),
+    /// A structural pattern stands in `targets`.
+    #[error(
+        "a pattern with metavariables belongs in `ast`: {{\"ast\":{{\"ops\":[{{\"pat\":…,\"out\":…}}],\"paths\":[…]}}}}"
+    )]
+    PatternInTargets,
+    /// The first target for a file has no tag.
+    #[error(
+        "the first edit of a file needs its tag, as `file_hash` or in the header: copy it from the `¶path#TAG` that `read` prints"
+    )]
+    NoTag,
+    /// `file_hash` is not a tag, header or revision.
+    #[error("{0:?} is not an 8-digit tag, a `¶path#TAG` header or a sha256: revision")]
+    FileHash(String),
+    /// `file_hash` is the header of another file.
+    #[error("the header is that of another file, {0:?}")]
+    OtherPath(String),
+    /// A path is empty or too long, or cannot name a file.
+    #[error("{0:?} is not the path of a file")]
+    Path(String),
+    /// A glob is not valid.
+    #[error("bad glob: {0}")]
+    Glob(String),
+    /// An encoding label is not known.
+    #[error("{0:?} is not a WHATWG encoding label, such as windows-1252 or shift_jis")]
+    Encoding(String),
+}
+
+impl ArgumentError {
+    pub(crate) fn glob(error: impl std::fmt::Display) -> Self {
+        Self::Glob(hledit_core::excerpt(&error.to_string()))
+    }
+}
+
+impl EditRequest {
+    /// Reads JSON arguments: one of `targets`, `edits` and `ast`, with `dry_run`, `atomic`,
+    /// `verbatim` and `encoding` beside it.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        let mut fields = Fields::of("arguments", arguments)?;
+        let (dry_run, atomic, verbatim) =
+            (fields.flag("dry_run")?, fields.flag("atomic")?, fields.flag("verbatim")?);
+        let encoding = fields.optional_text("encoding")?;
+        let request = match (fields.list("targets")?, fields.list("edits")?, fields.decoded("ast")?)
+        {
+            (Some(targets), None, None) => Self::new(each("targets", targets, ops_target)?),
+            (None, Some(edits), None) => Self::new(each("edits", edits, content_target)?),
+            (None, None, Some(ast)) => Self::ast(Fields::of("ast", ast)?.read(ast_edit)?),
+            (None, None, None) => flat(&mut fields)?,
+            _ => return Err(ArgumentError::Mode.into()),
+        };
+        fields.finish()?;
+        Ok(request.dry_run(dry_run).atomic(atomic).verbatim(verbatim).encoding(encoding.as_deref()))
+    }
+
+    /// Reads what `hledit edit` takes on stdin: JSON arguments, or a patch.
+    pub fn parse(input: &[u8]) -> Result<Self, Error> {
+        within(input.len(), MAX_REQUEST_BYTES, "bytes in one request")?;
+        let text = str::from_utf8(input).map_err(|_| crate::EncodingError::Input)?;
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        if text.trim_ascii_start().starts_with(['{', '[']) {
+            Self::from_json(json::parse(text)?)
+        } else {
+            Self::from_patch(text)
+        }
+    }
+}
+
+/// One target, edit or rewrite, with its keys at the top level.
+fn flat(fields: &mut Fields) -> Result<EditRequest, ErrorKind> {
+    let filled = |key| fields.peek(key).is_some_and(|value| !is_blank(value));
+    let present = |key| fields.peek(key).is_some_and(|value| !value.is_null());
+    match (
+        filled("ops"),
+        filled("old_string") || filled("new_string"),
+        filled("pat") || fields.peek("ops").is_some_and(Value::is_array) && filled("paths"),
+    ) {
+        (_, false, true) => Ok(EditRequest::ast(ast_edit(fields)?)),
+        (false, true, false) => Ok(EditRequest::new([content_target(fields)?])),
+        (_, false, false) if present("ops") => Ok(EditRequest::new([ops_target(fields)?])),
+        _ => Err(ArgumentError::Mode.into()),
+    }
+}
+
+fn each<T>(
+    key: &'static str,
+    items: Vec<Value>,
+    read: fn(&mut Fields) -> Result<T, ErrorKind>,
+) -> Result<Vec<T>, ErrorKind> {
+    items.into_iter().map(|item| Fields::of(key, item)?.read(read)).collect()
+}
+
+fn ops_target(fields: &mut Fields) -> Result<Target, ErrorKind> {
+    let has_pattern = |value: &Value| {
+        value.get("pat").is_some() || value.get(0).is_some_and(|op| op.get("pat").is_some())
+    };
+    if ["pat", "out"].iter().any(|key| fields.peek(key).is_some_and(|value| !is_blank(value)))
+        || fields.peek("ops").is_some_and(has_pattern)
+    {
+        return Err(ArgumentError::PatternInTargets.into());
+    }
+    let target = Target::ops(fields.text("path")?, fields.text("ops")?);
+    Ok(Target { file_hash: fields.optional_text("file_hash")?, ..target })
+}
+
+fn content_target(fields: &mut Fields) -> Result<Target, ErrorKind> {
+    let (path, old, new) =
+        (fields.text("path")?, fields.text("old_string")?, fields.text("new_string")?);
+    let target = if fields.flag("replace_all")? {
+        Target::replace_all(path, old, new)
+    } else {
+        Target::replace(path, old, new)
+    };
+    Ok(Target { file_hash: fields.optional_text("file_hash")?, ..target })
+}
+
+fn ast_edit(fields: &mut Fields) -> Result<AstEdit, ErrorKind> {
+    let op = |fields: &mut Fields| Ok((fields.text("pat")?, fields.text("out")?));
+    let ops = match fields.list("ops")? {
+        Some(ops) => each("ops", ops, op)?,
+        None => vec![op(fields)?],
+    };
+    let edit = AstEdit::new(ops, fields.texts("paths")?);
+    let max_files = fields.number("max_files")?.unwrap_or(edit.max_files);
+    Ok(edit.max_files(max_files))
+}
+
+impl ReadRequest {
+    /// Reads JSON arguments: `path`, with `offset`, `limit`, `encoding`, and one of `block`,
+    /// `symbol` and `outline`.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        Ok(Fields::of("arguments", arguments)?.read(|fields| {
+            let request = Self::new([fields.text("path")?])
+                .offset(fields.number("offset")?)
+                .limit(fields.number("limit")?);
+            let part = match (
+                fields.number("block")?,
+                fields.optional_text("symbol")?,
+                fields.flag("outline")?,
+            ) {
+                (None, None, false) => Part::Whole,
+                (Some(line), None, false) => Part::Block(line),
+                (None, Some(name), false) => Part::Symbol(name),
+                (None, None, true) => Part::Outline,
+                _ => return Err(ArgumentError::Value {
+                    key: "block",
+                    wanted: "left out if `symbol` or `outline` is given, and so must one of those",
+                }
+                .into()),
+            };
+            Ok(request.part(part).encoding(fields.optional_text("encoding")?.as_deref()))
+        })?)
+    }
+}
+
+impl GrepRequest {
+    /// Reads JSON arguments: `pattern`, with `paths`, `glob`, `literal`, `ignore_case`, `context`,
+    /// `limit`, `skip` and `encoding`.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        Ok(Fields::of("arguments", arguments)?.read(|fields| {
+            let search = Search::new(fields.text("pattern")?)
+                .literal(fields.flag("literal")?)
+                .ignore_case(fields.flag("ignore_case")?);
+            let request = Self::new(search.context(fields.number("context")?.unwrap_or(0)))
+                .paths(fields.texts("paths")?)
+                .globs(fields.optional_text("glob")?);
+            Ok(request
+                .limit(fields.number("limit")?)
+                .skip(fields.number("skip")?.unwrap_or(0))
+                .encoding(fields.optional_text("encoding")?.as_deref()))
+        })?)
+    }
+}
+
+impl WriteRequest {
+    /// Reads JSON arguments: `path` and `content`, with `file_hash` and `encoding`.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        Ok(Fields::of("arguments", arguments)?.read(|fields| {
+            let request = Self::new(fields.text("path")?, fields.text("content")?);
+            Ok(request
+                .file_hash(fields.optional_text("file_hash")?.as_deref())
+                .encoding(fields.optional_text("encoding")?.as_deref()))
+        })?)
+    }
+}
+
+impl RollbackRequest {
+    /// Reads JSON arguments: `path` and `file_hash`, with `to` and `encoding`. The current tag is
+    /// required here, since a model cannot know that the last edit was its own.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        Ok(Fields::of("arguments", arguments)?.read(|fields| {
+            let request =
+                Self::new(fields.text("path")?).file_hash(Some(&fields.text("file_hash")?));
+            Ok(request
+                .to(fields.optional_text("to")?.as_deref())
+                .encoding(fields.optional_text("encoding")?.as_deref()))
+        })?)
+    }
+}

@@ -1,0 +1,79 @@
+//! The same calls as futures, for any executor.
+
+use blocking::unblock;
+
+use crate::{
+    EditBatchError, EditRequest, EditResult, Error, Fs, GrepRequest, GrepResult, History,
+    ReadRequest, ReadResult, RollbackRequest, WriteRequest,
+};
+
+/// An [`Fs`] whose calls run on a thread pool. Dropping a future does not stop a call that has begun.
+///
+/// ```
+/// # async fn tool(arguments: serde_json::Value) -> Result<(), String> {
+/// let fs = hledit_engine::Fs::new().cwd("project").into_async();
+/// let results = fs.edit(arguments).await?;
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Clone, Debug)]
+pub struct AsyncFs(Fs);
+
+impl Fs {
+    /// The same editor, with `async` calls.
+    pub fn into_async(self) -> AsyncFs {
+        AsyncFs(self)
+    }
+}
+
+impl AsyncFs {
+    async fn run<R: Send + 'static, T: Send + 'static>(
+        &self,
+        request: R,
+        call: fn(&Fs, R) -> T,
+    ) -> T {
+        let fs = self.0.clone();
+        unblock(move || call(&fs, request)).await
+    }
+
+    /// See [`Fs::read`].
+    pub async fn read(&self, request: impl Into<ReadRequest>) -> Result<Vec<ReadResult>, Error> {
+        self.run(request.into(), Fs::read).await
+    }
+
+    /// See [`Fs::grep`].
+    pub async fn grep(&self, request: impl Into<GrepRequest>) -> Result<GrepResult, Error> {
+        self.run(request.into(), Fs::grep).await
+    }
+
+    /// See [`Fs::edit`].
+    pub async fn edit(
+        &self,
+        arguments: serde_json::Value,
+    ) -> Result<Vec<EditResult>, EditBatchError> {
+        self.run(arguments, Fs::edit).await
+    }
+
+    /// See [`Fs::apply`].
+    pub async fn apply(&self, request: EditRequest) -> Result<Vec<EditResult>, EditBatchError> {
+        self.run(request, Fs::apply).await
+    }
+
+    /// See [`Fs::write`].
+    pub async fn write(&self, request: WriteRequest) -> Result<EditResult, EditBatchError> {
+        self.run(request, Fs::write).await
+    }
+
+    /// See [`Fs::rollback`].
+    pub async fn rollback(
+        &self,
+        request: impl Into<RollbackRequest>,
+    ) -> Result<EditResult, EditBatchError> {
+        self.run(request.into(), Fs::rollback).await
+    }
+
+    /// See [`Fs::history`].
+    pub async fn history(&self, path: &str) -> Result<History, Error> {
+        self.run(path.to_owned(), |fs, path| fs.history(&path)).await
+    }
+}

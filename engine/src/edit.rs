@@ -1,0 +1,219 @@
+//! `edit`: targets run in order and stop at the first failure.
+//!
+//! Every target is first worked out in memory, on a [`Draft`] of its file. A dry run stops there.
+//! Otherwise each run of targets on one file is committed as it ends, or, in an atomic edit, all
+//! files are committed together at the end.
+
+#[cfg(feature = "syntax")]
+mod ast;
+mod draft;
+mod job;
+mod lower;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use draft::Draft;
+use job::Job;
+
+use crate::disk::{Access, DiskError, Held};
+use crate::error::{EditBatchError, Error, ErrorKind};
+use crate::fs::{Call, EditEngine};
+use crate::journal::{self, Change};
+use crate::request::EditRequest;
+use crate::result::EditResult;
+
+const DRY_RUN_WARNING: &str = "Dry run: nothing was written — reissue without dry_run to apply";
+
+/// How a target's rows are taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rows {
+    Checked,
+    Verbatim,
+}
+
+struct Session<'a> {
+    call: &'a Call<'a>,
+    jobs: &'a [Job],
+    access: Access,
+    rows: Rows,
+    atomic: bool,
+    /// In lock order.
+    drafts: BTreeMap<&'a Path, Draft>,
+    /// One for each job so far.
+    results: Vec<EditResult>,
+}
+
+/// The index of the job that failed, and why.
+type Failure = (usize, Error);
+
+pub(crate) fn edit(
+    call: &Call,
+    engine: EditEngine,
+    request: EditRequest,
+) -> Result<Vec<EditResult>, EditBatchError> {
+    let EditRequest { work, dry_run, atomic, verbatim, .. } = request;
+    let (jobs, notes) = job::prepare(call, engine, work)?;
+    let access = if dry_run { Access::Preview } else { Access::Write };
+    let rows = if verbatim { Rows::Verbatim } else { Rows::Checked };
+    let mut session = Session {
+        call,
+        jobs: &jobs,
+        access,
+        rows,
+        atomic,
+        drafts: BTreeMap::new(),
+        results: Vec::new(),
+    };
+    let outcome = if atomic { session.run_atomically() } else { session.run_in_order() };
+    // The locks go before any language server is waited for.
+    let Session { mut results, drafts, .. } = session;
+    drop(drafts);
+    if let Err((failed, _)) = outcome {
+        results.truncate(if atomic { 0 } else { failed });
+    }
+    if let Some(last) = results.last_mut() {
+        last.warnings.extend(notes);
+    }
+    if dry_run {
+        for result in &mut results {
+            result.dry_run = true;
+            result.warnings.push(DRY_RUN_WARNING.to_owned());
+        }
+    } else {
+        let changed = results.iter_mut().zip(&jobs).filter(|(result, _)| result.diff.is_some());
+        let last_of_each_file: BTreeMap<_, _> =
+            changed.map(|(result, job)| (job.path.as_path(), result)).collect();
+        call.add_lsp_notes(
+            last_of_each_file.into_iter().map(|(path, result)| (result, path)).collect(),
+        );
+    }
+    let Err((failed, error)) = outcome else { return Ok(results) };
+    let others = jobs.iter().enumerate().skip(results.len()).filter(|(index, _)| *index != failed);
+    Err(EditBatchError {
+        error,
+        skipped: others.map(|(_, job)| job.shown.clone()).collect(),
+        applied: results,
+    })
+}
+
+impl<'a> Session<'a> {
+    fn run_in_order(&mut self) -> Result<(), Failure> {
+        let last_job: HashMap<_, _> =
+            self.jobs.iter().enumerate().map(|(index, job)| (&job.path, index)).collect();
+        for run in self.jobs.chunk_by(|a, b| a.path == b.path) {
+            let (first, path) = (self.results.len(), &run[0].path);
+            if self.access == Access::Write || !self.drafts.contains_key(path.as_path()) {
+                let file = self
+                    .call
+                    .hold_one(path, self.access)
+                    .map_err(|kind| self.refuse(first, kind))?;
+                self.open(first, file)?;
+            }
+            let planned = (first..first + run.len()).try_for_each(|index| self.plan(index));
+            self.commit(first)?;
+            planned.map_err(|(index, refusal)| self.explain(index, refusal))?;
+            if last_job[path] < self.results.len() {
+                self.drafts.remove(path.as_path());
+            }
+        }
+        Ok(())
+    }
+
+    fn run_atomically(&mut self) -> Result<(), Failure> {
+        let first_jobs: BTreeMap<_, _> = self
+            .jobs
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(index, job)| (job.path.as_path(), index))
+            .collect();
+        let paths: Vec<_> = first_jobs.keys().copied().collect();
+        let files = self
+            .call
+            .store
+            .journal_folder()
+            .map_err(ErrorKind::from)
+            .and_then(|_| self.call.hold(&paths, self.access));
+        let mut files: HashMap<_, _> =
+            first_jobs.values().zip(files.map_err(|kind| self.refuse(0, kind))?).collect();
+        for index in 0..self.jobs.len() {
+            files.remove(&index).map_or(Ok(()), |file| self.open(index, file))?;
+            self.plan(index).map_err(|(index, refusal)| self.explain(index, refusal))?;
+        }
+        if self.access == Access::Preview {
+            return Ok(());
+        }
+        let (owners, mut changes): (Vec<usize>, Vec<Change>) = self
+            .drafts
+            .iter_mut()
+            .filter_map(|(path, draft)| Some((first_jobs[path], draft.change()?)))
+            .unzip();
+        if !changes.is_empty() {
+            let durabilities = journal::commit(self.call.store, &mut changes)
+                .map_err(|(change, kind)| self.refuse(owners[change], kind))?;
+            owners.iter().zip(durabilities).for_each(|(&index, durability)| {
+                self.results[index].warnings.extend(durability.warning())
+            });
+        }
+        self.drafts.values_mut().for_each(|draft| draft.committed(self.call));
+        Ok(())
+    }
+
+    /// Starts the draft of job `index`'s file, or takes it up again.
+    fn open(&mut self, index: usize, file: Result<Held, DiskError>) -> Result<(), Failure> {
+        let path = self.jobs[index].path.as_path();
+        let earlier = self.drafts.remove(path);
+        let draft =
+            file.map_err(ErrorKind::from).and_then(|file| Draft::open(self.call, file, earlier));
+        self.drafts.insert(path, draft.map_err(|kind| self.refuse(index, kind))?);
+        Ok(())
+    }
+
+    fn draft(&mut self, index: usize) -> &mut Draft {
+        self.drafts
+            .get_mut(self.jobs[index].path.as_path())
+            .expect("a job's file is opened before the job runs")
+    }
+
+    fn plan(&mut self, index: usize) -> Result<(), (usize, draft::Refusal)> {
+        let (call, jobs, rows, access) = (self.call, self.jobs, self.rows, self.access);
+        let result = self
+            .draft(index)
+            .plan(call, &jobs[index], &jobs[index + 1..], rows, access)
+            .map_err(|refusal| (index, refusal))?;
+        self.results.push(result);
+        Ok(())
+    }
+
+    /// Commits what the jobs from `first` on have planned for their one file, and lets it go.
+    fn commit(&mut self, first: usize) -> Result<(), Failure> {
+        if self.access == Access::Preview {
+            return Ok(());
+        }
+        let call = self.call;
+        let replaced = self
+            .draft(first)
+            .change()
+            .map(|Change { file, old, new }| file.replace(old, [new].into_iter()))
+            .transpose();
+        if let Some(durability) = replaced.map_err(|error| self.refuse(first, error.into()))? {
+            self.results[first].warnings.extend(durability.warning());
+        }
+        self.draft(first).committed(call);
+        Ok(())
+    }
+
+    fn refuse(&self, index: usize, kind: ErrorKind) -> Failure {
+        (index, kind.at(&self.jobs[index].shown))
+    }
+
+    fn explain(&mut self, index: usize, refusal: draft::Refusal) -> Failure {
+        let (call, job, atomic) = (self.call, &self.jobs[index], self.atomic);
+        let draft = self.draft(index);
+        if atomic {
+            draft.abandon();
+        }
+        (index, draft.explain(call, job, refusal))
+    }
+}

@@ -1,0 +1,282 @@
+//! Refusals of the tag protocol.
+
+use std::fmt;
+use std::ops::Range;
+
+use hledit_core::{
+    ContentError, FileHash, LineNumber, LowerError, OpsError, PatternError, RebaseError, TextError,
+};
+
+use crate::args::ArgumentError;
+use crate::disk::DiskError;
+use crate::render;
+use crate::result::EditResult;
+use crate::store::StoreError;
+use crate::version::EncodingError;
+
+/// A refusal. Its `Display` has all that a retry needs, the file's current header and rows included.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    path: Option<String>,
+    /// The file's header, and the rows concerned.
+    current: Option<String>,
+}
+
+/// What was wrong.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The arguments are not a request.
+    #[error(transparent)]
+    Argument(#[from] ArgumentError),
+    /// The request is past a limit.
+    #[error("more than {limit} {what}")]
+    Limit {
+        /// The limit.
+        limit: usize,
+        /// What it counts.
+        what: &'static str,
+    },
+    /// The path is outside the root, or not allowed.
+    #[error("this path is outside the root, or on no allow list, or on the block list")]
+    Denied,
+    /// The file could not be read or replaced.
+    #[error(transparent)]
+    Disk(#[from] DiskError),
+    /// The file is not text.
+    #[error("{0}{hint}", hint = if *.0 == TextError::Encoding { "; name its encoding with --encoding LABEL, such as windows-1252" } else { "" })]
+    Text(#[from] TextError),
+    /// The new text has a NUL.
+    #[error("the new text holds a NUL, which would make the file binary")]
+    NewTextBinary,
+    /// The file's encoding cannot carry the file or the new text.
+    #[error(transparent)]
+    Encoding(#[from] EncodingError),
+    /// A read starts outside the file.
+    #[error("offset {offset} is outside the file's {line_count} lines, numbered from 1")]
+    Offset {
+        /// As given.
+        offset: u64,
+        /// How many lines there are.
+        line_count: usize,
+    },
+    /// A search pattern is not valid.
+    #[error(transparent)]
+    Pattern(#[from] PatternError),
+    /// Ops do not parse.
+    #[error(transparent)]
+    Ops(#[from] OpsError),
+    /// Ops do not fit the file.
+    #[error(transparent)]
+    Lower(#[from] LowerError),
+    /// New text looks pasted from `read`.
+    #[error(
+        "{0:?} looks pasted from a read, with its `N| ` label or its cut mark; send the whole text of the line alone, or set verbatim"
+    )]
+    PastedLabels(String),
+    /// A content edit does not fit the file.
+    #[error("{0}{hint}", hint = render::content_hint(.0))]
+    Content(#[from] ContentError),
+    /// A block, symbol or structural pattern could not be resolved.
+    #[error("{message}")]
+    Syntax {
+        /// The refusal's stable code.
+        code: &'static str,
+        /// What was wrong, and the way to do it instead.
+        message: String,
+    },
+    /// A structural edit matched nowhere.
+    #[error(
+        "the pattern matches nothing in {searched} source files ({skipped} more could not be read); it must be a whole syntax node, such as `f($A)`"
+    )]
+    NoStructuralMatch {
+        /// How many files were searched.
+        searched: usize,
+        /// How many could not be.
+        skipped: usize,
+    },
+    /// The file is not the version that was named.
+    #[error("the file is no longer version {named}, and {reason}")]
+    Stale {
+        /// The version that the request named.
+        named: FileHash,
+        /// Why the request cannot go ahead even so.
+        reason: StaleReason,
+    },
+    /// `write` without a tag met a file.
+    #[error("the file exists; to overwrite it, give its current tag")]
+    Exists,
+    /// No edit of the file is on record.
+    #[error("there is no edit of this file to undo")]
+    NothingToUndo,
+    /// `rollback` needs a version that the store does not have.
+    #[error("the snapshot store has no version {0} of this file; `history` lists those it has")]
+    UnknownVersion(FileHash),
+    /// The call needs the snapshot store.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// An atomic edit stopped part of the way, and could be neither finished nor undone.
+    #[error(
+        "an atomic edit is only partly written ({0}); the next call on one of its files tries again to settle it"
+    )]
+    Unsettled(Box<ErrorKind>),
+}
+
+/// Why a request for an older version cannot go ahead.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StaleReason {
+    /// The edit cannot be carried to the live file.
+    #[error(transparent)]
+    Rebase(RebaseError),
+    /// The version was never handed out for this path, or has been evicted.
+    #[error("the snapshot store has no such version of it to recover from")]
+    Unknown,
+    /// The store cannot be used.
+    #[error("the edit cannot be recovered: {0}")]
+    Store(StoreError),
+    /// The call would replace the whole file.
+    #[error("replacing it whole would lose another writer's work")]
+    Overwrite,
+    /// The file is gone.
+    #[error("it does not exist now")]
+    Missing,
+}
+
+#[cfg(feature = "syntax")]
+impl From<crate::syntax::SyntaxError> for ErrorKind {
+    fn from(error: crate::syntax::SyntaxError) -> Self {
+        Self::Syntax { code: error.code(), message: error.to_string() }
+    }
+}
+
+impl ErrorKind {
+    /// The lines that the caller should see again.
+    pub(crate) fn lines(&self) -> Vec<Range<usize>> {
+        let one = |line: LineNumber| line.index()..line.index() + 1;
+        let lines = match self {
+            Self::Lower(LowerError::Range { number: 0, .. }) => 0..1,
+            Self::Lower(LowerError::Range { line_count, .. }) => {
+                line_count.saturating_sub(1)..*line_count
+            }
+            Self::Lower(LowerError::StaleAnchor { current, .. }) => one(current.line()),
+            Self::Lower(LowerError::Overlap { lines, .. }) => lines.clone(),
+            Self::Content(ContentError::NoMatch(Some(near))) => one(near.differing_line),
+            Self::Content(ContentError::Ambiguous(lines)) => {
+                return lines.iter().copied().map(one).collect();
+            }
+            Self::Stale {
+                reason: StaleReason::Rebase(RebaseError::Doubt { near, .. }), ..
+            } => near.clone(),
+            _ => return Vec::new(),
+        };
+        vec![lines]
+    }
+
+    pub(crate) fn at(self, path: &str) -> Error {
+        Error(Box::new(Details { kind: self, path: Some(path.to_owned()), current: None }))
+    }
+}
+
+impl Error {
+    /// What was wrong.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0.kind
+    }
+
+    /// The file concerned, as the request named it.
+    pub fn path(&self) -> Option<&str> {
+        self.0.path.as_deref()
+    }
+
+    /// The stable code that SPEC.md gives this refusal, such as `stale`.
+    pub fn code(&self) -> &'static str {
+        match self.kind() {
+            ErrorKind::Argument(_) => "invalid",
+            ErrorKind::Limit { .. } => "limit",
+            ErrorKind::Denied => "denied",
+            ErrorKind::Disk(error) => error.code(),
+            ErrorKind::Text(error) => error.code(),
+            ErrorKind::NewTextBinary => "binary",
+            ErrorKind::Encoding(_) => "encoding",
+            ErrorKind::Offset { .. } => "range",
+            ErrorKind::Pattern(_) => "pattern",
+            ErrorKind::Ops(error) => error.code(),
+            ErrorKind::Lower(error) => error.code(),
+            ErrorKind::PastedLabels(_) => "pasted_labels",
+            ErrorKind::Content(error) => error.code(),
+            ErrorKind::Syntax { code, .. } => code,
+            ErrorKind::NoStructuralMatch { .. } | ErrorKind::NothingToUndo => "no_match",
+            ErrorKind::Stale { .. } | ErrorKind::UnknownVersion(_) => "stale",
+            ErrorKind::Exists => "exists",
+            ErrorKind::Store(_) | ErrorKind::Unsettled(_) => "io",
+        }
+    }
+
+    pub(crate) fn showing(mut self, current: String) -> Self {
+        self.0.current = Some(current);
+        self
+    }
+
+    pub(crate) fn current(&self) -> Option<&str> {
+        self.0.current.as_deref()
+    }
+}
+
+impl<K: Into<ErrorKind>> From<K> for Error {
+    fn from(kind: K) -> Self {
+        Self(Box::new(Details { kind: kind.into(), path: None, current: None }))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&render::refusal(self, None))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A refused call that would have changed files, with what it did and did not do.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct EditBatchError {
+    /// The refusal of the target that failed, or of the whole call.
+    pub error: Error,
+    /// The targets before it, which stay applied; none in an atomic call.
+    pub applied: Vec<EditResult>,
+    /// The paths of the other targets.
+    pub skipped: Vec<String>,
+}
+
+impl EditBatchError {
+    /// The path of the target that failed.
+    pub fn failed_path(&self) -> Option<&str> {
+        self.error.path()
+    }
+}
+
+impl<E: Into<Error>> From<E> for EditBatchError {
+    fn from(error: E) -> Self {
+        Self { error: error.into(), applied: Vec::new(), skipped: Vec::new() }
+    }
+}
+
+impl fmt::Display for EditBatchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&render::refusal(&self.error, Some(self)))
+    }
+}
+
+impl std::error::Error for EditBatchError {}
+
+/// So that `?` works where a tool's errors are plain text for the model.
+impl From<EditBatchError> for String {
+    fn from(error: EditBatchError) -> Self {
+        error.to_string()
+    }
+}

@@ -1,0 +1,126 @@
+//! The compact text that an agent reads. However large the input, it stays within one page.
+
+mod edits;
+mod refusal;
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use hledit_core::{CUT_MARK, Header, Text};
+
+pub(crate) use edits::{HunkView, hunk_views};
+pub(crate) use refusal::{content_hint, current_rows, refusal};
+
+use crate::result::{GrepResult, History, ReadResult};
+
+/// Agents' shells cut longer output.
+pub(crate) const PAGE_BYTES: usize = 25 << 10;
+
+/// Room for the line that says how to go on.
+pub(crate) const TRAILER_BYTES: usize = 128;
+
+/// A longer line is cut and marked.
+pub(crate) const LINE_BYTES: usize = 2000;
+
+/// A result as the command line and MCP show it.
+pub trait ToText {
+    /// The text, in lines that each end in LF.
+    fn to_text(&self) -> String;
+}
+
+/// One `label| text` row.
+pub(crate) fn row(label: impl std::fmt::Display, text: &str, line_bytes: usize) -> String {
+    let mark = if text.len() > line_bytes { CUT_MARK } else { "" };
+    format!("{label}| {}{mark}\n", &text[..text.floor_char_boundary(line_bytes)])
+}
+
+pub(crate) fn rows(
+    text: &Text,
+    lines: Range<usize>,
+    line_bytes: usize,
+) -> impl Iterator<Item = (usize, String)> {
+    (lines.start..)
+        .zip(text.lines(lines))
+        .map(move |(index, line)| (index, row(index + 1, line, line_bytes)))
+}
+
+/// `3` or `3..5`, for a range of indexes that is not empty.
+pub(crate) fn numbers(lines: &Range<usize>) -> String {
+    if lines.len() == 1 {
+        lines.end.to_string()
+    } else {
+        format!("{}..{}", lines.start + 1, lines.end)
+    }
+}
+
+/// Widens ascending ranges by `context`, inside the file, and drops what an earlier one covers.
+pub(crate) fn with_context(
+    ranges: impl Iterator<Item = Range<usize>>,
+    context: usize,
+    line_count: usize,
+) -> impl Iterator<Item = Range<usize>> {
+    ranges.scan(0, move |shown, lines| {
+        let start = lines.start.saturating_sub(context).max(*shown);
+        *shown = lines.end.saturating_add(context).min(line_count).max(start);
+        Some(start..*shown)
+    })
+}
+
+/// A path, quoted as in a header if it could pass for more than a path.
+fn plain_path(path: &str) -> String {
+    Header { path: path.to_owned(), tag: None }.to_string().replacen('¶', "", 1)
+}
+
+impl ToText for [ReadResult] {
+    fn to_text(&self) -> String {
+        let mut text = String::new();
+        for ReadResult { header, content, next_offset, total_lines, .. } in self {
+            _ = write!(text, "{header}\n{content}");
+            if let Some(offset) = next_offset {
+                _ = writeln!(text, "[{total_lines} lines in all; go on with --offset {offset}]");
+            }
+        }
+        text
+    }
+}
+
+impl ToText for GrepResult {
+    fn to_text(&self) -> String {
+        let mut text =
+            if self.results.is_empty() { "no match\n".to_owned() } else { self.results.to_text() };
+        if let Some(skip) = self.next_skip {
+            _ = writeln!(text, "[more rows follow; go on with --skip {skip}]");
+        }
+        if self.skipped_files > 0 {
+            _ = writeln!(text, "[{} binary or unreadable files skipped]", self.skipped_files);
+        }
+        text
+    }
+}
+
+impl ToText for History {
+    fn to_text(&self) -> String {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let mut text = format!(
+            "{}: {} versions, the last seen first\n",
+            plain_path(&self.path),
+            self.versions.len()
+        );
+        for version in &self.versions {
+            let age = match now.saturating_sub(version.seen_at) {
+                seconds @ ..120 => format!("{seconds} s"),
+                seconds @ ..7200 => format!("{} min", seconds / 60),
+                seconds => format!("{} h", seconds / 3600),
+            };
+            _ = writeln!(
+                text,
+                "{} {} bytes, {age} ago{}",
+                version.file_hash,
+                version.bytes,
+                if version.current { " (current)" } else { "" }
+            );
+        }
+        text
+    }
+}

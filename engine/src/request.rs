@@ -1,0 +1,360 @@
+//! Typed requests. Each is built by its constructor, and has a setter for each option.
+
+use hledit_core::{Case, Header, Pattern, PatternError, PatternSyntax, patch_sections};
+
+use crate::error::{Error, ErrorKind};
+
+/// The most bytes in the JSON arguments or the patch of one edit.
+pub const MAX_REQUEST_BYTES: usize = 64 << 20;
+
+/// The most targets, or files of a structural edit, in one call.
+pub(crate) const MAX_TARGETS: usize = 10_000;
+
+pub(crate) fn within(amount: usize, limit: usize, what: &'static str) -> Result<(), ErrorKind> {
+    if amount <= limit { Ok(()) } else { Err(ErrorKind::Limit { limit, what }) }
+}
+
+/// Defines a setter for each `name: Type => stored value`.
+macro_rules! setters {
+    ($($(#[$doc:meta])* $name:ident: $type:ty => $stored:expr;)*) => {$(
+        $(#[$doc])*
+        #[must_use]
+        pub fn $name(mut self, $name: $type) -> Self {
+            self.$name = $stored;
+            self
+        }
+    )*};
+}
+
+fn strings(items: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+    items.into_iter().map(Into::into).collect()
+}
+
+/// The part of a file that a read shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Part {
+    /// Every line.
+    #[default]
+    Whole,
+    /// The syntax block that starts on this line.
+    Block(u64),
+    /// The definitions with this name, such as `parse` or `Parser.parse`.
+    Symbol(String),
+    /// One row for each definition.
+    Outline,
+}
+
+/// A request for [`Fs::read`](crate::Fs::read).
+#[derive(Clone, Debug)]
+pub struct ReadRequest {
+    pub(crate) paths: Vec<String>,
+    pub(crate) offset: Option<u64>,
+    pub(crate) limit: Option<usize>,
+    pub(crate) part: Part,
+    pub(crate) encoding: Option<String>,
+}
+
+impl ReadRequest {
+    /// Reads `paths`, which share one page.
+    pub fn new(paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { paths: strings(paths), offset: None, limit: None, part: Part::Whole, encoding: None }
+    }
+
+    setters! {
+        /// The first line to show.
+        offset: impl Into<Option<u64>> => offset.into();
+        /// The most rows to show of each file.
+        limit: impl Into<Option<usize>> => limit.into();
+        /// The part to show.
+        part: Part => part;
+        /// The WHATWG label of the files' encoding.
+        encoding: Option<&str> => encoding.map(Into::into);
+    }
+}
+
+impl From<&str> for ReadRequest {
+    fn from(path: &str) -> Self {
+        Self::new([path])
+    }
+}
+
+/// What to look for, in either protocol.
+#[derive(Clone, Debug)]
+pub struct Search {
+    pattern: String,
+    literal: bool,
+    ignore_case: bool,
+    pub(crate) context: usize,
+}
+
+impl Search {
+    /// Looks for the lines that match an RE2 `pattern`.
+    pub fn new(pattern: impl Into<String>) -> Self {
+        Self { pattern: pattern.into(), literal: false, ignore_case: false, context: 0 }
+    }
+
+    setters! {
+        /// Whether the pattern is plain text.
+        literal: bool => literal;
+        /// Whether case is ignored.
+        ignore_case: bool => ignore_case;
+        /// How many lines to show on each side of a match.
+        context: usize => context;
+    }
+
+    pub(crate) fn compile(&self) -> Result<Pattern, PatternError> {
+        let syntax = if self.literal { PatternSyntax::Literal } else { PatternSyntax::Re2 };
+        Pattern::new(
+            &self.pattern,
+            syntax,
+            if self.ignore_case { Case::Insensitive } else { Case::Sensitive },
+        )
+    }
+}
+
+/// A request for [`Fs::grep`](crate::Fs::grep).
+#[derive(Clone, Debug)]
+pub struct GrepRequest {
+    pub(crate) search: Search,
+    pub(crate) paths: Vec<String>,
+    pub(crate) globs: Vec<String>,
+    pub(crate) limit: Option<usize>,
+    pub(crate) skip: usize,
+    pub(crate) encoding: Option<String>,
+}
+
+impl GrepRequest {
+    /// Searches the whole root.
+    pub fn new(search: Search) -> Self {
+        Self { search, paths: Vec::new(), globs: Vec::new(), limit: None, skip: 0, encoding: None }
+    }
+
+    setters! {
+        /// The files and folders to search instead.
+        paths: impl IntoIterator<Item = impl Into<String>> => strings(paths);
+        /// Searches only the files that these match; one that starts with `!` leaves files out.
+        globs: impl IntoIterator<Item = impl Into<String>> => strings(globs);
+        /// The most rows to show; 200 by default.
+        limit: impl Into<Option<usize>> => limit.into();
+        /// How many rows to pass over: the last page's `next_skip`.
+        skip: usize => skip;
+        /// The WHATWG label of the files' encoding.
+        encoding: Option<&str> => encoding.map(Into::into);
+    }
+}
+
+impl From<&str> for GrepRequest {
+    fn from(pattern: &str) -> Self {
+        Self::new(Search::new(pattern))
+    }
+}
+
+/// One change to one file, by line numbers or by content.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub(crate) path: String,
+    pub(crate) file_hash: Option<String>,
+    pub(crate) change: Change,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Change {
+    Ops(String),
+    Content { old: String, new: String, all: bool },
+}
+
+impl Target {
+    /// Changes lines, by ops such as `replace 3..4:` with `+` rows under it.
+    pub fn ops(path: impl Into<String>, ops: impl Into<String>) -> Self {
+        Self { path: path.into(), file_hash: None, change: Change::Ops(ops.into()) }
+    }
+
+    /// Replaces the one occurrence of `old`.
+    pub fn replace(
+        path: impl Into<String>,
+        old: impl Into<String>,
+        new: impl Into<String>,
+    ) -> Self {
+        Self {
+            path: path.into(),
+            file_hash: None,
+            change: Change::Content { old: old.into(), new: new.into(), all: false },
+        }
+    }
+
+    /// Replaces every occurrence of `old`.
+    pub fn replace_all(
+        path: impl Into<String>,
+        old: impl Into<String>,
+        new: impl Into<String>,
+    ) -> Self {
+        Self {
+            path: path.into(),
+            file_hash: None,
+            change: Change::Content { old: old.into(), new: new.into(), all: true },
+        }
+    }
+
+    setters! {
+        /// The version that was read: a tag, a header or a revision. Without one, the target builds
+        /// on the previous target for the same file.
+        file_hash: impl Into<String> => Some(file_hash.into());
+    }
+
+    /// Takes its path and tag from `header`, which is `path#TAG` with or without the pilcrow.
+    #[must_use]
+    pub fn at_header(self, header: &str) -> Self {
+        self.at(Header::parse(header))
+    }
+
+    fn at(self, Header { path, tag }: Header) -> Self {
+        Self { path, file_hash: tag.map(|tag| tag.to_string()), ..self }
+    }
+}
+
+/// A structural rewrite, in ast-grep's pattern language.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "syntax"), allow(dead_code))]
+pub struct AstEdit {
+    pub(crate) ops: Vec<(String, String)>,
+    pub(crate) paths: Vec<String>,
+    pub(crate) max_files: usize,
+}
+
+impl AstEdit {
+    /// Runs each `(pattern, template)` of `ops` in turn on `paths`: files, folders or globs.
+    pub fn new(
+        ops: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+        paths: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            ops: ops.into_iter().map(|(pat, out)| (pat.into(), out.into())).collect(),
+            paths: strings(paths),
+            max_files: 1000,
+        }
+    }
+
+    setters! {
+        /// Refuses the edit if the paths hold more source files than this; 1,000 by default.
+        max_files: usize => max_files;
+    }
+}
+
+/// A request for [`Fs::apply`](crate::Fs::apply).
+#[derive(Clone, Debug)]
+pub struct EditRequest {
+    pub(crate) work: Work,
+    pub(crate) dry_run: bool,
+    pub(crate) atomic: bool,
+    pub(crate) verbatim: bool,
+    pub(crate) encoding: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "syntax"), allow(dead_code))]
+pub(crate) enum Work {
+    Targets(Vec<Target>),
+    Ast(AstEdit),
+}
+
+impl EditRequest {
+    /// Runs `targets` in order.
+    pub fn new(targets: impl IntoIterator<Item = Target>) -> Self {
+        Self::of(Work::Targets(targets.into_iter().collect()))
+    }
+
+    /// Runs a structural rewrite.
+    pub fn ast(edit: AstEdit) -> Self {
+        Self::of(Work::Ast(edit))
+    }
+
+    /// Reads a patch: sections of a `¶path#TAG` header and the ops under it.
+    pub fn from_patch(patch: &str) -> Result<Self, Error> {
+        // One past the limit is enough for the edit to refuse.
+        Ok(Self::new(
+            patch_sections(patch)?
+                .take(MAX_TARGETS + 1)
+                .map(|(header, ops)| Target::ops("", ops).at(header)),
+        ))
+    }
+
+    fn of(work: Work) -> Self {
+        Self { work, dry_run: false, atomic: false, verbatim: false, encoding: None }
+    }
+
+    setters! {
+        /// Whether to give the real run's answer and write nothing.
+        dry_run: bool => dry_run;
+        /// Whether all files change or none does, even across a crash.
+        atomic: bool => atomic;
+        /// Whether to take rows as they are, with no repair and no check for pasted labels.
+        verbatim: bool => verbatim;
+        /// The WHATWG label of the files' encoding.
+        encoding: Option<&str> => encoding.map(Into::into);
+    }
+}
+
+/// A request for [`Fs::write`](crate::Fs::write).
+#[derive(Clone, Debug)]
+pub struct WriteRequest {
+    pub(crate) path: String,
+    pub(crate) content: String,
+    pub(crate) file_hash: Option<String>,
+    pub(crate) encoding: Option<String>,
+}
+
+impl WriteRequest {
+    /// Creates `path`, and its folders, with exactly `content`.
+    pub fn new(path: impl Into<String>, content: impl Into<String>) -> Self {
+        Self { path: path.into(), content: content.into(), file_hash: None, encoding: None }
+    }
+
+    /// As `new`, for content that has yet to be checked to be text.
+    pub fn from_bytes(path: impl Into<String>, content: Vec<u8>) -> Result<Self, Error> {
+        crate::disk::check_size(content.len() as u64)?;
+        match String::from_utf8(content) {
+            Ok(content) => Ok(Self::new(path, content)),
+            Err(error) if error.as_bytes().contains(&0) => Err(ErrorKind::NewTextBinary.into()),
+            Err(_) => Err(crate::EncodingError::Input.into()),
+        }
+    }
+
+    setters! {
+        /// Overwrites the file, if this is its current tag.
+        file_hash: Option<&str> => file_hash.map(Into::into);
+        /// The WHATWG label of the encoding to write.
+        encoding: Option<&str> => encoding.map(Into::into);
+    }
+}
+
+/// A request for [`Fs::rollback`](crate::Fs::rollback).
+#[derive(Clone, Debug)]
+pub struct RollbackRequest {
+    pub(crate) path: String,
+    pub(crate) to: Option<String>,
+    pub(crate) file_hash: Option<String>,
+    pub(crate) encoding: Option<String>,
+}
+
+impl RollbackRequest {
+    /// Undoes the last edit of `path`.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self { path: path.into(), to: None, file_hash: None, encoding: None }
+    }
+
+    setters! {
+        /// Restores the version with this tag instead.
+        to: Option<&str> => to.map(Into::into);
+        /// Refuses unless this is the current tag: the last edit may be another agent's.
+        file_hash: Option<&str> => file_hash.map(Into::into);
+        /// The WHATWG label of the file's encoding, for the diff.
+        encoding: Option<&str> => encoding.map(Into::into);
+    }
+}
+
+impl From<&str> for RollbackRequest {
+    fn from(path: &str) -> Self {
+        Self::new(path)
+    }
+}

@@ -1,0 +1,208 @@
+//! One version of a file: its bytes, the text that they encode, and their revision.
+
+use std::sync::OnceLock;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use hledit_core::{Header, Revision, Rewrite, Text, excerpt};
+
+use crate::args::ArgumentError;
+use crate::disk::{Source, check_size};
+use crate::error::ErrorKind;
+
+/// Why text and a file's encoding do not go together.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum EncodingError {
+    /// The request's own text is not UTF-8.
+    #[error("the input is not valid UTF-8; send it as UTF-8, whatever the file's encoding")]
+    Input,
+    /// The file's bytes are not valid in the encoding.
+    #[error("it is not valid {0}")]
+    Malformed(&'static str),
+    /// The encoding has no bytes that read back as a character of the new text.
+    #[error("{encoding} cannot hold {character:?} (U+{:04X})", u32::from(*character))]
+    Unmappable {
+        /// The encoding's name.
+        encoding: &'static str,
+        /// The first such character.
+        character: char,
+    },
+    /// Writing the text would change bytes that the edit does not mean to.
+    #[error("the edited lines would not come back unchanged from {0}")]
+    RoundTrip(&'static str),
+}
+
+/// The encoding that the caller named, if any. A BOM outranks it, and nothing is guessed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Codec(&'static Encoding);
+
+impl Codec {
+    pub fn named(label: Option<&str>) -> Result<Self, ArgumentError> {
+        let Some(label) = label else { return Ok(Self(UTF_8)) };
+        Encoding::for_label_no_replacement(label.as_bytes())
+            .map(Self)
+            .ok_or_else(|| ArgumentError::Encoding(excerpt(label)))
+    }
+
+    fn of(self, bytes: &[u8]) -> Self {
+        Encoding::for_bom(bytes).map_or(self, |(encoding, _)| Self(encoding))
+    }
+
+    /// Whether a file that starts with `head` is certainly binary.
+    fn is_binary(self, head: &[u8]) -> bool {
+        !self.of(head).is_utf16() && memchr::memchr(0, head).is_some()
+    }
+
+    fn is_utf16(self) -> bool {
+        self.0 == UTF_16LE || self.0 == UTF_16BE
+    }
+
+    fn decode(self, bytes: &[u8]) -> Option<String> {
+        self.0.decode_without_bom_handling_and_without_replacement(bytes).map(Into::into)
+    }
+
+    /// Bytes that may not read back as `text`.
+    fn encode_loosely(self, text: &str) -> Vec<u8> {
+        // The Encoding Standard has no UTF-16 encoder.
+        match self.is_utf16() {
+            true => text
+                .encode_utf16()
+                .flat_map(if self.0 == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes })
+                .collect(),
+            false => self.0.encode(text).0.into(),
+        }
+    }
+
+    fn encode(self, text: &str) -> Result<Vec<u8>, EncodingError> {
+        let bytes = self.encode_loosely(text);
+        let back = self.decode(&bytes).unwrap_or_default();
+        if back == text {
+            return Ok(bytes);
+        }
+        let survives =
+            |c: &char| self.decode(&self.encode_loosely(&c.to_string())) == Some(c.to_string());
+        let encoding = self.0.name();
+        Err(text.chars().filter(|c| !c.is_ascii()).find(|c| !survives(c)).map_or(
+            EncodingError::RoundTrip(encoding),
+            |character| EncodingError::Unmappable { encoding, character },
+        ))
+    }
+}
+
+/// A file's content at one time.
+#[derive(Debug)]
+pub(crate) struct Version {
+    pub text: Text,
+    codec: Codec,
+    /// The file's bytes, unless they are the text's.
+    encoded: Option<Vec<u8>>,
+    /// Lazy, since a search hashes only the files that match.
+    revision: OnceLock<Revision>,
+}
+
+impl Version {
+    /// Reads no more of a binary file than shows that it is one.
+    pub fn read(source: &Source, named: Codec) -> Result<Self, ErrorKind> {
+        Self::decode(source.read_unless(|head| named.is_binary(head))?, named)
+    }
+
+    pub fn decode(bytes: Vec<u8>, named: Codec) -> Result<Self, ErrorKind> {
+        let codec = named.of(&bytes);
+        let (text, encoded) = if codec.0 == UTF_8 || codec.is_binary(&bytes) {
+            (Text::new(bytes)?, None)
+        } else {
+            (
+                Text::new(codec.decode(&bytes).ok_or(EncodingError::Malformed(codec.0.name()))?)?,
+                Some(bytes),
+            )
+        };
+        Ok(Self { text, codec, encoded, revision: OnceLock::new() })
+    }
+
+    /// As `decode`, for a version that is only restored or compared, so that any bytes will do.
+    pub fn decode_lossily(bytes: Vec<u8>, named: Codec) -> Result<Self, ErrorKind> {
+        let codec = named.of(&bytes);
+        let text =
+            Text::new(codec.0.decode_without_bom_handling(&bytes).0.replace('\0', "\u{fffd}"))?;
+        let encoded = (text.as_str().as_bytes() != bytes).then_some(bytes);
+        Ok(Self { text, codec, encoded, revision: OnceLock::new() })
+    }
+
+    /// A whole new content, in the encoding of the version that it replaces, else in `named`.
+    pub fn encode(content: &str, replaced: Option<&Self>, named: Codec) -> Result<Self, ErrorKind> {
+        let codec = replaced.map_or(named, |old| old.codec);
+        // Without its BOM, UTF-16 could not be read again.
+        let had_bom = replaced.is_none_or(|old| Encoding::for_bom(old.bytes()).is_some());
+        let bom = if codec.is_utf16() && had_bom && !content.starts_with('\u{feff}') {
+            "\u{feff}"
+        } else {
+            ""
+        };
+        let text = new_text([bom, content].concat())?;
+        let encoded = (codec.0 != UTF_8).then(|| codec.encode(text.as_str())).transpose()?;
+        Self::checked(text, codec, encoded)
+    }
+
+    /// This version after `rewrite`.
+    pub fn edited(&self, rewrite: &Rewrite) -> Result<Self, ErrorKind> {
+        let text = new_text(rewrite.to_text())?;
+        let encoded = match &self.encoded {
+            None => None,
+            Some(_) if self.codec.is_utf16() => Some(self.codec.encode(text.as_str())?),
+            Some(bytes) => Some(self.splice_encoded(bytes, rewrite)?),
+        };
+        Self::checked(text, self.codec, encoded)
+    }
+
+    /// Some encodings have two spellings for a character, so untouched lines are copied, never
+    /// encoded again. In all but UTF-16, an LF byte is always an LF.
+    fn splice_encoded(&self, bytes: &[u8], rewrite: &Rewrite) -> Result<Vec<u8>, EncodingError> {
+        let mut lines = bytes.split_inclusive(|&byte| byte == b'\n');
+        let (mut out, mut next) = (Vec::with_capacity(bytes.len()), 0);
+        for hunk in rewrite.hunks() {
+            lines.by_ref().take(hunk.old_lines.start - next).for_each(|line| out.extend(line));
+            let old: Vec<u8> =
+                lines.by_ref().take(hunk.old_lines.len()).flatten().copied().collect();
+            // The new lines may carry over a character that the old ones spell the other way.
+            if !hunk.new_text.is_ascii()
+                && self.codec.encode_loosely(&self.text.as_str()[hunk.old_bytes.clone()]) != old
+            {
+                return Err(EncodingError::RoundTrip(self.codec.0.name()));
+            }
+            out.extend(self.codec.encode(&hunk.new_text)?);
+            next = hunk.old_lines.end;
+        }
+        lines.for_each(|line| out.extend(line));
+        Ok(out)
+    }
+
+    /// Whatever is written must read back as the same text.
+    fn checked(text: Text, codec: Codec, encoded: Option<Vec<u8>>) -> Result<Self, ErrorKind> {
+        let version = Self { text, codec, encoded, revision: OnceLock::new() };
+        check_size(version.bytes().len() as u64)?;
+        match &version.encoded {
+            Some(bytes)
+                if codec.of(bytes).decode(bytes).as_deref() != Some(version.text.as_str()) =>
+            {
+                Err(EncodingError::RoundTrip(codec.0.name()).into())
+            }
+            _ => Ok(version),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.encoded.as_deref().unwrap_or(self.text.as_str().as_bytes())
+    }
+
+    pub fn revision(&self) -> Revision {
+        *self.revision.get_or_init(|| Revision::of(self.bytes()))
+    }
+
+    pub fn header(&self, path: &str) -> String {
+        Header { path: path.to_owned(), tag: Some(self.revision().tag()) }.to_string()
+    }
+}
+
+fn new_text(text: String) -> Result<Text, ErrorKind> {
+    Text::new(text).map_err(|_| ErrorKind::NewTextBinary)
+}

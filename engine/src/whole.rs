@@ -1,0 +1,219 @@
+//! The verbs that deal in whole versions: `write`, `rollback` and `history`.
+
+use std::cmp::Reverse;
+use std::io::ErrorKind::{AlreadyExists, NotFound};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use hledit_core::{
+    FileEvent, FileHash, Revision, Rewrite, SharedGap, Splice, Splices, Text, excerpt,
+};
+use imara_diff::{Algorithm, Diff, InternedInput};
+
+use crate::args::ArgumentError;
+use crate::disk::{self, Access, Held};
+use crate::error::{Error, ErrorKind, StaleReason};
+use crate::fs::Call;
+use crate::render::{self, HunkView};
+use crate::request::{RollbackRequest, WriteRequest};
+use crate::result::{EditResult, History, HistoryEntry};
+use crate::store::Undo;
+use crate::syntax::{self, Repair};
+use crate::version::Version;
+
+const MAX_HISTORY: usize = 100;
+
+pub(crate) fn write(call: &Call, request: &WriteRequest) -> Result<EditResult, Error> {
+    with_file(call, &request.path, |slot| {
+        if request.path.ends_with(std::path::is_separator) {
+            return Err(ArgumentError::Path(excerpt(&request.path)).into());
+        }
+        if request.file_hash.is_none() && slot.live.is_some() {
+            return Err(ErrorKind::Exists);
+        }
+        slot.require(request.file_hash.as_deref())?;
+        // What could not be read must not be overwritten, nor its encoding taken for the new text's.
+        let old = slot
+            .live
+            .as_ref()
+            .map(|live| Version::decode(live.bytes().to_vec(), call.codec))
+            .transpose()?;
+        let new = Version::encode(&request.content, old.as_ref(), call.codec)?;
+        old.iter().for_each(|old| call.store.keep(&slot.path, old));
+        let warnings =
+            probe(&slot.path, old.as_ref().map_or(&Text::default(), |old| &old.text), &new.text);
+        let mut result = slot.put(Some(&new), Record::Edit)?;
+        result.warnings.extend(warnings);
+        result.hunks = result.hunks.into_iter().map(HunkView::without_rows).collect();
+        Ok(result)
+    })
+}
+
+pub(crate) fn rollback(call: &Call, request: &RollbackRequest) -> Result<EditResult, Error> {
+    with_file(call, &request.path, |slot| {
+        let to = request.to.as_ref().map(|to| call.file_hash(to, &slot.path)).transpose()?;
+        slot.require(request.file_hash.as_deref())?;
+        let (wanted, record) = match to {
+            Some(to) => (Some(to), Record::Edit),
+            None => {
+                let undo = call.store.last_undo(&slot.path)?.ok_or(ErrorKind::NothingToUndo)?;
+                slot.require_hash(FileHash::Tag(undo.after.tag()))?;
+                slot.require_hash(FileHash::Revision(undo.after))?;
+                (undo.before.map(FileHash::Revision), Record::Undone)
+            }
+        };
+        let load = |hash| {
+            Version::decode_lossily(
+                call.store.find(&slot.path, hash)?.ok_or(ErrorKind::UnknownVersion(hash))?,
+                call.codec,
+            )
+        };
+        let restored = wanted.map(load).transpose()?;
+        slot.live.iter().try_for_each(|live| call.store.secure(&slot.path, live))?;
+        slot.put(restored.as_ref(), record)
+    })
+}
+
+pub(crate) fn history(call: &Call, shown: &str) -> Result<History, ErrorKind> {
+    let slot = Slot::open(call, shown, Access::Preview)?;
+    let mut kept = call.store.versions(&slot.path)?;
+    kept.sort_by_key(|kept| Reverse(kept.seen));
+    let versions = kept.iter().take(MAX_HISTORY).map(|kept| HistoryEntry {
+        file_hash: kept.revision.tag(),
+        revision: kept.revision,
+        bytes: kept.len,
+        seen_at: kept.seen.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
+        current: slot.revision() == Some(kept.revision),
+    });
+    Ok(History { path: shown.to_owned(), versions: versions.collect() })
+}
+
+/// Runs `change` under the file's lock. A refusal shows the file's header.
+fn with_file(
+    call: &Call,
+    shown: &str,
+    change: impl FnOnce(&mut Slot) -> Result<EditResult, ErrorKind>,
+) -> Result<EditResult, Error> {
+    let mut slot = Slot::open(call, shown, Access::Write).map_err(|kind| kind.at(shown))?;
+    let outcome = change(&mut slot);
+    let Slot { path, live, file, .. } = slot;
+    drop(file);
+    let mut result = outcome.map_err(|kind| match &live {
+        Some(live) if matches!(kind, ErrorKind::Exists | ErrorKind::Stale { .. }) => {
+            call.store.keep(&path, live);
+            kind.at(shown).showing(render::current_rows(shown, live, &[]))
+        }
+        _ => kind.at(shown),
+    })?;
+    if result.diff.is_some() {
+        call.add_lsp_notes(vec![(&mut result, &path)]);
+    }
+    Ok(result)
+}
+
+/// What a change does to the stack of edits that can be undone.
+enum Record {
+    Edit,
+    Undone,
+}
+
+/// A path, and the file that is there, if one is.
+struct Slot<'a> {
+    call: &'a Call<'a>,
+    shown: &'a str,
+    path: PathBuf,
+    file: Option<Held>,
+    live: Option<Version>,
+}
+
+impl<'a> Slot<'a> {
+    fn open(call: &'a Call, shown: &'a str, access: Access) -> Result<Self, ErrorKind> {
+        let path = call.scope.resolve(shown)?;
+        let file = match call.hold_one(&path, access)? {
+            Err(error) if error.is(NotFound) => None,
+            opened => Some(opened?),
+        };
+        let live = file
+            .as_ref()
+            .map(|file| Version::decode_lossily(file.read()?, call.codec))
+            .transpose()?;
+        Ok(Self { call, shown, path, file, live })
+    }
+
+    fn revision(&self) -> Option<Revision> {
+        self.live.as_ref().map(Version::revision)
+    }
+
+    fn require(&self, written: Option<&str>) -> Result<(), ErrorKind> {
+        written
+            .map_or(Ok(()), |written| self.require_hash(self.call.file_hash(written, &self.path)?))
+    }
+
+    fn require_hash(&self, named: FileHash) -> Result<(), ErrorKind> {
+        match self.revision() {
+            Some(revision) if named.names(&revision) => Ok(()),
+            Some(_) => Err(ErrorKind::Stale { named, reason: StaleReason::Overwrite }),
+            None => Err(ErrorKind::Stale { named, reason: StaleReason::Missing }),
+        }
+    }
+
+    /// Makes the file hold `new`, or removes it.
+    fn put(&mut self, new: Option<&Version>, record: Record) -> Result<EditResult, ErrorKind> {
+        let (store, before, after) = (self.call.store, self.revision(), new.map(Version::revision));
+        new.iter().for_each(|new| store.keep(&self.path, new));
+        let (event, durability) = match (self.file.as_mut().zip(self.live.as_ref()), new) {
+            (Some((file, old)), Some(new)) if before != after => {
+                (FileEvent::Modified, Some(file.replace(old.bytes(), [new.bytes()].into_iter())?))
+            }
+            (Some((file, old)), None) => (FileEvent::Removed, Some(file.remove(old.bytes())?)),
+            (None, Some(new)) => {
+                let (file, durability) =
+                    disk::create(&self.path, new.bytes()).map_err(|error| {
+                        if error.is(AlreadyExists) { ErrorKind::Exists } else { error.into() }
+                    })?;
+                self.file = Some(file);
+                (FileEvent::Created, Some(durability))
+            }
+            _ => (FileEvent::Modified, None),
+        };
+        match (record, after) {
+            (Record::Undone, _) => store.pop_undo(&self.path),
+            (Record::Edit, Some(after)) if before != Some(after) => {
+                store.push_undo(&self.path, Undo { before, after })
+            }
+            (Record::Edit, _) => {}
+        }
+        let empty = Text::default();
+        let [old_text, new_text] = [self.live.as_ref(), new]
+            .map(|version| version.map_or(&empty, |version| &version.text));
+        let rewrite = Rewrite::between(old_text, new_text, differing_lines(old_text, new_text));
+        let mut result = EditResult::of(
+            self.shown,
+            &self.call.scope.diff_name(&self.path),
+            event,
+            &rewrite,
+            new,
+        );
+        result.warnings.extend(durability.and_then(disk::Durability::warning));
+        Ok(result)
+    }
+}
+
+/// Two whole versions come with no splices, so here alone the changes are found by comparing.
+fn differing_lines(
+    old: &Text,
+    new: &Text,
+) -> Vec<(std::ops::Range<usize>, std::ops::Range<usize>)> {
+    let input = InternedInput::new(old.as_str(), new.as_str());
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_lines(&input);
+    let wide = |lines: std::ops::Range<u32>| lines.start as usize..lines.end as usize;
+    diff.hunks().map(|hunk| (wide(hunk.before), wide(hunk.after))).collect()
+}
+
+fn probe(path: &Path, old: &Text, new: &Text) -> Vec<String> {
+    let all = Splice::new(0..old.line_count(), new.lines(0..new.line_count()).collect());
+    let splices =
+        Splices::new(old, vec![all], SharedGap::InOrder).expect("a file's lines are inside it");
+    syntax::review(path, splices.minimal(), Repair::Never).1
+}
