@@ -48,7 +48,7 @@ pub(crate) struct Parsed<'t> {
 impl<'t> Parsed<'t> {
     /// Parses `text` in the language that `path` names.
     pub(crate) fn new(path: &Path, text: &'t Text) -> Result<Self, SyntaxError> {
-        let language = Language::of(path).ok_or(SyntaxError::UnknownLanguage)?.refined(path, text);
+        let language = Language::of(path).ok_or(SyntaxError::UnknownLanguage)?.refined(text);
         let source = Source::parse(language, text.as_str().into(), None, Budget::for_request())
             .map_err(SyntaxError::Unparsed)?;
         Ok(Self { text, source, blocks: OnceCell::new(), sections: OnceCell::new() })

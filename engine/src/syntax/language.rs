@@ -18,6 +18,8 @@ pub(crate) struct Language(Grammar);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Grammar {
     Bundled(SupportLang),
+    /// C or C++, which share `.h`.
+    Header,
     Toml,
 }
 
@@ -37,6 +39,7 @@ impl Language {
             ("Cargo.lock" | "Pipfile" | "poetry.lock" | "uv.lock", _) | (_, "toml") => {
                 return Some(Self(Grammar::Toml));
             }
+            (_, "h") => return Some(Self(Grammar::Header)),
             (".bashrc" | ".bash_profile" | ".profile" | "PKGBUILD", _) => Bash,
             ("Gemfile" | "Podfile" | "Rakefile" | "Vagrantfile", _) | (_, "rake") => Ruby,
             ("SConstruct" | "SConscript", _) | (_, "pyw") => Python,
@@ -46,17 +49,31 @@ impl Language {
         Some(Self(Grammar::Bundled(bundled)))
     }
 
-    /// C and C++ share `.h`, so there the text decides.
-    pub(super) fn refined(self, path: &Path, text: &Text) -> Self {
+    /// The languages that [`Self::refined`] may give.
+    pub(super) fn readings(self) -> Vec<Self> {
+        match self.0 {
+            Grammar::Header => vec![
+                Self(Grammar::Bundled(SupportLang::C)),
+                Self(Grammar::Bundled(SupportLang::Cpp)),
+            ],
+            _ => vec![self],
+        }
+    }
+
+    /// The language of `text`, where its file's name leaves a choice.
+    pub(super) fn refined(self, text: &Text) -> Self {
         let is_cpp = |line: &str| {
             ["namespace ", "class ", "template <", "template<", "public:"]
                 .iter()
                 .any(|start| line.trim_start().starts_with(start))
         };
-        if extension(path) == "h" && text.body().lines().any(is_cpp) {
-            return Self(Grammar::Bundled(SupportLang::Cpp));
+        match self.0 {
+            Grammar::Header if text.body().lines().any(is_cpp) => {
+                Self(Grammar::Bundled(SupportLang::Cpp))
+            }
+            Grammar::Header => Self(Grammar::Bundled(SupportLang::C)),
+            _ => self,
         }
-        self
     }
 
     /// Whether an error in the tree of the file at `path` is likely an error in the file.
@@ -68,6 +85,7 @@ impl Language {
     pub(super) fn bundled(self) -> Option<SupportLang> {
         match self.0 {
             Grammar::Bundled(language) => Some(language),
+            Grammar::Header => Some(SupportLang::C),
             Grammar::Toml => None,
         }
     }
@@ -112,6 +130,7 @@ impl fmt::Display for Language {
             Grammar::Bundled(SupportLang::Cpp) => f.write_str("C++"),
             Grammar::Bundled(SupportLang::CSharp) => f.write_str("C#"),
             Grammar::Bundled(language) => language.fmt(f),
+            Grammar::Header => f.write_str("C or C++"),
             Grammar::Toml => f.write_str("Toml"),
         }
     }
@@ -149,9 +168,9 @@ impl ast_grep_core::Language for Language {
 
 impl LanguageExt for Language {
     fn get_ts_language(&self) -> tree_sitter::Language {
-        match self.0 {
-            Grammar::Bundled(language) => language.get_ts_language(),
-            Grammar::Toml => tree_sitter_toml_ng::LANGUAGE.into(),
+        match self.bundled() {
+            Some(language) => language.get_ts_language(),
+            None => tree_sitter_toml_ng::LANGUAGE.into(),
         }
     }
 }

@@ -50,7 +50,7 @@ pub(super) fn review_from<'t>(
     let Some(language) = Language::of(path).filter(|language| language.can_judge(path)) else {
         return (splices, Vec::new());
     };
-    match judge(language.refined(path, splices.text()), old, &splices, repair) {
+    match judge(language.refined(splices.text()), old, &splices, repair) {
         Ok(Verdict::Sound) => (splices, Vec::new()),
         Ok(Verdict::Repaired(repaired, warning)) => (repaired, vec![warning]),
         Ok(Verdict::Broken(line)) => {

@@ -42,7 +42,8 @@ impl Rewriter {
 
     /// Compiles the patterns. Each must parse in one of `languages`, if there are any.
     pub(crate) fn prepare(&mut self, languages: &[Language]) -> Result<(), SyntaxError> {
-        let mut languages = languages.to_vec();
+        let mut languages: Vec<_> =
+            languages.iter().flat_map(|language| language.readings()).collect();
         languages.sort_by_cached_key(Language::to_string);
         languages.dedup();
         if languages.is_empty() {
@@ -53,7 +54,8 @@ impl Rewriter {
 
     /// Whether any op applies to files of `language`.
     pub(crate) fn handles(&self, language: Language) -> bool {
-        self.ops.iter().any(|op| op.compiled.contains_key(&language))
+        let parses_in = |language| self.ops.iter().any(|op| op.compiled.contains_key(language));
+        language.readings().iter().any(parses_in)
     }
 
     /// Runs the ops in order, each on the result of the one before. `None` if none matched.
@@ -63,6 +65,7 @@ impl Rewriter {
         text: &'t Text,
     ) -> Result<Option<Splices<'t>>, SyntaxError> {
         let (view, budget) = (View::new(text), Budget::for_request());
+        let language = language.refined(text);
         let mut current = Cow::Borrowed(view.as_str());
         let mut changes: Option<Vec<Change>> = None;
         for op in &self.ops {

@@ -27,6 +27,8 @@ fn everyday_fragments_match_in_each_language() {
         ("a.c", "#include <old.h>\n", "#include <old.h>"),
         ("a.cpp", "void f() { a::old(x); }\n", "a::old($A)"),
         ("a.cpp", "void f() { g(p->old(x)); }\n", "$P->old($A)"),
+        ("a.h", "namespace n {\nint y = a::old(x);\n}\n", "a::old($A)"),
+        ("a.h", "int y = old(x);\n", "old($A)"),
         ("a.cs", "class A { void F() { B.old(x); } }\n", "B.old($A)"),
         ("a.cs", "class A { void old() { a(); } }\n", "void old() { $$$B }"),
         ("a.css", "a { old: red; }\n", "old: $A"),
