@@ -16,8 +16,8 @@ pub fn run(args: &[OsString]) -> Option<u8> {
     let response = match verb {
         "version" | "--version" | "-v" => Ok(format!("hledit {}\n", env!("CARGO_PKG_VERSION"))),
         "capabilities" => Ok(anchor::CAPABILITIES.to_owned()),
-        // With nothing to search, this can only be a request for help.
-        "search" if rest == ["--help"] => return None,
+        // The protocol takes this for a file's name, so it asks for help only if there is no such file.
+        _ if rest == ["--help"] && !Path::new("--help").exists() => return None,
         "read-range" => read_range(rest),
         "search" => search(rest),
         "batch" => batch(rest),

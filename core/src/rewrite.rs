@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use crate::splice::{Intent, Splices};
 use crate::text::{
-    BOM, Text, count_lines, is_unterminated, push_line, raw_lines, without_bom, without_terminator,
+    BOM, Text, count_lines, final_terminator, is_unterminated, push_line, raw_lines, without_bom,
+    without_terminator,
 };
 
 /// A run of whole lines whose bytes change. As in a diff, a BOM counts as part of the first line.
@@ -40,14 +41,20 @@ impl<'t> Splices<'t> {
     /// Works out the new bytes. If no line's text changes, nothing does.
     pub fn apply(&self) -> Rewrite<'t> {
         let (text, splices) = (self.text(), self.as_slice());
+        let unterminated = is_unterminated(text.body());
         let mut runs = Vec::new();
         for splice in splices {
-            let terminator = text.terminator_near(splice.old.end);
+            let is_the_last_line =
+                splice.old.contains(&text.line_count().wrapping_sub(1)) && splice.rows.len() == 1;
+            let terminator = if unterminated && is_the_last_line {
+                gained_terminator(text, &runs, splice.old.start)
+            } else {
+                text.terminator_near(splice.old.end)
+            };
             let mut new = String::new();
             splice.rows.iter().for_each(|row| push_line(&mut new, row, terminator));
             push_run(&mut runs, Run { old: splice.old.clone(), new });
         }
-        let unterminated = is_unterminated(text.body());
         let adds_newline = unterminated
             && splices.iter().any(|splice| {
                 splice.intent == Intent::EndWithNewline && splice.old.end == text.line_count()
@@ -87,11 +94,15 @@ fn push_run(runs: &mut Vec<Run>, run: Run) {
     }
 }
 
-/// A run that puts the line at `index` back, with a terminator.
-fn repeat_line(text: &Text, index: usize) -> Run {
-    let mut new = String::new();
-    push_line(&mut new, text.line(index).unwrap_or_default(), text.terminator_near(index + 1));
-    Run { old: index..index + 1, new }
+/// The terminator for an unterminated last line, or the one row that replaces the lines from `start`
+/// to it: that of the line above it in the result, whose `runs` so far are given.
+fn gained_terminator(text: &Text, runs: &[Run], start: usize) -> &'static str {
+    let gap = match runs.last().filter(|run| run.old.end == start) {
+        Some(run) if !run.new.is_empty() => return final_terminator(&run.new),
+        Some(run) => run.old.start,
+        None => start,
+    };
+    text.terminator_near(if gap == 0 { text.line_count() } else { gap })
 }
 
 /// In an unterminated file, whichever line is now last goes without a terminator, and the line
@@ -101,7 +112,15 @@ fn settle_last_line(text: &Text, runs: &mut Vec<Run>, adds_newline: bool) {
     if let Some(above) =
         last.old.start.checked_sub(1).filter(|_| last.old.is_empty() || last.new.is_empty())
     {
-        push_run(runs, repeat_line(text, above));
+        let is_the_last_line = above + 1 == text.line_count();
+        let terminator = if is_the_last_line {
+            gained_terminator(text, runs, above)
+        } else {
+            text.terminator_near(above + 1)
+        };
+        let mut new = String::new();
+        push_line(&mut new, text.line(above).unwrap_or_default(), terminator);
+        push_run(runs, Run { old: above..above + 1, new });
     }
     push_run(runs, last);
     if let Some(Run { new, .. }) = runs.last_mut().filter(|_| !adds_newline) {

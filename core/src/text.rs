@@ -145,8 +145,13 @@ impl Text {
     pub(crate) fn terminator_near(&self, gap: usize) -> &'static str {
         let terminated = self.line_count - usize::from(is_unterminated(self.body()));
         let end = self.start_of(gap.max(1).min(terminated));
-        if self.raw[..end].ends_with("\r\n") { "\r\n" } else { "\n" }
+        final_terminator(&self.raw[..end])
     }
+}
+
+/// The terminator that `text` ends in; LF if it has none.
+pub(crate) fn final_terminator(text: &str) -> &'static str {
+    if text.ends_with("\r\n") { "\r\n" } else { "\n" }
 }
 
 pub(crate) fn refuse_nul(bytes: &[u8]) -> Result<(), TextError> {
