@@ -35,6 +35,8 @@ mod pattern;
 mod rebase;
 mod rewrite;
 mod splice;
+#[cfg(test)]
+mod tests;
 mod text;
 mod view;
 mod wire;
