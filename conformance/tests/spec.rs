@@ -78,7 +78,7 @@ fn every_link_within_the_spec_leads_to_a_heading() {
 }
 
 #[test]
-#[ignore = "some of the named tests are not written yet"]
+
 fn every_test_that_a_rule_names_exists() {
     let suite = json("conformance/suite.json");
     let named = elements(&suite["rules"]).flat_map(|rule| elements(&rule["tests"]));

@@ -76,6 +76,14 @@ impl FileHash {
         Tag::parse(text).map(Self::Tag).or_else(|| Revision::parse(text).map(Self::Revision))
     }
 
+    /// The short form.
+    pub fn tag(&self) -> Tag {
+        match self {
+            Self::Tag(tag) => *tag,
+            Self::Revision(revision) => revision.tag(),
+        }
+    }
+
     /// Whether this names `revision`.
     pub fn names(&self, revision: &Revision) -> bool {
         match self {

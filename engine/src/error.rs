@@ -100,7 +100,7 @@ pub enum ErrorKind {
         skipped: usize,
     },
     /// The file is not the version that was named.
-    #[error("the file is no longer version {named}, and {reason}")]
+    #[error("the file is no longer version {}, and {reason}", named.tag())]
     Stale {
         /// The version that the request named.
         named: FileHash,
@@ -114,7 +114,7 @@ pub enum ErrorKind {
     #[error("there is no edit of this file to undo")]
     NothingToUndo,
     /// `rollback` needs a version that the store does not have.
-    #[error("the snapshot store has no version {0} of this file; `history` lists those it has")]
+    #[error("the snapshot store has no version {} of this file; `history` lists those it has", .0.tag())]
     UnknownVersion(FileHash),
     /// The call needs the snapshot store.
     #[error(transparent)]

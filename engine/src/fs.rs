@@ -176,6 +176,10 @@ impl Fs {
     }
 }
 
+/// The most text that one call holds for language servers.
+#[cfg(feature = "lsp")]
+const LSP_TEXT_BYTES: usize = 64 << 20;
+
 /// What every verb works with.
 pub(crate) struct Call<'a> {
     pub scope: Scope,
@@ -241,13 +245,24 @@ impl Call<'_> {
     #[cfg(feature = "lsp")]
     pub fn add_lsp_notes(&self, mut results: Vec<(&mut EditResult, &Path)>) {
         let Some(lsp) = self.lsp else { return };
-        let read = |path| {
-            Ok::<_, ErrorKind>(
-                crate::version::Version::read(&crate::disk::Source::open(path)?, self.codec)?.text,
-            )
-        };
-        let mut texts = Vec::new();
-        results.retain(|(_, path)| read(path).map(|text| texts.push(text)).is_ok());
+        let (mut texts, mut room) = (Vec::new(), LSP_TEXT_BYTES);
+        results.retain_mut(|(result, path)| {
+            let read = || {
+                let text =
+                    crate::version::Version::read(&crate::disk::Source::open(path)?, self.codec)?
+                        .text;
+                crate::request::within(
+                    text.as_str().len(),
+                    room,
+                    "bytes left for this call's notes",
+                )?;
+                Ok::<_, ErrorKind>(text)
+            };
+            let text = read().inspect(|text| room -= text.as_str().len());
+            text.map(|text| texts.push(text))
+                .map_err(|error| result.warnings.push(format!("no LSP notes: {error}")))
+                .is_ok()
+        });
         let files: Vec<_> = results
             .iter()
             .zip(&texts)

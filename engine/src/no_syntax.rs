@@ -30,6 +30,10 @@ impl Parsed {
         match *self {}
     }
 
+    pub fn review<'t>(&self, _: &Path, _: Splices<'t>, _: Repair) -> (Splices<'t>, Vec<String>) {
+        match *self {}
+    }
+
     pub fn outline(&self) -> Result<Vec<Symbol>, ErrorKind> {
         match *self {}
     }

@@ -73,7 +73,7 @@ impl<'t> Parsed<'t> {
     }
 
     /// As [`review`], but with no second full parse if `splices` are against this very text.
-    #[cfg_attr(not(test), expect(dead_code, reason = "for edits that have resolved a block"))]
+
     pub(crate) fn review<'s>(
         &self,
         path: &Path,

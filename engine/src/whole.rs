@@ -57,7 +57,7 @@ pub(crate) fn rollback(call: &Call, request: &RollbackRequest) -> Result<EditRes
             Some(to) => (Some(to), Record::Edit),
             None => {
                 let undo = call.store.last_undo(&slot.path)?.ok_or(ErrorKind::NothingToUndo)?;
-                slot.require_hash(FileHash::Tag(undo.after.tag()))?;
+
                 slot.require_hash(FileHash::Revision(undo.after))?;
                 (undo.before.map(FileHash::Revision), Record::Undone)
             }

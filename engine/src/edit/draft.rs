@@ -74,8 +74,18 @@ impl Draft {
     ) -> Result<EditResult, Refusal> {
         let (lowering, old, mut warnings) =
             (Lowering::of(job, rows)?, self.current.clone(), Vec::new());
-        let splices = self.carry(call, job, &lowering, &old, &mut warnings)?;
-        let splices = lowering.review(&job.path, splices, rows, &mut warnings);
+        let mut parsed = None;
+        let splices = match job
+            .hash
+            .or(self.last_result)
+            .filter(|hash| !hash.names(&old.revision()))
+        {
+            None => {
+                lowering.narrow(lowering.lower(&job.path, &old.text, &mut parsed, &mut warnings)?)
+            }
+            Some(named) => self.carry(call, job, named, &lowering, &old, &mut warnings)?,
+        };
+        let splices = lowering.review(&job.path, splices, parsed, rows, &mut warnings);
         let rewrite = splices.apply();
         if !rewrite.hunks().is_empty() {
             check_size(rewrite.new_len() as u64)?;
@@ -108,33 +118,30 @@ impl Draft {
         Ok(EditResult { warnings, ..result })
     }
 
-    /// Lowers the job against the version that it names, and carries it to `current`.
+    /// Lowers the job against the older version that it names, and carries it to `current`.
     fn carry<'c>(
         &self,
         call: &Call,
         job: &Job,
+        named: FileHash,
         lowering: &Lowering,
         current: &'c Version,
         warnings: &mut Vec<String>,
     ) -> Result<Splices<'c>, Refusal> {
-        let Some(named) =
-            job.hash.or(self.last_result).filter(|hash| !hash.names(&current.revision()))
-        else {
-            return Ok(lowering.narrow(lowering.lower(&job.path, &current.text, warnings)?));
-        };
         let stale = |reason| ErrorKind::Stale { named, reason };
         let not_carried = |error: RebaseError| stale(StaleReason::Rebase(error));
         if let Some((version, before)) =
             self.named.iter().rfind(|(version, _)| named.names(&version.revision()))
         {
-            let splices = lowering.narrow(lowering.lower(&job.path, &version.text, warnings)?);
+            let splices =
+                lowering.narrow(lowering.lower(&job.path, &version.text, &mut None, warnings)?);
             return Ok(splices
                 .follow(&self.edits[*before..], &current.text)
                 .map_err(not_carried)?);
         }
         // With no alignment to go by, the lines concerned are those that the job names.
         let blind = |reason| {
-            let guess = lowering.lower(&job.path, &current.text, &mut Vec::new());
+            let guess = lowering.lower(&job.path, &current.text, &mut None, &mut Vec::new());
             let lines = guess.map_or_else(
                 |kind| kind.lines(),
                 |splices| splices.as_slice().iter().map(|splice| splice.old.clone()).collect(),
@@ -149,7 +156,7 @@ impl Draft {
             .map_err(blind)?;
         let snapshot =
             Version::decode(snapshot, call.codec).map_err(|_| blind(StaleReason::Unknown))?;
-        let written = lowering.lower(&job.path, &snapshot.text, warnings)?;
+        let written = lowering.lower(&job.path, &snapshot.text, &mut None, warnings)?;
         let found = written.rebase(&self.named[0].0.text).map_err(|error| match error {
             RebaseError::Doubt { .. } => not_carried(error).into(),
             _ => blind(StaleReason::Rebase(error)),
@@ -161,7 +168,8 @@ impl Draft {
                 format!(", where its line {} is line {}", from.old.start + 1, to.old.start + 1)
             })
             .unwrap_or_default();
-        warnings.push(format!("The file had changed since {named}; the edit was recovered onto the live text{moved}. Other line numbers from that tag may be off too"));
+        let tag = named.tag();
+        warnings.push(format!("The file had changed since {tag}; the edit was recovered onto the live text{moved}. Other line numbers from that tag may be off too"));
         Ok(lowering.narrow(found).follow(&self.edits, &current.text).map_err(not_carried)?)
     }
 

@@ -12,7 +12,7 @@ use crate::request::Change;
 use crate::syntax::{self, Parsed, Repair};
 
 /// Of each kind of warning, one target gives at most this many.
-const MAX_WARNINGS: usize = 10;
+const MAX_WARNINGS: usize = 100;
 
 /// A job whose own text has been checked, ready to be lowered against a version.
 pub(super) enum Lowering<'j> {
@@ -57,29 +57,30 @@ impl<'j> Lowering<'j> {
         }
     }
 
+    /// A block op leaves the file's tree in `parsed`.
     pub fn lower<'t>(
         &self,
         path: &Path,
         text: &'t Text,
+        parsed: &mut Option<Parsed<'t>>,
         warnings: &mut Vec<String>,
     ) -> Result<Splices<'t>, ErrorKind> {
         match self {
-            Self::Ops(ops) => {
-                let mut parsed = None;
-                ops.lower(text, |line| {
-                    let parsed = match &mut parsed {
-                        Some(parsed) => parsed,
-                        unparsed => unparsed.insert(Parsed::new(path, text)?),
-                    };
-                    let lines = parsed.block(line)?;
+            Self::Ops(ops) => ops.lower(text, |line| {
+                let parsed = match &mut *parsed {
+                    Some(parsed) => parsed,
+                    unparsed => unparsed.insert(Parsed::new(path, text)?),
+                };
+                let lines = parsed.block(line)?;
+                if warnings.len() < MAX_WARNINGS {
                     warnings.push(format!(
                         "block {line} is lines {}..{}",
                         lines.start + 1,
                         lines.end
                     ));
-                    Ok(lines)
-                })
-            }
+                }
+                Ok(lines)
+            }),
             Self::Content { old, new, matches } => Ok(replace_content(text, old, new, *matches)?),
             #[cfg(feature = "syntax")]
             Self::Ready(splices) => {
@@ -99,12 +100,16 @@ impl<'j> Lowering<'j> {
         &self,
         path: &Path,
         splices: Splices<'t>,
+        parsed: Option<Parsed>,
         rows: Rows,
         warnings: &mut Vec<String>,
     ) -> Splices<'t> {
         let doubted = matches!(self, Self::Ops(_)) && rows == Rows::Checked;
-        let (splices, found) =
-            syntax::review(path, splices, if doubted { Repair::Allowed } else { Repair::Never });
+        let repair = if doubted { Repair::Allowed } else { Repair::Never };
+        let (splices, found) = match parsed {
+            Some(parsed) => parsed.review(path, splices, repair),
+            None => syntax::review(path, splices, repair),
+        };
         warnings.extend(found);
         if doubted {
             warnings.extend(repeated_edges(&splices).take(MAX_WARNINGS));

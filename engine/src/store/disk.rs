@@ -63,9 +63,9 @@ impl DiskStore {
                 Err(StoreError::NotPrivate(root))
             }
         };
-        self.candidates
-            .iter()
-            .fold(Err(StoreError::Off), |found, candidate| found.or_else(|_| open(candidate)))
+        let mut attempts = self.candidates.iter().map(open);
+        let first = attempts.next().unwrap_or(Err(StoreError::Off));
+        first.or_else(|error| attempts.find(Result::is_ok).unwrap_or(Err(error)))
     }
 
     fn folder_of(&self, path: &Path) -> Result<PathBuf, StoreError> {
