@@ -1,0 +1,42 @@
+//! The examples in the guide and the README, run as written.
+#![cfg(all(unix, feature = "syntax"))]
+
+mod support;
+
+use support::Project;
+
+/// The first fenced block of `kind`.
+fn block<'a>(page: &'a str, kind: &str) -> &'a str {
+    page.split_once(&format!("```{kind}\n")).and_then(|(_, rest)| rest.split_once("```")).unwrap().0
+}
+
+#[test]
+fn the_guide_is_short_and_its_example_runs() {
+    let project = Project::new();
+    let guide = project.stdout(&["guide"], "");
+    assert!(guide.len() < 2048, "{} bytes", guide.len());
+    let output = project.shell(block(&guide, "sh"), "");
+    assert!(
+        output.status.success() && !String::from_utf8_lossy(&output.stdout).contains("warning"),
+        "{output:?}"
+    );
+    assert_eq!(
+        project.text("app.py"),
+        "import os\nimport sys\n\ndef greet(name):\n    log(name.upper())\n"
+    );
+}
+
+#[test]
+fn the_readme_session_prints_what_it_shows() {
+    let readme =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../README.md")).unwrap();
+    let project = Project::new();
+    let steps: Vec<_> = block(&readme, "console").split("$ ").skip(1).collect();
+    assert!(steps.len() > 2);
+    for step in steps {
+        let command_end =
+            step.find("\nEOF\n").map_or_else(|| step.find('\n').unwrap() + 1, |at| at + 5);
+        let (command, shown) = step.split_at(command_end);
+        assert_eq!(String::from_utf8(project.shell(command, "").stdout).unwrap(), shown);
+    }
+}
