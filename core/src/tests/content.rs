@@ -122,6 +122,7 @@ fn the_near_match_is_found_and_scored() {
         ("top\nend \n\nfirst(1)\n", " \n\nfirst(2)", r#"87% 2 4 "first(2)" "first(1)""#),
         ("top\nend\nfirst(1)\n", "\n\nfirst(1)", r#"99% 1 2 "" "end""#),
         ("0\nalpha beta\n", "alpha beta\ng", r#"90% 2 3 "g" "END""#),
+        ("0\n‘a’\u{a0}“b”–—\n", "'a' \"b\"--", r#"99% 2 2 "'a' \"b\"--" "‘a’\u{a0}“b”–—""#),
         ("ends\nXbcdefghij\n", "abcdefghij", r#"90% 2 2 "abcdefghij" "Xbcdefghij""#),
         ("abcd______\n", "abcdefghij", r#"40% 1 1 "abcdefghij" "abcd______""#),
     ] {
@@ -139,7 +140,7 @@ fn the_near_match_is_the_first_of_the_best_in_a_long_file() {
         [&numbered(500), decoy, &"result\n".repeat(50), &numbered(500), best, &numbered(500), best]
             .concat();
     assert!(near(&raw, "result = combine(left, right)").unwrap().starts_with("92% 1052 1052"));
-    // Past the part that edit distance sees, the score is the share of three-byte runs.
+    // Past the part that edit distance sees, the score is the share of three-character runs.
     let old = numbered(1000)[numbered(400).len()..]
         .replace("\n900\n", &format!("\n{}\n", "x".repeat(200)));
     assert!(near(&numbered(2000), &old).unwrap().starts_with("89% 401 900"));

@@ -161,15 +161,7 @@ impl Draft {
             RebaseError::Doubt { .. } => not_carried(error).into(),
             _ => blind(StaleReason::Rebase(error)),
         })?;
-        let moved =
-            written.as_slice().iter().zip(found.as_slice()).find(|(from, to)| from.old != to.old);
-        let moved = moved
-            .map(|(from, to)| {
-                format!(", where its line {} is line {}", from.old.start + 1, to.old.start + 1)
-            })
-            .unwrap_or_default();
-        let tag = named.tag();
-        warnings.push(format!("The file had changed since {tag}; the edit was recovered onto the live text{moved}. Other line numbers from that tag may be off too"));
+        warnings.push(recovered(named, &written, &found));
         Ok(lowering.narrow(found).follow(&self.edits, &current.text).map_err(not_carried)?)
     }
 
@@ -207,4 +199,22 @@ impl Draft {
         kind.at(&job.shown)
             .showing(preface.to_owned() + &render::current_rows(&job.shown, &self.current, &lines))
     }
+}
+
+/// The warning for an edit that was carried from `written` to `found`.
+fn recovered(named: FileHash, written: &Splices, found: &Splices) -> String {
+    let mut shifts = written
+        .as_slice()
+        .iter()
+        .zip(found.as_slice())
+        .map(|(from, to)| to.old.start as i64 - from.old.start as i64);
+    let place = match shifts.next().unwrap_or(0) {
+        first if shifts.any(|shift| shift != first) => "where its lines are now".to_owned(),
+        0 => "at the same line numbers".to_owned(),
+        shift => format!("where its lines are now ({shift:+})"),
+    };
+    format!(
+        "The file had changed since {}; the edit was recovered {place}. Other numbers that you read may have moved too",
+        named.tag()
+    )
 }

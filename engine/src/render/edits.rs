@@ -17,6 +17,7 @@ const LINE_BYTES: usize = 400;
 pub(crate) struct HunkView {
     old: Range<usize>,
     new: Range<usize>,
+    lines_follow: bool,
     /// Empty once the result has more rows than a page holds.
     rows: String,
 }
@@ -41,7 +42,7 @@ pub(crate) fn hunk_views(rewrite: &Rewrite, new_text: &Text) -> Vec<HunkView> {
             show(lines, "");
         }
         bytes += text.len();
-        HunkView { old, new, rows: text }
+        HunkView { lines_follow: new.end < new_text.line_count(), old, new, rows: text }
     });
     views.collect()
 }
@@ -60,11 +61,11 @@ impl HunkView {
             (_, true) => format!("deleted old {}", numbers(old)),
             _ => format!("old {} is now {}", numbers(old), numbers(new)),
         };
-        if old.len() == new.len() {
-            format!("@@ {what}\n")
-        } else {
-            format!("@@ {what}; later lines shift {:+}\n", new.end as i64 - old.end as i64)
+        if old.len() == new.len() || !self.lines_follow {
+            return format!("@@ {what}\n");
         }
+        let in_all = if old.start == new.start { "" } else { " in all" };
+        format!("@@ {what}; later lines shift {:+}{in_all}\n", new.end as i64 - old.end as i64)
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) fn refusal(error: &Error, batch: Option<&EditBatchError>) -> String {
         _ = match applied.len() {
             _ if matches!(error.kind(), ErrorKind::Unsettled(_)) => Ok(()),
             count @ 1.. if !applied[0].dry_run => {
-                write!(text, "\nThis target was not written; the {count} before it were, and stay.")
+                write!(text, "\nThis target was not written. Written before it: {count}.")
             }
             _ => write!(text, "\nNothing was written."),
         };
@@ -59,7 +59,7 @@ impl ToText for EditBatchError {
     fn to_text(&self) -> String {
         let mut text = format!("error[{}]: {self}\n", self.error.code());
         if !self.applied.is_empty() {
-            text.push_str("Applied before it:\n");
+            text.push_str("Results of the targets before it:\n");
             text += &edits::within(&self.applied, PAGE_BYTES.saturating_sub(text.len()).max(1024));
         }
         text

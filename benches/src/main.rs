@@ -1,0 +1,57 @@
+//! Prints the tables of docs/performance.md: whole processes, timed side by side.
+
+mod bench;
+mod peers;
+mod scaling;
+
+use std::error::Error;
+use std::path::PathBuf;
+
+use clap::Parser;
+
+use bench::Bench;
+
+/// Times hledit beside its peers, on real Python source.
+#[derive(Parser)]
+struct Args {
+    /// A folder with 10 MB or more of .py files, such as Python's standard library
+    #[arg(long)]
+    source: PathBuf,
+    /// Go hledit 3.2.0
+    #[arg(long)]
+    peer: PathBuf,
+    /// ripgrep, for the grep table
+    #[arg(long)]
+    ripgrep: Option<PathBuf>,
+    /// Our binary
+    #[arg(long, default_value = "target/release/hledit")]
+    bin: PathBuf,
+    /// Only these tables
+    #[arg(value_parser = ["anchor", "memory", "edit", "scaling", "grep"])]
+    tables: Vec<String>,
+}
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+fn main() -> Outcome {
+    let args = Args::parse();
+    let (bench, peer) = (Bench::new(&args.bin, &args.source)?, args.peer.canonicalize()?);
+    let wanted =
+        |table: &str| args.tables.is_empty() || args.tables.iter().any(|name| name == table);
+    if wanted("anchor") {
+        peers::anchor_verbs(&bench, &peer)?;
+    }
+    if wanted("memory") {
+        peers::memory(&bench, &peer)?;
+    }
+    if wanted("edit") {
+        peers::edit(&bench)?;
+    }
+    if let Some(ripgrep) = args.ripgrep.as_ref().filter(|_| wanted("grep")) {
+        peers::grep(&bench, &ripgrep.canonicalize()?, &args.source.canonicalize()?)?;
+    }
+    if wanted("scaling") {
+        scaling::table(&bench)?;
+    }
+    Ok(())
+}

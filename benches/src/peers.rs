@@ -1,0 +1,139 @@
+//! Beside Go hledit, tree-sitter and ripgrep.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::time::Instant;
+
+use ast_grep_language::{LanguageExt, SupportLang};
+
+use crate::Outcome;
+use crate::bench::{Bench, FILE, batch_request, medians, middle_line};
+
+const OK: &str = r#"{"ok":true"#;
+
+const VERBS: [(&str, &[&str]); 4] = [
+    ("`read-range`", &["read-range", FILE]),
+    ("`search --literal import`", &["search", FILE, "--literal", "import"]),
+    (r"`search '\w+_error\('`", &["search", FILE, r"\w+_error\("]),
+    ("`batch`, one insert in the middle", &["batch", FILE]),
+];
+
+pub fn anchor_verbs(bench: &Bench, peer: &Path) -> Outcome {
+    println!(
+        "| | 30 KB: Go | ours | ratio | 10 MB: Go | ours | ratio |\n|---|---|---|---|---|---|---|"
+    );
+    for (name, args) in VERBS {
+        print!("| {name} |");
+        for (bytes, rounds) in [(30_000, 301), (10_000_000, 21)] {
+            let text = bench.text(bytes);
+            let request = batch_request(&text);
+            bench.put(&text)?;
+            let time = |program| {
+                if args[0] == "batch" {
+                    bench.put(&text)?;
+                }
+                bench.run(program, args, &request)?.expecting(OK)
+            };
+            let [theirs, ours] = medians(rounds, [&|| time(peer), &|| time(&bench.ours)])?;
+            print!(" {theirs:.2} ms | {ours:.2} ms | **{:.2}×** |", theirs / ours);
+        }
+        println!();
+    }
+    Ok(())
+}
+
+/// Needs GNU time.
+pub fn memory(bench: &Bench, peer: &Path) -> Outcome {
+    println!("\n| Peak memory, 100 MB file | Go | ours |\n|---|---|---|");
+    let text = bench.text(100_000_000);
+    let request = batch_request(&text);
+    for (name, args) in VERBS {
+        let peak = |program: &Path| -> Outcome<f64> {
+            bench.put(&text)?;
+            let run = bench.run(
+                Path::new("time"),
+                &[&["-f", "%M", &program.to_string_lossy()], args].concat(),
+                &request,
+            )?;
+            let kibibytes: f64 = run.stderr.trim().parse()?;
+            run.expecting(OK).map(|_| kibibytes / 1024.0)
+        };
+        println!("| {name} | {:.0} MiB | {:.0} MiB |", peak(peer)?, peak(&bench.ours)?);
+    }
+    Ok(())
+}
+
+pub fn edit(bench: &Bench) -> Outcome {
+    println!(
+        "\n| `edit`, one insert | `edit` | one parse | `batch` | ratio to their sum |\n|---|---|---|---|---|"
+    );
+    for (name, bytes, rounds) in [("30 KB", 30_000, 101), ("1 MB", 1_000_000, 11)] {
+        let (text, round) = (bench.modules(bytes), Cell::new(0));
+        let edit = || {
+            // A new row each time, so that a new snapshot is written each time.
+            let patch = format!(
+                "{}\ninsert before {}:\n+# inserted {}",
+                bench.read(&text)?,
+                middle_line(&text).0,
+                round.replace(round.get() + 1)
+            );
+            bench.run(&bench.ours, &["edit"], &patch)?.expecting("@@ inserted")
+        };
+        let parse = || {
+            let (mut parser, start) = (tree_sitter::Parser::new(), Instant::now());
+            parser.set_language(&SupportLang::Python.get_ts_language())?;
+            let _tree = parser.parse(&text, None).ok_or("no tree")?;
+            Ok(start.elapsed().as_secs_f64() * 1000.0)
+        };
+        let batch = || {
+            bench.put(&text).and_then(|()| {
+                bench.run(&bench.ours, &["batch", FILE], &batch_request(&text))?.expecting(OK)
+            })
+        };
+        let [edit, parse, batch] = medians(rounds, [&edit, &parse, &batch])?;
+        println!(
+            "| {name} | {edit:.1} ms | {parse:.1} ms | {batch:.1} ms | **{:.2}** |",
+            edit / (parse + batch)
+        );
+    }
+    Ok(())
+}
+
+pub fn grep(bench: &Bench, ripgrep: &Path, tree: &Path) -> Outcome {
+    println!(
+        "\n| `grep` of the source folder | lines | ripgrep | ours | ratio |\n|---|---|---|---|---|"
+    );
+    let tree = &tree.to_string_lossy();
+    for pattern in ["_checkLevel", r"def \w+_timeout\(", "import tomllib|from zoneinfo"] {
+        let theirs = || bench.run(ripgrep, &["--no-config", "-n", pattern, tree], "");
+        let ours = || bench.run(&bench.ours, &["grep", pattern, tree, "--limit", "1000"], "");
+        let mut shown = Vec::new();
+        let mut path = String::new();
+        for line in ours()?.stdout.lines() {
+            match (line.strip_prefix('¶'), line.split_once("| ")) {
+                (Some(header), _) => path = hledit_core::Header::parse(header).path,
+                (None, Some((number, text))) => shown.push(format!("{path}:{number}:{text}")),
+                (None, None) => {}
+            }
+        }
+        let mut expected: Vec<_> = theirs()?.stdout.lines().map(str::to_owned).collect();
+        [&mut shown, &mut expected].into_iter().for_each(|lines| lines.sort());
+        if shown != expected {
+            return Err(format!(
+                "{pattern}: ripgrep finds {} lines, and we find {}",
+                expected.len(),
+                shown.len()
+            )
+            .into());
+        }
+        let [theirs, ours] =
+            medians(21, [&|| Ok(theirs()?.milliseconds), &|| Ok(ours()?.milliseconds)])?;
+        println!(
+            "| `{}` | {} | {theirs:.1} ms | {ours:.1} ms | **{:.2}** |",
+            pattern.replace('|', r"\|"),
+            shown.len(),
+            ours / theirs
+        );
+    }
+    Ok(())
+}
