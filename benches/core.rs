@@ -48,7 +48,7 @@ fn benchmarks(criterion: &mut Criterion) {
     );
     let page = |mut scan: PageScan| {
         raw.as_bytes().chunks(128 << 10).for_each(|chunk| scan.feed(chunk).unwrap());
-        scan.finish().unwrap()
+        scan.finish(revision).unwrap()
     };
 
     let mut group = criterion.benchmark_group("core");

@@ -221,3 +221,40 @@ fn the_store_falls_back_to_a_temporary_folder() {
     assert_eq!(reply(&project.shell(script, ""))["versions"][0]["current"], true);
     assert_eq!(fs::read_dir(project.state()).unwrap().count(), 1);
 }
+
+/// From 512 KiB on, a file is hashed on a second thread, and a proof is checked late.
+#[test]
+fn a_large_file_gets_the_same_answers() {
+    let (project, old) = (Project::new(), "a\r\né\n".repeat(200_000));
+    let revision = |text: &str| serde_json::json!(hledit_engine::Revision::of(text));
+    project.put("f", &old);
+    let page = project.json(&["search", "f", "^é$", "--offset", "399999"], "");
+    assert_eq!(
+        (&page["revision"], &page["totalMatches"], &page["lines"][0]["line"]),
+        (&revision(&old), &200_000.into(), &400_000.into())
+    );
+
+    let request = project.batch_request("f", "new");
+    for (live, flag) in [
+        (old.clone() + "more\n", "--"),
+        (old.clone() + "more\n", "--check"),
+        ("other\n".to_owned() + &old, "--"),
+    ] {
+        project.put("f", &live);
+        let answer = project.json(&["batch", flag, "f"], &request);
+        assert_eq!(
+            (&answer["error"], &answer["failed"], &answer["currentRevision"]),
+            (&"stale".into(), &0.into(), &revision(&live))
+        );
+        assert!(
+            answer["remaps"].is_null() && project.text("f") == live && project.file_count() == 1
+        );
+    }
+    project.put("f", &old);
+    assert_eq!(
+        project.json(&["batch", "f"], &request)["revision"],
+        revision(&format!("new\r\n{old}"))
+    );
+    project.put("f", old + "\0");
+    assert_eq!(project.json(&["read-range", "f"], "")["error"], "binary");
+}

@@ -26,11 +26,10 @@ impl BatchRequest {
         text: &'t Text,
         revision: impl Fn() -> Revision,
     ) -> Result<Splices<'t>, BatchError> {
-        if let Some(proof) = &self.proof {
-            let claimed = Revision::parse(&proof.revision).ok_or(BatchError::ProofRevision)?;
-            if claimed != revision() {
-                return Err(BatchError::StaleRevision { current: revision() });
-            }
+        if self.proof.is_some()
+            && self.claimed_revision().ok_or(BatchError::ProofRevision)? != revision()
+        {
+            return Err(BatchError::StaleRevision { current: revision() });
         }
         let edits = self.edits()?;
         if let Some(proof) = &self.proof {

@@ -19,11 +19,7 @@ impl Revision {
 
     /// The revision of `pieces` laid end to end.
     pub fn of_pieces(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        Self::finish(pieces.into_iter().fold(Sha256::new(), Sha256::chain_update))
-    }
-
-    pub(crate) fn finish(hasher: Sha256) -> Self {
-        Self(hasher.finalize().into())
+        Self(pieces.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize().into())
     }
 
     /// Reads the exact written form.

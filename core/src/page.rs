@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 use crate::hash::Revision;
 use crate::pattern::Pattern;
@@ -38,7 +37,6 @@ pub struct Page {
 /// Builds a [`Page`] in memory that follows the longest line and the context, not the file.
 #[derive(Debug)]
 pub struct PageScan<'p> {
-    hasher: Sha256,
     /// The start of a line whose end has not come yet.
     partial: Vec<u8>,
     valid_utf8: bool,
@@ -105,14 +103,7 @@ impl<'p> PageScan<'p> {
             rows: Vec::new(),
             bytes: 0,
         };
-        Self {
-            hasher: Sha256::new(),
-            partial: Vec::new(),
-            valid_utf8: true,
-            line_count: 0,
-            search: None,
-            rows,
-        }
+        Self { partial: Vec::new(), valid_utf8: true, line_count: 0, search: None, rows }
     }
 
     /// As [`Self::range`], of the lines within `context` lines of a match.
@@ -126,7 +117,7 @@ impl<'p> PageScan<'p> {
     /// Takes the file's next bytes. Bad UTF-8 waits for the end, since a later NUL outranks it.
     pub fn feed(&mut self, chunk: &[u8]) -> Result<(), TextError> {
         refuse_nul(chunk)?;
-        self.hasher.update(chunk);
+
         let (mut whole, rest) =
             chunk.split_at(memchr::memrchr(b'\n', chunk).map_or(0, |at| at + 1));
         if !self.partial.is_empty() && !whole.is_empty() {
@@ -180,14 +171,15 @@ impl<'p> PageScan<'p> {
     }
 
     /// Ends the file, and fills the page with as many rows as fit.
-    pub fn finish(mut self) -> Result<Page, TextError> {
+    /// The caller hashes the chunks, so that it can do so on another thread.
+    pub fn finish(mut self, revision: Revision) -> Result<Page, TextError> {
         self.scan_partial();
         if !self.valid_utf8 {
             return Err(TextError::Encoding);
         }
         let mut page = Page {
             ok: true,
-            revision: Revision::finish(self.hasher),
+            revision,
             total_lines: self.line_count,
             total_matches: self.search.map(|search| search.matches),
             lines: Vec::new(),

@@ -1,8 +1,8 @@
 //! The anchor protocol (hledit 3.2). Each call is stateless, and returns its response: one line of
 //! JSON, which is a refusal when it has `"ok":false`.
 
-use std::cell::LazyCell;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::{fs, thread};
 
 use hledit_core::{
@@ -13,14 +13,11 @@ pub use hledit_core::{BatchMode, MAX_BATCH_BYTES};
 use serde::Serialize;
 
 use crate::disk::seam::{Step, attempt};
-use crate::disk::{Access, DiskError, Held, Source, check_size};
+use crate::disk::{Access, DiskError, HASH_ASIDE_BYTES, Held, Source, check_size};
 use crate::request::Search;
 
 const READ_ROWS: usize = 160;
 const SEARCH_ROWS: usize = 100;
-
-/// From this size on, hashing the new bytes takes longer than starting a thread for it.
-const HASH_ASIDE_BYTES: usize = 256 << 10;
 
 /// The response to `capabilities`.
 pub const CAPABILITIES: &str = concat!(
@@ -95,8 +92,8 @@ fn first_line(offset: u64) -> LineNumber {
 }
 
 fn scan(path: &Path, mut scan: PageScan) -> Result<Page, Refusal> {
-    Source::open(path)?.stream(|chunk| scan.feed(chunk).map_err(Refusal::from))?;
-    Ok(scan.finish()?)
+    let revision = Source::open(path)?.stream(|chunk| scan.feed(chunk).map_err(Refusal::from))?;
+    Ok(scan.finish(revision)?)
 }
 
 fn check_offset(offset: LineNumber, page: &Page) -> Result<(), Refusal> {
@@ -115,28 +112,45 @@ fn run_batch(path: &Path, request: &[u8], mode: BatchMode) -> Result<BatchReport
     let mut file =
         Held::open(&path, if mode == BatchMode::Check { Access::Preview } else { Access::Write })?;
     let text = Text::new(file.read()?)?;
-    let revision = LazyCell::new(|| Revision::of(text.as_str()));
-    let splices = request.lower(&text, || *revision)?;
+    let revision = LazyLock::new(|| Revision::of(text.as_str()));
+    let (claimed, is_large) = (request.claimed_revision(), text.as_str().len() >= HASH_ASIDE_BYTES);
+    let check_proof = || match claimed {
+        Some(claimed) if claimed != *revision => {
+            Err(BatchError::StaleRevision { current: *revision })
+        }
+        _ => Ok(()),
+    };
+    // A large file is hashed while its replacement is written, so the proof is taken at its word
+    // until then. It is checked before the rename, and before any refusal that it outranks.
+    if !is_large {
+        check_proof()?;
+    }
+    let splices = request
+        .lower(&text, || claimed.unwrap_or_else(|| *revision))
+        .or_else(|refusal| check_proof().and(Err(refusal)))?;
     let rewrite = splices.apply();
     let changes = !rewrite.hunks().is_empty();
-    if changes {
-        check_size(rewrite.new_len() as u64)?;
-        file.check_replaceable()?;
-    }
-    if !changes || mode == BatchMode::Check {
+    let writable = if changes {
+        check_size(rewrite.new_len() as u64).and_then(|()| file.check_replaceable())
+    } else {
+        Ok(())
+    };
+    if !changes || mode == BatchMode::Check || writable.is_err() {
+        check_proof()?;
+        writable?;
         return Ok(BatchReport::new(&splices, &rewrite, mode, *revision));
     }
-    let hash = || Revision::of_pieces(rewrite.pieces());
-    let (committed, revision) = thread::scope(|scope| {
-        let hashing = (rewrite.new_len() >= HASH_ASIDE_BYTES)
-            .then(|| thread::Builder::new().spawn_scoped(scope, hash).ok())
-            .flatten();
-        let committed = file.replace(text.as_str().as_bytes(), rewrite.pieces().map(str::as_bytes));
-        (committed, hashing.and_then(|thread| thread.join().ok()).unwrap_or_else(hash))
+    let hash = || check_proof().map(|()| Revision::of_pieces(rewrite.pieces()));
+    let (staged, new_revision) = thread::scope(|scope| {
+        let hashing =
+            is_large.then(|| thread::Builder::new().spawn_scoped(scope, hash).ok()).flatten();
+        let staged = file.stage(rewrite.pieces().map(str::as_bytes));
+        (staged, hashing.and_then(|thread| thread.join().ok()).unwrap_or_else(hash))
     });
-    match committed {
+    let report = BatchReport::new(&splices, &rewrite, mode, new_revision?);
+    match file.install(staged?, text.as_str().as_bytes()) {
         // The response has no field for a folder that did not sync, and the edit is made.
-        Ok(_durability) => Ok(BatchReport::new(&splices, &rewrite, mode, revision)),
+        Ok(_durability) => Ok(report),
         Err(DiskError::Changed) => {
             let current =
                 Source::open(&path).and_then(|source| source.read()).ok().map(Revision::of);

@@ -2,6 +2,7 @@
 
 mod commit;
 mod lock;
+mod pipeline;
 #[cfg_attr(unix, path = "disk/unix.rs")]
 #[cfg_attr(windows, path = "disk/windows.rs")]
 pub(crate) mod platform;
@@ -15,6 +16,7 @@ use hledit_core::MAX_FILE_BYTES;
 
 pub(crate) use commit::{Durability, Staged, create, unique_name};
 pub(crate) use lock::{Access, Held};
+pub(crate) use pipeline::HASH_ASIDE_BYTES;
 use seam::{Step, attempt};
 
 /// Small enough to stay in the processor's cache between the passes over it.
@@ -121,22 +123,10 @@ impl Source {
         Ok(bytes)
     }
 
-    /// Passes the rest of the file to `consume`, a chunk at a time.
-    pub fn stream<E: From<DiskError>>(
-        &self,
-        mut consume: impl FnMut(&[u8]) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut chunk = vec![0; CHUNK_BYTES];
-        let mut total = 0;
-        loop {
-            let len = attempt(Step::Read, || (&self.file).read(&mut chunk))?;
-            if len == 0 {
-                return Ok(());
-            }
-            total += len as u64;
-            check_size(total)?;
-            consume(&chunk[..len])?;
-        }
+    /// The next bytes, in `buffer`; none at the end of the file.
+    fn read_chunk<'b>(&self, buffer: &'b mut [u8]) -> Result<&'b [u8], DiskError> {
+        let len = attempt(Step::Read, || (&self.file).read(buffer))?;
+        Ok(&buffer[..len])
     }
 }
 

@@ -143,7 +143,7 @@ impl Journal {
         for (index, (change, entry)) in changes.iter().zip(&self.entries).enumerate() {
             let mut file = change
                 .file
-                .stage(&entry.staged, [change.new].into_iter())
+                .stage_at(&entry.staged, [change.new].into_iter())
                 .map_err(|error| (Stopped::Staging(index), error))?;
             file.leave_to_journal();
             staged.push(file);
@@ -152,12 +152,12 @@ impl Journal {
         for (index, change) in changes.iter().enumerate() {
             change.file.recheck(change.old).map_err(|error| (Stopped::Staging(index), error))?;
         }
-        let renames = changes.iter_mut().zip(staged).zip(&self.entries).enumerate();
+        let renames = changes.iter_mut().zip(staged).enumerate();
         renames
-            .map(|(index, ((change, staged), entry))| {
+            .map(|(index, (change, staged))| {
                 change
                     .file
-                    .install(staged, &entry.staged, change.old)
+                    .install(staged, change.old)
                     .map_err(|error| (Stopped::Renaming(index), error))
             })
             .collect()

@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::refusal::{BatchError, EditFault};
 use crate::anchor::Anchor;
+use crate::hash::Revision;
 use crate::text::excerpt;
 
 /// The most bytes in a batch request.
@@ -103,6 +104,11 @@ impl BatchRequest {
             return Err(BatchError::NoEdits);
         }
         Ok(Self { edits, proof: proof.map(|Object(proof)| proof) })
+    }
+
+    /// The revision that the proof says was read, if there is a proof and that is well formed.
+    pub fn claimed_revision(&self) -> Option<Revision> {
+        Revision::parse(&self.proof.as_ref()?.revision)
     }
 
     pub(super) fn edits(&self) -> Result<Vec<Edit<'_>>, BatchError> {

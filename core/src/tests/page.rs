@@ -3,7 +3,7 @@ use crate::*;
 
 fn page(mut scan: PageScan, raw: &[u8], chunk: usize) -> Result<Page, TextError> {
     raw.chunks(chunk).try_for_each(|chunk| scan.feed(chunk))?;
-    scan.finish()
+    scan.finish(Revision::of(raw))
 }
 
 fn range(raw: &str, offset: u64, limit: usize) -> Page {

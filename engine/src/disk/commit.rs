@@ -34,12 +34,15 @@ pub(crate) struct Staged {
 }
 
 /// Removes its file when dropped, unless that was handed on.
-struct TempName(Option<PathBuf>);
+struct TempName {
+    path: PathBuf,
+    owned: bool,
+}
 
 impl Drop for TempName {
     fn drop(&mut self) {
-        if let Some(path) = &self.0 {
-            _ = attempt(Step::Remove, || fs::remove_file(path));
+        if self.owned {
+            _ = attempt(Step::Remove, || fs::remove_file(&self.path));
         }
     }
 }
@@ -51,7 +54,7 @@ impl Staged {
         pieces: impl Iterator<Item = &'a [u8]>,
     ) -> Result<Self, DiskError> {
         let file = attempt(Step::Create, || platform::create_sibling(path, like.map(Held::path)))?;
-        let name = TempName(Some(path.to_owned()));
+        let name = TempName { path: path.to_owned(), owned: true };
         // Locked from the start, so that the rename passes the lock on with no gap.
         attempt(Step::Lock, || platform::lock_new(&file))?;
         let mut writer = BufWriter::new(&file);
@@ -71,7 +74,7 @@ impl Staged {
 
     /// Leaves the file on disk whatever follows, for a journal that names it to remove.
     pub fn leave_to_journal(&mut self) {
-        self.name.0 = None;
+        self.name.owned = false;
     }
 }
 
@@ -82,15 +85,20 @@ impl Held {
         expected: &[u8],
         pieces: impl Iterator<Item = &'a [u8]>,
     ) -> Result<Durability, DiskError> {
+        let staged = self.stage(pieces)?;
+        self.install(staged, expected)
+    }
+
+    /// The first half of `replace`: nothing has changed yet, and dropping the result leaves no trace.
+    pub fn stage<'a>(&self, pieces: impl Iterator<Item = &'a [u8]>) -> Result<Staged, DiskError> {
         // The name goes with the lock, so whatever has it now was left by a writer that was killed.
         let id = attempt(Step::Read, || platform::file_id(&self.source.file))?;
         let sibling = self.path.with_file_name(format!(".hledit-{id:x}.tmp"));
         _ = attempt(Step::Remove, || fs::remove_file(&sibling));
-        let staged = self.stage(&sibling, pieces)?;
-        self.install(staged, &sibling, expected)
+        self.stage_at(&sibling, pieces)
     }
 
-    pub fn stage<'a>(
+    pub fn stage_at<'a>(
         &self,
         sibling: &Path,
         pieces: impl Iterator<Item = &'a [u8]>,
@@ -99,16 +107,15 @@ impl Held {
         Staged::write(sibling, Some(self), pieces)
     }
 
-    /// Renames what was staged at `sibling` over the file, and goes on holding the new file.
+    /// Renames what was staged over the file, and goes on holding the new file.
     pub fn install(
         &mut self,
         mut staged: Staged,
-        sibling: &Path,
         expected: &[u8],
     ) -> Result<Durability, DiskError> {
         self.recheck(expected)?;
-        attempt(Step::Rename, || fs::rename(sibling, &self.path))?;
-        staged.name.0 = None;
+        attempt(Step::Rename, || fs::rename(&staged.name.path, &self.path))?;
+        staged.name.owned = false;
         self.source = staged.source;
         Ok(sync_folder_of(&self.path))
     }
@@ -147,7 +154,7 @@ fn create_in(
         temp.disable_cleanup(true);
         temp.persist_noclobber(path).map_err(|refusal| refusal.error)
     })?;
-    staged.name.0 = None;
+    staged.name.owned = false;
     let mut syncs = [path].into_iter().chain(new_folders.iter().copied()).map(sync_folder_of);
     let durability =
         syncs.find(|sync| matches!(sync, Durability::Unsynced(_))).unwrap_or(Durability::Synced);

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::seam::{Step, attempt};
-use super::{DiskError, Source, platform};
+use super::{CHUNK_BYTES, DiskError, Source, platform};
 
 /// How long one holder of a lock is waited for.
 pub(super) const PATIENCE: Duration = Duration::from_secs(10);
@@ -90,9 +90,10 @@ impl Held {
     /// A writer that takes no lock can still slip in between this and the rename.
     pub fn recheck(&self, mut expected: &[u8]) -> Result<(), DiskError> {
         attempt(Step::Recheck, || (&self.source.file).rewind())?;
-        self.source.stream(|chunk| {
-            expected.strip_prefix(chunk).map(|rest| expected = rest).ok_or(DiskError::Changed)
-        })?;
+        let mut buffer = vec![0; CHUNK_BYTES.min(expected.len() + 1)];
+        while let chunk @ [_, ..] = self.source.read_chunk(&mut buffer)? {
+            expected = expected.strip_prefix(chunk).ok_or(DiskError::Changed)?;
+        }
         if !expected.is_empty() || !is_at(&self.source, &self.path)? {
             return Err(DiskError::Changed);
         }
