@@ -58,16 +58,11 @@ fn refusals() {
 #[test]
 fn the_size_of_the_result_is_known_first() {
     // The result would drop the final newline too, which is found only once the size has passed.
-    let file = text(&("ab\n".repeat(256) + "c\n"));
+    let file = text(&"abc\n".repeat(256));
     let code = |spare: usize| {
-        replace_content(
-            &file,
-            "\n",
-            &"x".repeat((MAX_FILE_BYTES - 513) / 257 + spare),
-            Matches::All,
-        )
-        .unwrap_err()
-        .code()
+        replace_content(&file, "bc\n", &"x".repeat(MAX_FILE_BYTES / 256 - 1 + spare), Matches::All)
+            .unwrap_err()
+            .code()
     };
     assert_eq!([code(0), code(1)], ["final_newline", "limit"]);
 }

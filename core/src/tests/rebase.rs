@@ -132,7 +132,7 @@ fn longest_alignments(a: &[u8], b: &[u8]) -> Vec<Vec<(u32, u32)>> {
 fn kept_lines_are_those_of_every_longest_alignment() {
     let words = [
         "", "a", "ab", "ba", "aab", "abc", "cba", "abab", "acbc", "bbaa", "cabca", "abxba",
-        "bcabac", "aaaaa",
+        "bcabac", "aaaaa", "aabbc", "cbbaa", "babcb",
     ];
     for (base, live) in words.iter().flat_map(|base| words.map(|live| (base, live))) {
         let all = longest_alignments(base.as_bytes(), live.as_bytes());

@@ -61,7 +61,7 @@ fn revisions_and_tags_read_back() {
     for (name, printed) in [(written, written), ("ba7816Bf", "BA7816BF")] {
         let hash = FileHash::parse(name).unwrap();
         assert!(hash.names(&revision) && !hash.names(&Revision::of("")));
-        assert_eq!(hash.to_string(), printed);
+        assert_eq!((hash.to_string().as_str(), hash.tag()), (printed, revision.tag()));
     }
     for bad in [
         "",

@@ -63,6 +63,16 @@ pub(super) struct Source<'t> {
 }
 
 impl<'t> Source<'t> {
+    /// Freeing a tree costs a tenth of its parse, so the edit does not wait for a large one.
+    pub(super) fn discard(self) {
+        const LARGE_BYTES: usize = 16 << 10;
+        let Self { text, tree, .. } = self;
+        if text.len() >= LARGE_BYTES {
+            // A thread that cannot start drops the tree here.
+            _ = std::thread::Builder::new().spawn(move || drop(tree));
+        }
+    }
+
     /// Parses `text`, reusing what it can of `edited`.
     pub(super) fn parse(
         language: Language,

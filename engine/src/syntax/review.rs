@@ -76,6 +76,7 @@ fn judge<'t>(
     let new = Source::parse(language, rewrite.to_text().into(), advanced.as_ref(), budget)?;
     let new_faults = Faults::of(&new);
     if new_faults.is_empty() {
+        new.discard();
         return Ok(Verdict::Sound);
     }
     let old = match old {
