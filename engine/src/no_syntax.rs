@@ -14,32 +14,32 @@ pub(crate) fn unavailable(code: &'static str) -> ErrorKind {
     }
 }
 
-pub(crate) enum Parsed {}
+pub(crate) struct Parsed<'t>(&'t std::convert::Infallible);
 
 pub(crate) struct Symbol {
     pub lines: Range<usize>,
     pub title: usize,
 }
 
-impl Parsed {
+impl Parsed<'_> {
     pub fn new(_: &Path, _: &Text) -> Result<Self, ErrorKind> {
         Err(unavailable("block"))
     }
 
     pub fn block(&self, _: LineNumber) -> Result<Range<usize>, ErrorKind> {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn review<'t>(&self, _: &Path, _: Splices<'t>, _: Repair) -> (Splices<'t>, Vec<String>) {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn outline(&self) -> Result<Vec<Symbol>, ErrorKind> {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn symbol(&self, _: &str) -> Result<Vec<Symbol>, ErrorKind> {
-        match *self {}
+        match *self.0 {}
     }
 }
 
