@@ -1,0 +1,60 @@
+//! The laws that SPEC.md names. Each function panics if its law is broken.
+//!
+//! | Law | Functions |
+//! |---|---|
+//! | `round-trip` | [`text::round_trip`] |
+//! | `untouched`, `fresh-read`, `readable`, `diff-applies` | [`rewrite`] |
+//! | `model` | [`batch::model`], [`target::model`], [`page::model`], [`pattern`], [`session`] |
+//! | `any-order` | [`batch::any_order`] |
+//! | `preview` | [`batch::model`], [`session::preview`] |
+//! | `one-edit` | [`target::one_edit`] |
+//! | `recovery` | [`target::recovery`] |
+//! | `at-most-once` | [`target::at_most_once`] |
+//! | `ops-round-trip` | [`text::ops_round_trip`], [`text::patch_round_trip`] |
+//! | `total` | All of them, with overflow checks and under the fuzzer's memory limit |
+
+pub mod batch;
+pub mod page;
+pub mod pattern;
+pub mod rewrite;
+pub mod session;
+pub mod target;
+pub mod text;
+
+use std::fmt::Debug;
+
+use hledit_core::Text;
+
+use crate::model::text::File;
+
+/// One version of a file, as the core has it and as the model has it.
+pub struct Version {
+    /// The core's.
+    pub text: Text,
+    /// The model's.
+    pub file: File,
+}
+
+impl Version {
+    /// `source` must have no NUL.
+    pub fn new(source: &str) -> Self {
+        Self { text: Text::new(source).expect("text with no NUL"), file: File::new(source) }
+    }
+}
+
+impl Debug for Version {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.text.as_str().fmt(f)
+    }
+}
+
+/// Prints the input if a law fails, or the core panics, while this is in scope.
+struct Input<T: Debug>(T);
+
+impl<T: Debug> Drop for Input<T> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("input: {:?}", self.0);
+        }
+    }
+}

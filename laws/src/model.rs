@@ -1,0 +1,22 @@
+//! A naive reading of SPEC.md, which shares no code with the core.
+//!
+//! A file is a vector of lines, and everything is done in the slowest obvious way.
+
+pub mod batch;
+pub mod content;
+pub mod diff;
+pub mod ops;
+pub mod page;
+pub mod pattern;
+pub mod recovery;
+pub mod request;
+pub mod splice;
+pub mod target;
+pub mod text;
+pub mod workspace;
+
+/// An error code of SPEC.md.
+pub type Code = &'static str;
+
+/// What a cut row ends in.
+pub const CUT_MARK: &str = "… [truncated]";

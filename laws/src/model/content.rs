@@ -1,0 +1,110 @@
+//! The chapter "Content edits".
+
+use super::splice::Change;
+use super::text::File;
+use super::{CUT_MARK, Code};
+
+/// A content edit, as lines.
+#[derive(Clone, Debug)]
+pub struct Replaced {
+    /// The replaces of all the lines that the matches touch.
+    pub touched: Vec<Change>,
+    /// Whether the view gains a final newline.
+    pub adds_final_newline: bool,
+}
+
+/// The file's text with no BOM, and with LF for each terminator.
+pub fn view(file: &File) -> String {
+    let ending = |terminator: &str| if terminator.is_empty() { "" } else { "\n" };
+    file.lines.iter().flat_map(|line| [line.text.as_str(), ending(line.terminator)]).collect()
+}
+
+/// `content-unique`: where `old` is replaced.
+fn matches(view: &str, old: &str, all: bool) -> Result<Vec<usize>, Code> {
+    let mut found: Vec<usize> = Vec::new();
+    for at in (0..view.len()).filter(|&at| view.as_bytes()[at..].starts_with(old.as_bytes())) {
+        if !all || found.last().is_none_or(|last| last + old.len() <= at) {
+            found.push(at);
+        }
+    }
+    match found.len() {
+        0 => Err("no_match"),
+        2.. if !all => Err("ambiguous"),
+        _ => Ok(found),
+    }
+}
+
+/// `content`, `content-lines` and `content-cut-mark`.
+pub fn resolve(
+    file: &File,
+    old: &str,
+    new: &str,
+    all: bool,
+    verbatim: bool,
+) -> Result<Replaced, Code> {
+    let (old, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
+    let has_mark = |text: &str| text.split('\n').any(|line| line.ends_with(CUT_MARK));
+    if old.is_empty() {
+        return Err("invalid");
+    }
+    if !verbatim && has_mark(&new) && !has_mark(&old) {
+        return Err("pasted_labels");
+    }
+    if new.contains('\0') {
+        return Err("binary");
+    }
+    let view = view(file);
+    let found = matches(&view, &old, all)?;
+    let new_view = view.replace(&old, &new);
+    if view.ends_with('\n') && !new_view.ends_with('\n') && !new_view.is_empty() {
+        return Err("final_newline");
+    }
+
+    // Copy the view a byte at a time. A run of lines ends where old and new text both end a line.
+    let mut touched = Vec::new();
+    let (mut at, mut run_start, mut run, mut run_has_match) = (0, 0, Vec::new(), false);
+    while at < view.len() {
+        if found.contains(&at) {
+            run.extend(new.bytes());
+            run_has_match = true;
+            at += old.len();
+        } else {
+            run.push(view.as_bytes()[at]);
+            at += 1;
+        }
+        let ends_line =
+            view.as_bytes()[at - 1] == b'\n' && run.last().is_none_or(|&last| last == b'\n');
+        if ends_line || at == view.len() {
+            let text = String::from_utf8(std::mem::take(&mut run)).expect("whole characters");
+            if std::mem::take(&mut run_has_match) {
+                let lines_before = |at: usize| view[..at].split_terminator('\n').count();
+                let rows = text.split_terminator('\n').map(str::to_owned).collect();
+                touched.push(Change {
+                    start: lines_before(run_start),
+                    end: lines_before(at),
+                    rows,
+                });
+            }
+            run_start = at;
+        }
+    }
+    Ok(Replaced { touched, adds_final_newline: !view.ends_with('\n') && new_view.ends_with('\n') })
+}
+
+/// What is left of the replaces without the lines whose text stays the same.
+pub fn narrowed(file: &File, touched: &[Change]) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for change in touched.iter().map(|change| change.trimmed(file)) {
+        if change.rows.len() != change.end - change.start {
+            changes.push(change);
+            continue;
+        }
+        let pairs: Vec<(usize, String)> = (change.start..).zip(change.rows).collect();
+        let differs = |(at, row): &(usize, String)| file.lines[*at].text != *row;
+        for run in pairs.chunk_by(|a, b| differs(a) == differs(b)).filter(|run| differs(&run[0])) {
+            let rows = run.iter().map(|(_, row)| row.clone()).collect();
+            changes.push(Change { start: run[0].0, end: run[0].0 + run.len(), rows });
+        }
+    }
+    changes
+}

@@ -1,0 +1,114 @@
+//! The chapter "Stale tags".
+
+use super::ops::{Gap, Step};
+use super::splice::Change;
+use super::text::File;
+
+/// For each line of the snapshot, the index of the live line that it is kept as.
+pub type Kept = Vec<Option<usize>>;
+
+/// The kept lines by the letter of `stale-range`, from a list of every alignment.
+pub fn kept_by_listing(snapshot: &[&str], live: &[&str]) -> Kept {
+    let mut alignments: Vec<Kept> = vec![vec![]];
+    for text in snapshot {
+        let mut longer = Vec::new();
+        for alignment in &alignments {
+            let free = alignment.iter().flatten().last().map_or(0, |last| last + 1);
+            let partners = (free..live.len()).filter(|&at| live[at] == *text).map(Some);
+            longer.extend(
+                partners.chain([None]).map(|partner| [&alignment[..], &[partner]].concat()),
+            );
+        }
+        alignments = longer;
+    }
+    let pairs = |alignment: &Kept| alignment.iter().flatten().count();
+    let most = alignments.iter().map(pairs).max();
+    alignments.retain(|alignment| Some(pairs(alignment)) == most);
+    let agreed =
+        |at: usize| alignments[0][at].filter(|&to| alignments.iter().all(|it| it[at] == Some(to)));
+    (0..snapshot.len()).map(agreed).collect()
+}
+
+/// `table[i][j]` is the most pairs of `snapshot[i..]` and `live[j..]`, without the pair `banned`.
+fn most_pairs(snapshot: &[&str], live: &[&str], banned: Option<(usize, usize)>) -> Vec<Vec<usize>> {
+    let mut table = vec![vec![0; live.len() + 1]; snapshot.len() + 1];
+    for i in (0..snapshot.len()).rev() {
+        for j in (0..live.len()).rev() {
+            let pairs = snapshot[i] == live[j] && banned != Some((i, j));
+            let paired = if pairs { table[i + 1][j + 1] + 1 } else { 0 };
+            table[i][j] = paired.max(table[i + 1][j]).max(table[i][j + 1]);
+        }
+    }
+    table
+}
+
+/// The same in cubic time: a pair is in every longest alignment if banning it costs a pair.
+pub fn kept_by_banning(snapshot: &[&str], live: &[&str]) -> Kept {
+    let table = most_pairs(snapshot, live, None);
+    let mut kept = vec![None; snapshot.len()];
+    let (mut i, mut j) = (0, 0);
+    while table[i][j] > 0 {
+        if snapshot[i] == live[j] {
+            kept[i] = (most_pairs(snapshot, live, Some((i, j)))[0][0] < table[0][0]).then_some(j);
+            (i, j) = (i + 1, j + 1);
+        } else if table[i + 1][j] == table[i][j] {
+            i += 1;
+        } else {
+            j += 1;
+        }
+    }
+    kept
+}
+
+/// A snapshot, the live file, and how their lines pair up.
+#[derive(Debug)]
+pub struct Drift<'a> {
+    /// The version that the edit was written for.
+    pub snapshot: &'a File,
+    /// The file as it is now.
+    pub live: &'a File,
+    /// The live number of each line by its number in the snapshot, the two edges included.
+    numbers: Vec<Option<usize>>,
+}
+
+impl<'a> Drift<'a> {
+    /// Lists every alignment where the files are short enough for that.
+    pub fn new(snapshot: &'a File, live: &'a File) -> Self {
+        let (old, new) = (snapshot.texts(), live.texts());
+        let align = if old.len() + new.len() <= 12 { kept_by_listing } else { kept_by_banning };
+        let mut numbers = vec![Some(0)];
+        numbers.extend(align(&old, &new).into_iter().map(|kept| kept.map(|index| index + 1)));
+        numbers.push(Some(new.len() + 1));
+        Self { snapshot, live, numbers }
+    }
+
+    /// Whether the lines on both sides of the gap below line `above` are kept and still adjacent.
+    fn is_intact(&self, above: usize) -> bool {
+        self.numbers[above].is_some_and(|number| self.numbers[above + 1] == Some(number + 1))
+    }
+
+    /// `stale-range` and `stale-insert`: where the change starts in the live file.
+    fn place(&self, change: &Change) -> Option<usize> {
+        let carried = (change.start + 1..change.end).all(|gap| self.is_intact(gap))
+            && (self.is_intact(change.start) || self.is_intact(change.end));
+        self.numbers[change.start + 1].filter(|_| carried).map(|number| number - 1)
+    }
+
+    /// The step as a change to the live file, if it can be carried.
+    pub fn carry(&self, Step { change, edge }: &Step) -> Option<Change> {
+        let rows: Vec<&str> = change.rows.iter().map(String::as_str).collect();
+        let (old, new) = (self.snapshot.texts(), self.live.texts());
+        let start = match edge {
+            Some(Gap::Head) => (!new.starts_with(&rows) || old.starts_with(&rows)).then_some(0)?,
+            Some(_) => (!new.ends_with(&rows) || old.ends_with(&rows)).then_some(new.len())?,
+            None => {
+                let core = change.trimmed(self.snapshot);
+                if !(core.is_insert() && core.rows.is_empty()) {
+                    self.place(&core)?;
+                }
+                self.place(change)?
+            }
+        };
+        Some(Change { start, end: start + change.end - change.start, rows: change.rows.clone() })
+    }
+}

@@ -1,0 +1,140 @@
+//! A folder and its snapshot store: several targets, `write` and `rollback`.
+
+use super::Code;
+use super::recovery::Drift;
+use super::splice::Change;
+use super::target::Edit;
+use super::text::File;
+
+/// One path of the folder.
+#[derive(Clone, Debug, Default)]
+pub struct Slot {
+    /// The file, if there is one.
+    pub live: Option<String>,
+    /// The versions that the store must have.
+    pub kept: Vec<String>,
+    /// The file before and after each step, the last step last.
+    steps: Vec<(Option<String>, String)>,
+}
+
+/// A target. A version stands for its tag.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// The index of its slot.
+    pub slot: usize,
+    /// The version that it names, if any.
+    pub version: Option<String>,
+    /// What it asks for.
+    pub edit: Edit,
+}
+
+/// What a target did.
+#[derive(Debug)]
+pub struct Applied {
+    /// The file before it.
+    pub before: String,
+    /// The file after it.
+    pub after: String,
+    /// Whether its tag was stale.
+    pub recovered: bool,
+}
+
+/// What one call has made of one file so far.
+#[derive(Clone, Default)]
+struct Trail {
+    /// The file as it was found, and after each target that changed it.
+    versions: Vec<String>,
+    /// The changes that lead from each version to the next.
+    changes: Vec<Vec<Change>>,
+}
+
+impl Slot {
+    /// Records that the tag of the live file was handed out.
+    pub fn keep(&mut self) {
+        self.kept.extend(self.live.clone().filter(|live| !self.kept.contains(live)));
+    }
+
+    fn step(&mut self, after: &str) {
+        self.keep();
+        if self.live.as_deref() != Some(after) {
+            self.steps.push((self.live.replace(after.to_owned()), after.to_owned()));
+        }
+        self.keep();
+    }
+
+    /// `write`.
+    pub fn write(&mut self, content: &str, version: Option<&str>) -> Result<(), Code> {
+        if version != self.live.as_deref() {
+            return Err(if version.is_none() { "exists" } else { "stale" });
+        }
+        self.step(content);
+        Ok(())
+    }
+
+    /// `rollback` and `restore`.
+    pub fn rollback(&mut self, to: Option<&str>, guard: Option<&str>) -> Result<(), Code> {
+        if guard.is_some() && guard != self.live.as_deref() {
+            return Err("stale");
+        }
+        if let Some(version) = to {
+            let is_kept = self.kept.iter().any(|kept| kept == version);
+            return is_kept.then(|| self.step(version)).ok_or("stale");
+        }
+        let (before, after) = self.steps.last().cloned().ok_or("no_match")?;
+        if self.live != Some(after) {
+            return Err("stale");
+        }
+        self.steps.pop();
+        self.live = before;
+        Ok(())
+    }
+
+    fn edit(
+        &mut self,
+        target: &Target,
+        trail: &mut Trail,
+        verbatim: bool,
+    ) -> Result<Applied, Code> {
+        let before = self.live.clone().ok_or("io")?;
+        if trail.versions.is_empty() {
+            trail.versions.push(before.clone());
+        }
+        let version = target.version.as_ref().unwrap_or(&before);
+        let snapshot = File::new(version);
+        let plan = target.edit.plan(&snapshot, verbatim);
+        let known = trail.versions.iter().rposition(|known| known == version);
+        let plan = match known {
+            Some(index) => plan?.mapped(&snapshot, &trail.changes[index..])?,
+            None if self.kept.contains(version) => {
+                let found = File::new(&trail.versions[0]);
+                plan?.carried(&Drift::new(&snapshot, &found))?.mapped(&found, &trail.changes)?
+            }
+            None => return Err("stale"),
+        };
+        let file = File::new(&before);
+        let after = plan.apply(&file);
+        if after != before {
+            trail.versions.push(after.clone());
+            trail.changes.push(plan.changes(&file));
+        }
+        self.step(&after);
+        Ok(Applied { before, after, recovered: known.is_none() })
+    }
+}
+
+/// `targets-in-order`: what the targets did, up to the refusal of the next, if there is one.
+pub fn edit(
+    slots: &mut [Slot],
+    targets: &[Target],
+    verbatim: bool,
+) -> (Vec<Applied>, Option<Code>) {
+    let mut trails = vec![Trail::default(); slots.len()];
+    let mut applied = Vec::new();
+    for target in targets {
+        match slots[target.slot].edit(target, &mut trails[target.slot], verbatim) {
+            Ok(result) => applied.push(result),
+            Err(code) => return (applied, Some(code)),
+        }
+    }
+    (applied, None)
+}

@@ -1,0 +1,5 @@
+//! The quick drivers of the laws.
+
+mod exhaustive;
+mod properties;
+mod regressions;

@@ -1,0 +1,29 @@
+//! Bugs that the drivers found, each as the smallest case that showed it.
+
+use hledit_laws::laws::session::{Event, Session};
+use hledit_laws::laws::{Version, target};
+use hledit_laws::model::target::Edit;
+use hledit_laws::model::workspace::Target;
+
+fn ops(text: &str) -> Edit {
+    Edit::Ops(text.into())
+}
+
+fn content(old: &str, new: &str) -> Edit {
+    Edit::Content { old: old.into(), new: new.into(), all: false }
+}
+
+/// What the core and the model agree that `edit` makes of `source`.
+fn edited(source: &str, edit: &Edit) -> Option<String> {
+    target::model(&Version::new(source), edit)
+}
+
+/// What the engine and the model agree that one call makes of `source`, with its tag on every target.
+fn after_targets(source: &str, edits: &[Edit]) -> Option<String> {
+    let target = |edit: &Edit| Target { slot: 0, version: Some(source.into()), edit: edit.clone() };
+    let targets = edits.iter().map(target).collect();
+    let mut session = Session::default();
+    session.run(&Event::Outside(0, Some(source.into())));
+    session.run(&Event::Edit { targets, atomic: false, verbatim: true, only_preview: false });
+    session.slots[0].live.clone()
+}
