@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::align::{WORK_LIMIT, kept_lines};
 use crate::splice::{Intent, Rows, SharedGap, Splice, Splices, overlap};
-use crate::text::{LineNumber, Text};
+use crate::text::{LineNumber, Text, with_lf};
 
 /// Why an edit cannot be carried to the live file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -78,6 +78,9 @@ impl Splices<'_> {
 
     /// Carries the edit to `live`, which another writer made, if the text leaves no doubt.
     pub fn rebase<'l>(&self, live: &'l Text) -> Result<Splices<'l>, RebaseError> {
+        if self.is_made_in(live) {
+            return Err(RebaseError::Already);
+        }
         let base = self.text();
         let mut alignment = None;
         self.carry_each(live, |splice| match splice.intent {
@@ -105,6 +108,19 @@ impl Splices<'_> {
                 })
             }
         })
+    }
+
+    /// Whether `live` is the result of this edit. Lines compare by their text, as in an alignment,
+    /// but an edit that changes none of those must show in the final newline or the BOM.
+    fn is_made_in(&self, live: &Text) -> bool {
+        let result = self.apply();
+        let has_its_lines = |text: &Text| {
+            result.line_count() == text.line_count()
+                && result.lines_from(0).eq(text.lines(0..text.line_count()))
+        };
+        !result.hunks().is_empty()
+            && has_its_lines(live)
+            && (!has_its_lines(self.text()) || with_lf(&result.to_text()) == with_lf(live.as_str()))
     }
 
     fn carry_each<'l>(

@@ -27,3 +27,13 @@ fn after_targets(source: &str, edits: &[Edit]) -> Option<String> {
     session.run(&Event::Edit { targets, atomic: false, verbatim: true, only_preview: false });
     session.slots[0].live.clone()
 }
+
+#[test]
+fn a_retry_is_refused_whatever_the_terminators() {
+    target::at_most_once(&Version::new("a\n"), &ops("insert head:\n+a"), "a\na\n");
+    target::at_most_once(
+        &Version::new("a\nb\r\nc"),
+        &content("a\nb\nc", "a\nb\nc\n"),
+        "a\nb\r\nc\r\n",
+    );
+}
