@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::align::{WORK_LIMIT, kept_lines};
+use crate::hash::Revision;
 use crate::splice::{Intent, Rows, SharedGap, Splice, Splices, overlap};
 use crate::text::{LineNumber, Text, with_lf};
 
@@ -31,9 +32,17 @@ pub enum RebaseError {
 pub struct Footprint {
     /// Each splice's lines before and after, in order.
     changes: Vec<(Range<usize>, Range<usize>)>,
+    /// A hash of all its rows, by which a repeat of the edit is known.
+    rows: Revision,
 }
 
 impl Footprint {
+    /// Whether this is the footprint of splices that have these lines, and rows with this hash.
+    fn is_of(&self, splices: &[Splice], rows: Revision) -> bool {
+        let shape = splices.iter().map(|splice| (&splice.old, splice.rows.len()));
+        self.rows == rows && self.changes.iter().map(|(old, new)| (old, new.len())).eq(shape)
+    }
+
     /// Where `old` is afterwards; a gap that the edit also used comes after its rows. The error is
     /// the lines that took the place of some of `old`.
     fn carry(&self, old: &Range<usize>) -> Result<Range<usize>, Range<usize>> {
@@ -58,22 +67,32 @@ impl Splices<'_> {
             (old_end, new_end) = (splice.old.end, start + splice.rows.len());
             (splice.old.clone(), start..new_end)
         });
-        Footprint { changes: changes.collect() }
+        Footprint { changes: changes.collect(), rows: self.hash_of_rows() }
+    }
+
+    fn hash_of_rows(&self) -> Revision {
+        Revision::of_pieces(self.as_slice().iter().map(|splice| splice.rows.joined()))
     }
 
     /// Carries the edit to `live`, which the known `edits` made from this snapshot. Nothing is
-    /// compared, so repeated lines leave no doubt.
+    /// compared, so repeated lines leave no doubt. An exact repeat of one of them is refused.
     pub fn follow<'l>(
         &self,
         edits: &[Footprint],
         live: &'l Text,
     ) -> Result<Splices<'l>, RebaseError> {
-        self.carry_each(live, |splice| {
-            edits
-                .iter()
-                .try_fold(splice.old.clone(), |old, edit| edit.carry(&old))
-                .map_err(|near| RebaseError::Doubt { old: splice.old.clone(), near })
-        })
+        let (mut carried, rows) = (self.as_slice().to_vec(), self.hash_of_rows());
+        for edit in edits {
+            if edit.is_of(&carried, rows) {
+                return Err(RebaseError::Already);
+            }
+            for (splice, written) in carried.iter_mut().zip(self.as_slice()) {
+                splice.old = edit
+                    .carry(&splice.old)
+                    .map_err(|near| RebaseError::Doubt { old: written.old.clone(), near })?;
+            }
+        }
+        against(live, carried)
     }
 
     /// Carries the edit to `live`, which another writer made, if the text leaves no doubt.
@@ -83,7 +102,7 @@ impl Splices<'_> {
         }
         let base = self.text();
         let mut alignment = None;
-        self.carry_each(live, |splice| match splice.intent {
+        let mut carry = |splice: &Splice| match splice.intent {
             Intent::Head if starts_with(live, &splice.rows) && !starts_with(base, &splice.rows) => {
                 Err(RebaseError::Already)
             }
@@ -107,7 +126,12 @@ impl Splices<'_> {
                     near: alignment.between_kept_lines(&splice.old),
                 })
             }
-        })
+        };
+        let carried = self
+            .as_slice()
+            .iter()
+            .map(|splice| Ok(Splice { old: carry(splice)?, ..splice.clone() }));
+        against(live, carried.collect::<Result<_, _>>()?)
     }
 
     /// Whether `live` is the result of this edit. Lines compare by their text, as in an alignment,
@@ -122,27 +146,11 @@ impl Splices<'_> {
             && has_its_lines(live)
             && (!has_its_lines(self.text()) || with_lf(&result.to_text()) == with_lf(live.as_str()))
     }
+}
 
-    fn carry_each<'l>(
-        &self,
-        live: &'l Text,
-        mut carry: impl FnMut(&Splice) -> Result<Range<usize>, RebaseError>,
-    ) -> Result<Splices<'l>, RebaseError> {
-        let result = self.apply();
-        if !result.hunks().is_empty()
-            && result.new_len() == live.as_str().len()
-            && result.to_text() == live.as_str()
-        {
-            return Err(RebaseError::Already);
-        }
-        let carried = self
-            .as_slice()
-            .iter()
-            .map(|splice| Ok(Splice { old: carry(splice)?, ..splice.clone() }));
-        // Carrying keeps order, so this fails only if `live` is not what the caller said it is.
-        Splices::new(live, carried.collect::<Result<_, _>>()?, SharedGap::InOrder)
-            .map_err(|_| RebaseError::TooDifferent)
-    }
+/// Carrying keeps order, so this fails only if `live` is not what the caller said it is.
+fn against(live: &Text, carried: Vec<Splice>) -> Result<Splices<'_>, RebaseError> {
+    Splices::new(live, carried, SharedGap::InOrder).map_err(|_| RebaseError::TooDifferent)
 }
 
 fn starts_with(text: &Text, rows: &Rows) -> bool {

@@ -25,6 +25,11 @@ impl Rows {
         self.joined.split_terminator('\n')
     }
 
+    /// The rows, each followed by LF.
+    pub(crate) fn joined(&self) -> &str {
+        &self.joined
+    }
+
     /// How many rows there are.
     pub fn len(&self) -> usize {
         self.len

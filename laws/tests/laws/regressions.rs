@@ -37,3 +37,14 @@ fn a_retry_is_refused_whatever_the_terminators() {
         "a\nb\r\nc\r\n",
     );
 }
+
+#[test]
+fn a_repeated_target_is_known_by_what_it_does() {
+    let (insert, delete) = (ops("insert after 1:\n+X"), ops("delete 3"));
+    let repeated = after_targets("a\nb\nc\n", &[insert.clone(), delete, insert.clone()]);
+    assert_eq!(repeated.as_deref(), Some("a\nX\nb\n"));
+    let other_rows = after_targets("a\n", &[insert, ops("insert after 1:\n+Y")]);
+    assert_eq!(other_rows.as_deref(), Some("a\nX\nY\n"));
+    let same_result = after_targets("a\na\nb\n", &[ops("delete 1"), ops("delete 2")]);
+    assert_eq!(same_result.as_deref(), Some("b\n"));
+}
