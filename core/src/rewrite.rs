@@ -44,15 +44,20 @@ impl<'t> Splices<'t> {
         let unterminated = is_unterminated(text.body());
         let mut runs = Vec::new();
         for splice in splices {
-            let is_the_last_line =
-                splice.old.contains(&text.line_count().wrapping_sub(1)) && splice.rows.len() == 1;
-            let terminator = if unterminated && is_the_last_line {
-                gained_terminator(text, &runs, splice.old.start)
-            } else {
-                text.terminator_near(splice.old.end)
-            };
+            let local = text.terminator_near(splice.old.end);
+            let mut rows = splice.rows.iter();
+            let takes_the_last_line = unterminated && splice.old.contains(&(text.line_count() - 1));
+            let last_row = takes_the_last_line.then(|| rows.next_back()).flatten();
             let mut new = String::new();
-            splice.rows.iter().for_each(|row| push_line(&mut new, row, terminator));
+            rows.for_each(|row| push_line(&mut new, row, local));
+            if let Some(row) = last_row {
+                let above = if new.is_empty() {
+                    gained_terminator(text, &runs, splice.old.start)
+                } else {
+                    final_terminator(&new)
+                };
+                push_line(&mut new, row, above);
+            }
             push_run(&mut runs, Run { old: splice.old.clone(), new });
         }
         let adds_newline = unterminated

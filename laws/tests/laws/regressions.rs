@@ -48,3 +48,9 @@ fn a_repeated_target_is_known_by_what_it_does() {
     let same_result = after_targets("a\na\nb\n", &[ops("delete 1"), ops("delete 2")]);
     assert_eq!(same_result.as_deref(), Some("b\n"));
 }
+
+#[test]
+fn the_last_of_several_rows_takes_the_terminator_above_it() {
+    let edit = ops("replace 1:\n+X\r\r\n+Y\ninsert tail:\n+Z");
+    assert_eq!(edited("a", &edit).as_deref(), Some("X\r\r\nY\r\nZ"));
+}
