@@ -118,9 +118,10 @@ impl Splices<'_> {
                 };
                 // Rows that only repeat their lines would let a retry land beside its first try.
                 let core = splice.trimmed(base);
+                let is_idle = core.does_nothing() && splice.intent == Intent::Lines;
                 let carried = alignment
                     .carry(&splice.old)
-                    .filter(|_| core.does_nothing() || alignment.carry(&core.old).is_some());
+                    .filter(|_| is_idle || alignment.carry(&core.old).is_some());
                 carried.ok_or_else(|| RebaseError::Doubt {
                     old: splice.old.clone(),
                     near: alignment.between_kept_lines(&splice.old),

@@ -88,17 +88,30 @@ impl Splice {
         let start = self.old.start + head;
         let from_end =
             (start..self.old.end).rev().zip(self.rows.iter().rev().take(self.rows.len - head));
-        // The final newline belongs to the last line, so that line stays in the splice.
-        let tail = match self.intent {
-            Intent::EndWithNewline => 0,
-            _ => from_end.take_while(|&(index, row)| text.line(index) == Some(row)).count(),
-        };
+        let tail = from_end.take_while(|&(index, row)| text.line(index) == Some(row)).count();
         let rows = self.rows.iter().take(self.rows.len - tail).skip(head).collect();
-        Self { old: start..self.old.end - tail, rows, intent: self.intent }
+        Self::new(start..self.old.end - tail, rows)
+    }
+
+    /// If there is a row for each line, the runs of those that differ; else the whole splice.
+    fn changed_runs(self, text: &Text) -> Vec<Self> {
+        if self.old.len() != self.rows.len() {
+            return vec![self];
+        }
+        let mut runs: Vec<Self> = Vec::new();
+        let pairs = self.old.clone().zip(text.lines(self.old.clone())).zip(self.rows.iter());
+        for ((index, _), row) in pairs.filter(|((_, line), row)| line != row) {
+            let run = runs.pop_if(|run| run.old.end == index);
+            let mut run = run.unwrap_or_else(|| Self::new(index..index, Rows::default()));
+            run.old.end += 1;
+            run.rows.push(row);
+            runs.push(run);
+        }
+        runs
     }
 
     pub(crate) fn does_nothing(&self) -> bool {
-        self.old.is_empty() && self.rows.is_empty() && self.intent != Intent::EndWithNewline
+        self.old.is_empty() && self.rows.is_empty()
     }
 }
 
@@ -186,25 +199,16 @@ impl<'t> Splices<'t> {
     /// The same edit, leaving alone the lines that it only repeats, so they keep their terminators.
     pub fn minimal(&self) -> Self {
         let mut list = Vec::new();
-        for splice in self.list.iter().map(|splice| splice.trimmed(self.text)) {
-            if splice.old.len() != splice.rows.len() || splice.intent == Intent::EndWithNewline {
-                list.push(splice);
-                continue;
+        for splice in &self.list {
+            let mut parts = splice.trimmed(self.text).changed_runs(self.text);
+            if splice.intent != Intent::Lines {
+                // The part at the splice's end carries the intent, if need be with nothing else to do.
+                let end = splice.old.end;
+                let last = parts.pop_if(|last| last.old.end == end);
+                let last = last.unwrap_or_else(|| Splice::new(end..end, Rows::default()));
+                parts.push(Splice { intent: splice.intent, ..last });
             }
-            let mut open: Option<Splice> = None;
-            for ((index, line), row) in
-                splice.old.clone().zip(self.text.lines(splice.old.clone())).zip(splice.rows.iter())
-            {
-                if line == row {
-                    list.extend(open.take());
-                } else {
-                    let part =
-                        open.get_or_insert_with(|| Splice::new(index..index, Rows::default()));
-                    part.old.end += 1;
-                    part.rows.push(row);
-                }
-            }
-            list.extend(open);
+            list.extend(parts);
         }
         Self { text: self.text, list }
     }

@@ -83,7 +83,7 @@ impl<'a> Drift<'a> {
     }
 
     /// Whether the lines on both sides of the gap below line `above` are kept and still adjacent.
-    fn is_intact(&self, above: usize) -> bool {
+    pub fn is_intact(&self, above: usize) -> bool {
         self.numbers[above].is_some_and(|number| self.numbers[above + 1] == Some(number + 1))
     }
 

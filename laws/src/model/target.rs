@@ -54,7 +54,16 @@ impl Plan {
     /// The changes that are made: a content edit leaves out the lines that stay the same.
     pub fn changes(&self, file: &File) -> Vec<Change> {
         let changes: Vec<Change> = self.steps.iter().map(|step| step.change.clone()).collect();
-        if self.is_content { content::narrowed(file, &changes) } else { splice::in_order(&changes) }
+        if !self.is_content {
+            return splice::in_order(&changes);
+        }
+        let mut narrowed = content::narrowed(file, &changes);
+        // A final newline that comes with no changed line counts as an insert of nothing.
+        let end = changes.last().map_or(0, |last| last.end);
+        if self.adds_final_newline && narrowed.last().is_none_or(|last| last.end < end) {
+            narrowed.push(Change { start: end, end, rows: Vec::new() });
+        }
+        narrowed
     }
 
     /// The bytes afterwards.
@@ -79,20 +88,22 @@ impl Plan {
     pub fn carried(&self, drift: &Drift) -> Result<Self, Code> {
         let steps: Option<Vec<Step>> =
             self.steps.iter().map(|step| drift.carry(step).map(Step::on_lines)).collect();
+        // An edit whose last step only adds the final newline is an insert at the file's end.
+        let only_ends_the_file = |last: &Step| {
+            let left = last.change.trimmed(drift.snapshot);
+            self.adds_final_newline && left.is_insert() && left.rows.is_empty()
+        };
+        if self.steps.last().is_some_and(only_ends_the_file)
+            && !drift.is_intact(drift.snapshot.lines.len())
+        {
+            return Err("stale");
+        }
         Ok(Self { steps: steps.filter(|_| !self.is_made(drift)).ok_or("stale")?, ..*self })
     }
 
     /// `targets-on-one-file`: the plan for what the `earlier` targets made of `file`.
     pub fn mapped(&self, file: &File, earlier: &[Vec<Change>]) -> Result<Self, Code> {
         let mut changes = self.changes(file);
-        if self.adds_final_newline {
-            // The newline goes on the line that the edit ends with, changed or not.
-            let last = &self.steps[self.steps.len() - 1].change;
-            if changes.last().is_none_or(|change| change.end < last.end) {
-                let rows = vec![file.lines[last.end - 1].text.clone()];
-                changes.push(Change { start: last.end - 1, end: last.end, rows });
-            }
-        }
         for made in earlier {
             if *made == changes {
                 return Err("stale");

@@ -54,3 +54,9 @@ fn the_last_of_several_rows_takes_the_terminator_above_it() {
     let edit = ops("replace 1:\n+X\r\r\n+Y\ninsert tail:\n+Z");
     assert_eq!(edited("a", &edit).as_deref(), Some("X\r\r\nY\r\nZ"));
 }
+
+#[test]
+fn adding_a_final_newline_leaves_unchanged_lines_alone() {
+    let edit = content("a\nb\nc\nd", "X\nb\nY\nd\n");
+    assert_eq!(edited("a\nb\r\nc\nd", &edit).as_deref(), Some("X\nb\r\nY\nd\n"));
+}
