@@ -119,19 +119,18 @@ impl Ops {
         let mut resolver = Resolver { text, block };
         let (mut list, mut sources, mut moves) = (Vec::new(), Vec::new(), Vec::new());
         for op in &self.0 {
+            check_lines(op, text)?;
             match op {
                 Op::Replace(span, rows) => {
-                    list.push(Splice::new(resolver.span(op, span)?, rows.clone()))
+                    list.push(Splice::new(resolver.span(span)?, rows.clone()))
                 }
-                Op::Delete(span) => {
-                    list.push(Splice::new(resolver.span(op, span)?, Rows::default()))
-                }
-                Op::Insert(gap, rows) => list.push(resolver.insert(op, gap, rows.clone())?),
+                Op::Delete(span) => list.push(Splice::new(resolver.span(span)?, Rows::default())),
+                Op::Insert(gap, rows) => list.push(resolver.insert(gap, rows.clone())?),
                 Op::Move(span, gap) => {
                     moves.push(list.len());
                     list.extend([
-                        Splice::new(resolver.span(op, span)?, Rows::default()),
-                        resolver.insert(op, gap, Rows::default())?,
+                        Splice::new(resolver.span(span)?, Rows::default()),
+                        resolver.insert(gap, Rows::default())?,
                     ]);
                 }
             }
@@ -171,50 +170,84 @@ fn label(row: &str) -> Option<u64> {
     number.parse().ok().filter(|_| labelled)
 }
 
+/// Refuses a number that is not in the file, and failing that an anchor that is not its line's.
+fn check_lines(op: &Op, text: &Text) -> Result<(), LowerError> {
+    let line_count = text.line_count();
+    let mut numbers = op.lines().map(|line| line.number);
+    if let Some(number) = numbers.find(|number| !(1..=line_count as u64).contains(number)) {
+        return Err(LowerError::Range { op: op.to_string(), number, line_count });
+    }
+    let mut anchors =
+        op.lines().filter_map(|line| Some(Anchor { line: line.line(), hash: line.hash? }));
+    anchors.try_for_each(|requested| match requested.current(text) {
+        Some(current) if current != requested => {
+            Err(LowerError::StaleAnchor { requested, current })
+        }
+        _ => Ok(()),
+    })
+}
+
 struct Resolver<'t, F> {
     text: &'t Text,
     block: F,
 }
 
-impl<E: From<LowerError>, F: FnMut(LineNumber) -> Result<Range<usize>, E>> Resolver<'_, F> {
-    fn line(&self, op: &Op, &LineRef { number, hash }: &LineRef) -> Result<LineNumber, LowerError> {
-        let line_count = self.text.line_count();
-        let Some(line) = LineNumber::new(number).filter(|line| line.index() < line_count) else {
-            return Err(LowerError::Range { op: op.to_string(), number, line_count });
-        };
-        let Some(requested) = hash.map(|hash| Anchor { line, hash }) else { return Ok(line) };
-        match requested.current(self.text) {
-            Some(current) if current != requested => {
-                Err(LowerError::StaleAnchor { requested, current })
-            }
-            _ => Ok(line),
-        }
-    }
-
-    fn span(&mut self, op: &Op, span: &Span) -> Result<Range<usize>, E> {
+impl<E, F: FnMut(LineNumber) -> Result<Range<usize>, E>> Resolver<'_, F> {
+    fn span(&mut self, span: &Span) -> Result<Range<usize>, E> {
         match span {
-            Span::Lines(first, last) => {
-                Ok(self.line(op, first)?.index()..self.line(op, last)?.index() + 1)
-            }
-            Span::Block(first) => {
-                let line = self.line(op, first)?;
-                (self.block)(line)
-            }
+            Span::Lines(first, last) => Ok(first.line().index()..last.line().index() + 1),
+            Span::Block(first) => (self.block)(first.line()),
         }
     }
 
-    fn insert(&mut self, op: &Op, gap: &Gap, rows: Rows) -> Result<Splice, E> {
+    fn insert(&mut self, gap: &Gap, rows: Rows) -> Result<Splice, E> {
         let (at, intent) = match gap {
             Gap::Head => (0, Intent::Head),
             Gap::Tail => (self.text.line_count(), Intent::Tail),
-            Gap::Before(line) => (self.line(op, line)?.index(), Intent::Lines),
-            Gap::After(span) => (self.span(op, span)?.end, Intent::Lines),
+            Gap::Before(line) => (line.line().index(), Intent::Lines),
+            Gap::After(span) => (self.span(span)?.end, Intent::Lines),
         };
         Ok(Splice { old: at..at, rows, intent })
     }
 }
 
+impl LineRef {
+    /// The line, once [`check_lines`] has passed it.
+    fn line(self) -> LineNumber {
+        LineNumber::of(self.number as usize - 1)
+    }
+}
+
+impl Span {
+    fn ends(self) -> [LineRef; 2] {
+        match self {
+            Self::Lines(first, last) => [first, last],
+            Self::Block(first) => [first; 2],
+        }
+    }
+}
+
+impl Gap {
+    fn beside(self) -> Option<Span> {
+        match self {
+            Self::Head | Self::Tail => None,
+            Self::Before(line) => Some(Span::Lines(line, line)),
+            Self::After(span) => Some(span),
+        }
+    }
+}
+
 impl Op {
+    /// Every line that the header names.
+    fn lines(&self) -> impl Iterator<Item = LineRef> {
+        let spans = match *self {
+            Self::Replace(span, _) | Self::Delete(span) => [Some(span), None],
+            Self::Insert(gap, _) => [None, gap.beside()],
+            Self::Move(span, gap) => [Some(span), gap.beside()],
+        };
+        spans.into_iter().flatten().flat_map(Span::ends)
+    }
+
     fn rows(&self) -> Option<&Rows> {
         match self {
             Self::Replace(_, rows) | Self::Insert(_, rows) => Some(rows),

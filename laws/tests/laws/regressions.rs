@@ -60,3 +60,11 @@ fn adding_a_final_newline_leaves_unchanged_lines_alone() {
     let edit = content("a\nb\nc\nd", "X\nb\nY\nd\n");
     assert_eq!(edited("a\nb\r\nc\nd", &edit).as_deref(), Some("X\nb\r\nY\nd\n"));
 }
+
+#[test]
+fn a_number_past_the_file_comes_before_a_wrong_anchor() {
+    for text in ["delete 1#AAA..2", "move 1#AAA after 2"] {
+        assert_eq!(ops(text).plan(&Version::new("a\n").file, true).err(), Some("range"));
+        assert_eq!(edited("a\n", &ops(text)), None);
+    }
+}
