@@ -6,5 +6,6 @@
 pub mod generate;
 pub mod laws;
 pub mod model;
+pub mod seeds;
 pub mod spaces;
 pub mod targets;

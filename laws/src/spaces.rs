@@ -15,7 +15,7 @@ use crate::model::text::{self, BOM, File};
 pub enum Size {
     /// For `cargo test`, without optimisation.
     Quick,
-    /// For the `exhaustive` example, with optimisation.
+    /// For the long run, with optimisation.
     Long,
 }
 
@@ -40,22 +40,6 @@ impl Count {
         self.accepted += u64::from(accepted);
     }
 }
-
-/// A space's name, and the function that checks it.
-pub type Space = (&'static str, fn(Size) -> Count);
-
-/// Every space.
-pub const ALL: [Space; 9] = [
-    ("bytes", bytes),
-    ("search", search),
-    ("batch", batch),
-    ("proof", proof),
-    ("ops", ops),
-    ("one-edit", one_edit),
-    ("content", content),
-    ("recovery", recovery),
-    ("alignment", alignment),
-];
 
 /// Every sequence of at most `most` of the items, the empty one first.
 fn sequences<T: Clone>(items: &[T], most: u32) -> impl Iterator<Item = Vec<T>> {

@@ -3,3 +3,4 @@
 mod exhaustive;
 mod properties;
 mod regressions;
+mod replay;
