@@ -73,7 +73,6 @@ impl<'t> Parsed<'t> {
     }
 
     /// As [`review`], but with no second full parse if `splices` are against this very text.
-
     pub(crate) fn review<'s>(
         &self,
         path: &Path,
