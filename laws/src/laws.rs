@@ -9,7 +9,7 @@
 //! | `preview` | [`batch::model`], [`session::preview`] |
 //! | `one-edit` | [`target::one_edit`] |
 //! | `recovery` | [`target::recovery`] |
-//! | `at-most-once` | [`target::at_most_once`] |
+//! | `at-most-once` | [`target::at_most_once`], [`target::at_most_once_carried`] |
 //! | `ops-round-trip` | [`text::ops_round_trip`], [`text::patch_round_trip`] |
 //! | `total` | All of them, with overflow checks and under the fuzzer's memory limit |
 

@@ -265,7 +265,11 @@ fn drifts(lines: &[&str], most: (u32, u32), edits: impl Fn(&File) -> Vec<String>
             assert_eq!(kept_by_banning(&old, &new), kept_by_listing(&old, &new), "{old:?} {new:?}");
             let drift = Drift::new(&snapshot.file, &live.file);
             for edit in &edits {
-                count.add(laws::target::recovery(&snapshot, live, &drift, edit).is_some());
+                let after = laws::target::recovery(&snapshot, live, &drift, edit);
+                if let Some(after) = &after {
+                    laws::target::at_most_once_carried(&snapshot, live, edit, after);
+                }
+                count.add(after.is_some());
             }
         }
     }

@@ -7,6 +7,7 @@ use hledit_core::{
 
 use super::{Input, Version, batch, rewrite};
 use crate::generate::say;
+use crate::model::ops::{Gap, Step};
 use crate::model::recovery::Drift;
 use crate::model::splice::Change;
 use crate::model::target::{Edit, Plan};
@@ -135,6 +136,29 @@ pub fn at_most_once(snapshot: &Version, edit: &Edit, after: &str) {
             "at-most-once"
         );
     }
+}
+
+/// `at-most-once`, for an edit that was carried onto `live` and made `after`. The text cannot show
+/// that it was made if `after` has the snapshot's lines again, or if it inserts at the head or the
+/// tail the very rows that the snapshot had there.
+pub fn at_most_once_carried(snapshot: &Version, live: &Version, edit: &Edit, after: &str) {
+    let (_input, result) = (Input((snapshot, live, edit)), Version::new(after));
+    let texts = snapshot.file.texts();
+    let is_hidden = |step: &Step| {
+        let rows: Vec<&str> = step.change.rows.iter().map(String::as_str).collect();
+        match step.edge {
+            Some(Gap::Head) => texts.starts_with(&rows),
+            Some(_) => texts.ends_with(&rows),
+            None => false,
+        }
+    };
+    let plan = edit.plan(&snapshot.file, true).expect("it was carried once");
+    let is_exempt = [&texts, &live.file.texts()].contains(&&result.file.texts())
+        || plan.steps.iter().all(is_hidden);
+    let splices = lower(snapshot, edit).expect("it was carried once");
+    let applies_again =
+        splices.rebase(&result.text).is_ok_and(|again| !again.apply().hunks().is_empty());
+    assert!(is_exempt || !applies_again, "at-most-once: {after:?}");
 }
 
 /// `one-edit`. The file must have a line, and the change must do something.

@@ -9,7 +9,7 @@ use super::{CUT_MARK, Code};
 pub struct Replaced {
     /// The replaces of all the lines that the matches touch.
     pub touched: Vec<Change>,
-    /// Whether the view gains a final newline.
+    /// Whether the view had an unterminated last line, and now has none.
     pub adds_final_newline: bool,
 }
 
@@ -88,7 +88,11 @@ pub fn resolve(
             run_start = at;
         }
     }
-    Ok(Replaced { touched, adds_final_newline: !view.ends_with('\n') && new_view.ends_with('\n') })
+    let is_unterminated = |text: &str| !text.is_empty() && !text.ends_with('\n');
+    Ok(Replaced {
+        touched,
+        adds_final_newline: is_unterminated(&view) && !is_unterminated(&new_view),
+    })
 }
 
 /// What is left of the replaces without the lines whose text stays the same.
