@@ -51,7 +51,7 @@ pub enum ArgumentError {
     PatternInTargets,
     /// The first target for a file has no tag.
     #[error(
-        "the first edit of a file needs its tag, as `file_hash` or in the header: copy it from the `¶path#TAG` that `read` prints"
+        "the first edit of a file needs its 8-digit tag, as `file_hash` or in the header: copy it from the `¶path#TAG` that `read` prints"
     )]
     NoTag,
     /// `file_hash` is not a tag, header or revision.

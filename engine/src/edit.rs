@@ -9,8 +9,9 @@ mod ast;
 mod draft;
 mod job;
 mod lower;
+mod recover;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::Path;
 
 use draft::Draft;
@@ -35,6 +36,8 @@ enum Rows {
 struct Session<'a> {
     call: &'a Call<'a>,
     jobs: &'a [Job],
+    /// Each file's jobs that have yet to run.
+    queues: HashMap<&'a Path, VecDeque<&'a Job>>,
     access: Access,
     rows: Rows,
     atomic: bool,
@@ -56,9 +59,12 @@ pub(crate) fn edit(
     let (jobs, notes) = job::prepare(call, engine, work)?;
     let access = if dry_run { Access::Preview } else { Access::Write };
     let rows = if verbatim { Rows::Verbatim } else { Rows::Checked };
+    let mut queues = HashMap::<_, VecDeque<_>>::new();
+    jobs.iter().for_each(|job| queues.entry(job.path.as_path()).or_default().push_back(job));
     let mut session = Session {
         call,
         jobs: &jobs,
+        queues,
         access,
         rows,
         atomic,
@@ -66,12 +72,14 @@ pub(crate) fn edit(
         results: Vec::new(),
     };
     let outcome = if atomic { session.run_atomically() } else { session.run_in_order() };
-    // The locks go before any language server is waited for.
-    let Session { mut results, drafts, .. } = session;
-    drop(drafts);
     if let Err((failed, _)) = outcome {
-        results.truncate(if atomic { 0 } else { failed });
+        session.results.truncate(if atomic { 0 } else { failed });
     }
+    // The locks go before any language server is waited for.
+    while let Some(&path) = session.drafts.keys().next() {
+        session.close(path);
+    }
+    let mut results = session.results;
     if let Some(last) = results.last_mut() {
         last.warnings.extend(notes);
     }
@@ -99,8 +107,6 @@ pub(crate) fn edit(
 
 impl<'a> Session<'a> {
     fn run_in_order(&mut self) -> Result<(), Failure> {
-        let last_job: HashMap<_, _> =
-            self.jobs.iter().enumerate().map(|(index, job)| (&job.path, index)).collect();
         for run in self.jobs.chunk_by(|a, b| a.path == b.path) {
             let (first, path) = (self.results.len(), &run[0].path);
             if self.access == Access::Write || !self.drafts.contains_key(path.as_path()) {
@@ -113,8 +119,8 @@ impl<'a> Session<'a> {
             let planned = (first..first + run.len()).try_for_each(|index| self.plan(index));
             self.commit(first)?;
             planned.map_err(|(index, refusal)| self.explain(index, refusal))?;
-            if last_job[path] < self.results.len() {
-                self.drafts.remove(path.as_path());
+            if self.queues[path.as_path()].is_empty() {
+                self.close(path);
             }
         }
         Ok(())
@@ -156,7 +162,10 @@ impl<'a> Session<'a> {
                 self.results[index].warnings.extend(durability.warning())
             });
         }
-        self.drafts.values_mut().for_each(|draft| draft.committed(self.call));
+        for draft in self.drafts.values_mut() {
+            draft.merge_undos();
+            draft.committed(self.call);
+        }
         Ok(())
     }
 
@@ -177,11 +186,12 @@ impl<'a> Session<'a> {
     }
 
     fn plan(&mut self, index: usize) -> Result<(), (usize, draft::Refusal)> {
-        let (call, jobs, rows, access) = (self.call, self.jobs, self.rows, self.access);
-        let result = self
-            .draft(index)
-            .plan(call, &jobs[index], &jobs[index + 1..], rows, access)
-            .map_err(|refusal| (index, refusal))?;
+        let (call, job, rows, access) = (self.call, &self.jobs[index], self.rows, self.access);
+        let mut later = self.queues.remove(job.path.as_path()).unwrap_or_default();
+        later.pop_front();
+        let planned = self.draft(index).plan(call, job, later.make_contiguous(), rows, access);
+        self.queues.insert(&job.path, later);
+        let result = planned.map_err(|refusal| (index, refusal))?;
         self.results.push(result);
         Ok(())
     }
@@ -197,11 +207,20 @@ impl<'a> Session<'a> {
             .change()
             .map(|Change { file, old, new }| file.replace(old, [new].into_iter()))
             .transpose();
+        let replaced = replaced.inspect_err(|_| self.draft(first).abandon());
         if let Some(durability) = replaced.map_err(|error| self.refuse(first, error.into()))? {
             self.results[first].warnings.extend(durability.warning());
         }
         self.draft(first).committed(call);
         Ok(())
+    }
+
+    /// Drops a file's draft, and gives its last result the verdict on the file's syntax.
+    fn close(&mut self, path: &Path) {
+        let last = self.results.iter_mut().zip(self.jobs).rfind(|(_, job)| job.path == path);
+        if let Some((draft, (result, _))) = self.drafts.remove(path).zip(last) {
+            result.warnings.extend(draft.probe(path));
+        }
     }
 
     fn refuse(&self, index: usize, kind: ErrorKind) -> Failure {

@@ -123,7 +123,7 @@ pub enum ErrorKind {
     #[error(
         "an atomic edit is only partly written ({0}); the next call on one of its files tries again to settle it"
     )]
-    Unsettled(Box<ErrorKind>),
+    Unsettled(Error),
 }
 
 /// Why a request for an older version cannot go ahead.
@@ -133,6 +133,11 @@ pub enum StaleReason {
     /// The edit cannot be carried to the live file.
     #[error(transparent)]
     Rebase(RebaseError),
+    /// An earlier target of the same call changed the lines.
+    #[error(
+        "an earlier target of this call changed these lines; merge the two, or leave this one's tag out to build on that"
+    )]
+    EarlierTarget,
     /// The version was never handed out for this path, or has been evicted.
     #[error("the snapshot store has no such version of it to recover from")]
     Unknown,
@@ -178,8 +183,13 @@ impl ErrorKind {
     }
 
     pub(crate) fn at(self, path: &str) -> Error {
-        Error(Box::new(Details { kind: self, path: Some(path.to_owned()), current: None }))
+        Error(Box::new(Details { kind: self, path: Some(clipped(path)), current: None }))
     }
+}
+
+/// A path as a refusal repeats it: whole, unless it is too long to be one.
+pub(crate) fn clipped(path: &str) -> String {
+    path[..path.floor_char_boundary(crate::scope::MAX_PATH_BYTES)].to_owned()
 }
 
 impl Error {

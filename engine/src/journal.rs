@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::disk::seam::{Step, attempt};
 use crate::disk::{Access, DiskError, Durability, Held, Staged, platform, unique_name};
-use crate::error::ErrorKind;
+use crate::error::{Error, ErrorKind};
 use crate::scope::Scope;
 use crate::store::{Store, StoreError};
 
@@ -74,12 +74,18 @@ pub(crate) fn commit(
             |change: &mut Change| match change.file.replace(change.new, [change.old].into_iter()) {
                 // Someone else has changed it since, and their work stays.
                 Ok(_) | Err(DiskError::Changed) => Ok(()),
-                Err(error) => Err((failed.index(), ErrorKind::Unsettled(Box::new(error.into())))),
+                Err(error) => {
+                    Err((failed.index(), ErrorKind::Unsettled(about(change.file.path(), error))))
+                }
             };
         changes[..failed.renamed()].iter_mut().try_for_each(undo)?;
     }
     journal.end();
     outcome.map_err(|(failed, error)| (failed.index(), error.into()))
+}
+
+fn about(path: &Path, error: DiskError) -> Error {
+    ErrorKind::from(error).at(&path.to_string_lossy())
 }
 
 /// Where a commit stopped.
@@ -182,7 +188,7 @@ impl Journal {
     }
 
     /// Finishes or undoes the edit of a writer that died, and leaves alone what anyone changed since.
-    fn settle(&self, scope: &Scope) -> Result<(), ErrorKind> {
+    fn settle(&self, scope: &Scope) -> Result<(), Error> {
         platform::allow_open_files(self.entries.len());
         let mut files = Vec::new();
         for entry in &self.entries {
@@ -190,7 +196,7 @@ impl Journal {
                 Err(error @ (DiskError::Busy | DiskError::Io { .. }))
                     if !error.is(io::ErrorKind::NotFound) =>
                 {
-                    return Err(error.into());
+                    return Err(about(&entry.path, error));
                 }
                 opened => opened.ok(),
             });
@@ -229,11 +235,13 @@ impl Journal {
             .filter_map(|((file, bytes), _)| Some((file.as_mut()?, bytes)))
             .collect();
         if repairs.iter().any(|(file, _)| !scope.admits(file.path())) {
-            return Err(ErrorKind::Denied);
+            return Err(ErrorKind::Denied.into());
         }
         for (file, [old, new]) in &mut repairs {
             let (from, to) = if unwanted == State::Old { (old, new) } else { (new, old) };
-            _ = file.replace(from, [to.as_slice()].into_iter())?;
+            _ = file
+                .replace(from, [to.as_slice()].into_iter())
+                .map_err(|error| about(file.path(), error))?;
         }
         self.end();
         Ok(())
@@ -242,14 +250,19 @@ impl Journal {
     /// Undoing is the rule, since the caller was never told of success. But an edit that was made
     /// whole stays, and so does one that someone has built on, if it can still be made whole.
     fn must_finish(&self, states: &[State]) -> bool {
-        // Files are staged in order and renamed only once all are, so from then on a staged file
-        // that is gone has been renamed.
-        let all_were_staged = states.contains(&State::New)
-            || self.entries.last().is_some_and(|last| last.staged.exists());
-        let changed_since =
-            self.entries.iter().zip(states).filter(|(_, state)| **state == State::Other);
+        // Files are staged in order, and renamed in order once all are. From then on a staged file
+        // that is gone has been renamed, unless someone has been removing them.
+        let files = || self.entries.iter().zip(states);
+        let last_new = states.iter().rposition(|state| *state == State::New);
+        let all_were_staged =
+            last_new.is_some() || self.entries.last().is_some_and(|last| last.staged.exists());
+        let staged_files_tell = all_were_staged
+            && files().all(|(entry, state)| *state != State::Old || entry.staged.exists());
+        let changed_since = files().enumerate().filter(|(_, (_, state))| **state == State::Other);
         let (built_on, blocking): (Vec<_>, Vec<_>) =
-            changed_since.partition(|(entry, _)| all_were_staged && !entry.staged.exists());
+            changed_since.partition(|&(index, (entry, _))| {
+                Some(index) < last_new || staged_files_tell && !entry.staged.exists()
+            });
         blocking.is_empty() && (!built_on.is_empty() || !states.contains(&State::Old))
     }
 }
@@ -288,9 +301,6 @@ impl Unsettled {
 
     /// The caller must hold no file's lock.
     pub fn settle(self, scope: &Scope) -> Result<(), ErrorKind> {
-        self.0
-            .iter()
-            .try_for_each(|journal| journal.settle(scope))
-            .map_err(|error| ErrorKind::Unsettled(Box::new(error)))
+        self.0.iter().try_for_each(|journal| journal.settle(scope)).map_err(ErrorKind::Unsettled)
     }
 }

@@ -12,7 +12,7 @@ use crate::error::ErrorKind;
 
 /// As many as Linux follows.
 const MAX_SYMLINKS: usize = 40;
-const MAX_PATH_BYTES: usize = 4096;
+pub(crate) const MAX_PATH_BYTES: usize = 4096;
 
 /// What an `Fs` was told about its reach.
 #[derive(Clone, Debug, Default)]

@@ -2,15 +2,13 @@
 
 use std::cmp::Reverse;
 use std::io::ErrorKind::{AlreadyExists, NotFound};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
-use hledit_core::{
-    FileEvent, FileHash, Revision, Rewrite, SharedGap, Splice, Splices, Text, excerpt,
-};
-use imara_diff::{Algorithm, Diff, InternedInput};
+use hledit_core::{FileEvent, FileHash, Revision, Text, excerpt};
 
 use crate::args::ArgumentError;
+use crate::compare;
 use crate::disk::{self, Access, Held};
 use crate::error::{Error, ErrorKind, StaleReason};
 use crate::fs::Call;
@@ -18,7 +16,6 @@ use crate::render::{self, HunkView};
 use crate::request::{RollbackRequest, WriteRequest};
 use crate::result::{EditResult, History, HistoryEntry};
 use crate::store::Undo;
-use crate::syntax::{self, Repair};
 use crate::version::Version;
 
 const MAX_HISTORY: usize = 100;
@@ -40,10 +37,8 @@ pub(crate) fn write(call: &Call, request: &WriteRequest) -> Result<EditResult, E
             .transpose()?;
         let new = Version::encode(&request.content, old.as_ref(), call.codec)?;
         old.iter().for_each(|old| call.store.keep(&slot.path, old));
-        let warnings =
-            probe(&slot.path, old.as_ref().map_or(&Text::default(), |old| &old.text), &new.text);
-        let mut result = slot.put(Some(&new), Record::Edit)?;
-        result.warnings.extend(warnings);
+        let mut result = slot.put(Some(&new), Record::Write)?;
+        result.warnings.extend(old.iter().flat_map(|old| lost_habits(&old.text, &new.text)));
         result.hunks = result.hunks.into_iter().map(HunkView::without_rows).collect();
         Ok(result)
     })
@@ -54,7 +49,7 @@ pub(crate) fn rollback(call: &Call, request: &RollbackRequest) -> Result<EditRes
         let to = request.to.as_ref().map(|to| call.file_hash(to, &slot.path)).transpose()?;
         slot.require(request.file_hash.as_deref())?;
         let (wanted, record) = match to {
-            Some(to) => (Some(to), Record::Edit),
+            Some(to) => (Some(to), Record::Restored),
             None => {
                 let undo = call.store.last_undo(&slot.path)?.ok_or(ErrorKind::NothingToUndo)?;
 
@@ -111,9 +106,25 @@ fn with_file(
     Ok(result)
 }
 
-/// What a change does to the stack of edits that can be undone.
+/// `read` shows neither a BOM nor CRLF, so a caller who writes the file back cannot know of them.
+fn lost_habits(old: &Text, new: &Text) -> impl Iterator<Item = String> {
+    let habits =
+        |text: &Text| [text.as_str().starts_with('\u{feff}'), text.as_str().contains("\r\n")];
+    let lost = habits(old)
+        .into_iter()
+        .zip(habits(new))
+        .zip(["a BOM", "CRLF line ends"])
+        .filter(|((had, has), _)| *had && !has);
+    lost.map(|(_, habit)| {
+        format!("The file had {habit}, and the new content has none; `edit` would keep that")
+    })
+}
+
+/// Why a file is replaced, which decides what becomes of the stack of edits that can be undone.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Record {
-    Edit,
+    Write,
+    Restored,
     Undone,
 }
 
@@ -178,15 +189,17 @@ impl<'a> Slot<'a> {
         };
         match (record, after) {
             (Record::Undone, _) => store.pop_undo(&self.path),
-            (Record::Edit, Some(after)) if before != Some(after) => {
+            (_, Some(after)) if before != Some(after) => {
                 store.push_undo(&self.path, Undo { before, after })
             }
-            (Record::Edit, _) => {}
+            _ => {}
         }
+        // Other writers need not wait for the diff.
+        self.file = None;
         let empty = Text::default();
         let [old_text, new_text] = [self.live.as_ref(), new]
             .map(|version| version.map_or(&empty, |version| &version.text));
-        let rewrite = Rewrite::between(old_text, new_text, differing_lines(old_text, new_text));
+        let rewrite = compare::rewrite(old_text, new_text);
         let mut result = EditResult::of(
             self.shown,
             &self.call.scope.diff_name(&self.path),
@@ -195,25 +208,9 @@ impl<'a> Slot<'a> {
             new,
         );
         result.warnings.extend(durability.and_then(disk::Durability::warning));
+        if record == Record::Write {
+            result.warnings.extend(compare::probe(&self.path, &rewrite, new_text));
+        }
         Ok(result)
     }
-}
-
-/// Two whole versions come with no splices, so here alone the changes are found by comparing.
-fn differing_lines(
-    old: &Text,
-    new: &Text,
-) -> Vec<(std::ops::Range<usize>, std::ops::Range<usize>)> {
-    let input = InternedInput::new(old.as_str(), new.as_str());
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_lines(&input);
-    let wide = |lines: std::ops::Range<u32>| lines.start as usize..lines.end as usize;
-    diff.hunks().map(|hunk| (wide(hunk.before), wide(hunk.after))).collect()
-}
-
-fn probe(path: &Path, old: &Text, new: &Text) -> Vec<String> {
-    let all = Splice::new(0..old.line_count(), new.lines(0..new.line_count()).collect());
-    let splices =
-        Splices::new(old, vec![all], SharedGap::InOrder).expect("a file's lines are inside it");
-    syntax::review(path, splices.minimal(), Repair::Never).1
 }

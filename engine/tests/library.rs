@@ -2,10 +2,7 @@
 
 use std::fs;
 
-use hledit_engine::{
-    EditRequest, ErrorKind, Fs, GrepRequest, ReadRequest, Search, StaleReason, Store, Target,
-    ToText, WriteRequest,
-};
+use hledit_engine::*;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -126,7 +123,6 @@ fn a_damaged_snapshot_costs_only_recovery() {
 #[cfg(unix)]
 #[test]
 fn a_store_of_format_1_opens() {
-    use hledit_engine::Revision;
     use std::os::unix::fs::PermissionsExt;
 
     let (root, editor) = project(&[("f", b"new\n"), ("g", b"new\n"), ("h", b"old\n")]);

@@ -28,13 +28,19 @@ pub(crate) struct Held {
     /// With symlinks resolved.
     pub(super) path: PathBuf,
     pub(super) source: Source,
+    access: Access,
     _lock: Option<platform::Lock>,
 }
 
 impl Held {
     pub fn open(path: &Path, access: Access) -> Result<Self, DiskError> {
         if access == Access::Preview {
-            return Ok(Self { path: path.to_owned(), source: Source::open(path)?, _lock: None });
+            return Ok(Self {
+                path: path.to_owned(),
+                source: Source::open(path)?,
+                access,
+                _lock: None,
+            });
         }
         loop {
             let source = Source::open_with(path, || platform::open_to_lock(path))?;
@@ -46,7 +52,7 @@ impl Held {
                     if !is_at(&source, path)? {
                         break;
                     }
-                    return Ok(Self { path: path.to_owned(), source, _lock: Some(lock) });
+                    return Ok(Self { path: path.to_owned(), source, access, _lock: Some(lock) });
                 }
                 if Instant::now() > deadline {
                     return Err(DiskError::Busy);
@@ -59,7 +65,7 @@ impl Held {
 
     /// A file that was just made, and locked before it had its name.
     pub(super) fn created(path: &Path, source: Source) -> Self {
-        Self { path: path.to_owned(), source, _lock: None }
+        Self { path: path.to_owned(), source, access: Access::Write, _lock: None }
     }
 
     pub fn path(&self) -> &Path {
@@ -80,6 +86,12 @@ impl Held {
             _ if platform::is_mount_point(file) => Err(DiskError::BindMount),
             _ if metadata.permissions().readonly() || !platform::may_write(&self.path) => {
                 Err(DiskError::ReadOnly)
+            }
+            // A real write finds these out by trying.
+            _ if self.access == Access::Preview => {
+                let folder = self.path.parent().unwrap_or(&self.path);
+                attempt(Step::Create, || platform::foresee_sibling(folder))?;
+                attempt(Step::CarryMetadata, || platform::foresee_owner(&metadata, folder))
             }
             _ => Ok(()),
         }

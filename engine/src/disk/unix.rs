@@ -8,7 +8,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, OFlags};
-use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
+use rustix::process::{Gid, Resource, Rlimit, getegid, geteuid, getgroups, getrlimit, setrlimit};
 use xattr::FileExt;
 
 /// The lock is on the open file itself, so there is no lock file to leave behind.
@@ -67,6 +67,23 @@ pub(crate) fn is_mount_point(_: &File) -> bool {
 /// A rename needs only the folder's permission, so the file's is asked for apart.
 pub(crate) fn may_write(path: &Path) -> bool {
     rustix::fs::access(path, Access::WRITE_OK).is_ok()
+}
+
+pub(crate) fn foresee_sibling(folder: &Path) -> io::Result<()> {
+    Ok(rustix::fs::access(folder, Access::WRITE_OK)?)
+}
+
+/// Only root can give a new file another owner, or a group that is neither its own nor the folder's.
+pub(crate) fn foresee_owner(file: &Metadata, folder: &Path) -> io::Result<()> {
+    let is_ours = |group: &Gid| group.as_raw() == file.gid();
+    let keeps_group = is_ours(&getegid())
+        || getgroups()?.iter().any(is_ours)
+        || fs::metadata(folder)?.gid() == file.gid();
+    if geteuid().is_root() || geteuid().as_raw() == file.uid() && keeps_group {
+        Ok(())
+    } else {
+        Err(rustix::io::Errno::PERM.into())
+    }
 }
 
 /// A replacement is private until it has its model's mode; a new file follows the umask.

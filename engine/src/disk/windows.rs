@@ -72,6 +72,15 @@ pub(crate) fn may_write(path: &Path) -> bool {
     options().write(true).open(path).is_ok()
 }
 
+/// Access lists are not evaluated ahead of the write.
+pub(crate) fn foresee_sibling(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub(crate) fn foresee_owner(_: &Metadata, _: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 /// A replacement starts as a copy, which brings the attributes and alternate streams along.
 pub(crate) fn create_sibling(path: &Path, like: Option<&Path>) -> io::Result<File> {
     let Some(like) = like else { return File::create_new(path) };

@@ -49,8 +49,9 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<String>
             loaded => loaded.map_err(|kind| kind.at(&found.shown))?,
         };
         searched += 1;
+        let mut warnings = Vec::new();
         if let Some(splices) = rewriter
-            .rewrite(language, &version.text)
+            .rewrite(language, &version.text, &mut warnings)
             .map_err(|error| ErrorKind::from(error).at(&found.shown))?
         {
             let shown = found
@@ -64,6 +65,7 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<String>
                 path: found.path,
                 hash: Some(FileHash::Revision(version.revision())),
                 action: Action::Ready(splices.as_slice().to_vec()),
+                warnings,
             });
         }
     }

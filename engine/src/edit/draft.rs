@@ -1,13 +1,16 @@
 //! One file during one call: what is on disk, and what the targets so far have made of it.
 
 use std::ops::Range;
+use std::path::Path;
 use std::rc::Rc;
 
 use hledit_core::{FileEvent, FileHash, Footprint, RebaseError, Splices};
 
 use super::Rows;
 use super::job::Job;
-use super::lower::Lowering;
+use super::lower::{Lowering, Resolved};
+use super::recover::recover;
+use crate::compare;
 use crate::disk::{Access, Held, check_size};
 use crate::error::{Error, ErrorKind, StaleReason};
 use crate::fs::Call;
@@ -29,6 +32,8 @@ pub(super) struct Draft {
     named: Vec<(Rc<Version>, usize)>,
     edits: Vec<Footprint>,
     uncommitted: Vec<Undo>,
+    /// Whether the syntax of `current` is still to be judged.
+    unprobed: bool,
 }
 
 /// Why a job was refused, and the lines of the file that its retry should see.
@@ -47,50 +52,65 @@ impl<K: Into<ErrorKind>> From<K> for Refusal {
 impl Draft {
     /// Reads the file. `earlier` goes on, unless someone has changed the file since it was let go.
     pub fn open(call: &Call, file: Held, earlier: Option<Self>) -> Result<Self, ErrorKind> {
-        let live = Rc::new(Version::decode(file.read()?, call.codec)?);
-        let file = Some(file);
+        let (live, file) = (Rc::new(Version::decode(file.read()?, call.codec)?), Some(file));
         Ok(match earlier {
             Some(earlier) if earlier.current.bytes() == live.bytes() => Self { file, ..earlier },
             _ => Self {
                 file,
-                on_disk: live.clone(),
-                current: live.clone(),
                 last_result: earlier.and_then(|earlier| earlier.last_result),
-                named: vec![(live, 0)],
-                edits: Vec::new(),
-                uncommitted: Vec::new(),
+                ..Self::of(live)
             },
         })
     }
 
-    /// Works out `job` in memory. A refusal leaves the draft as it was.
+    fn of(version: Rc<Version>) -> Self {
+        Self {
+            file: None,
+            on_disk: version.clone(),
+            current: version.clone(),
+            last_result: None,
+            named: vec![(version, 0)],
+            edits: Vec::new(),
+            uncommitted: Vec::new(),
+            unprobed: false,
+        }
+    }
+
+    /// Works out `job` in memory; `later` are the call's further jobs for this file. A refusal
+    /// leaves the draft as it was.
     pub fn plan(
         &mut self,
         call: &Call,
         job: &Job,
-        later: &[Job],
+        later: &[&Job],
         rows: Rows,
         access: Access,
     ) -> Result<EditResult, Refusal> {
-        let (lowering, old, mut warnings) =
-            (Lowering::of(job, rows)?, self.current.clone(), Vec::new());
-        let mut parsed = None;
-        let splices = match job
-            .hash
-            .or(self.last_result)
-            .filter(|hash| !hash.names(&old.revision()))
-        {
-            None => {
-                lowering.narrow(lowering.lower(&job.path, &old.text, &mut parsed, &mut warnings)?)
-            }
-            Some(named) => self.carry(call, job, named, &lowering, &old, &mut warnings)?,
+        let (lowering, old) = (Lowering::of(job, rows)?, self.current.clone());
+        let (mut resolved, mut warnings) = (Resolved::default(), job.warnings.clone());
+        let splices =
+            match job.hash.or(self.last_result).filter(|hash| !hash.names(&old.revision())) {
+                None => lowering.narrow(lowering.lower(&job.path, &old.text, &mut resolved)?),
+                Some(named) => {
+                    let stale = Stale { call, job, later, rows, named, lowering: &lowering };
+                    self.carry(&stale, &old, &mut warnings)?
+                }
+            };
+        warnings.extend(resolved.warnings());
+        // One target may break the syntax for the next to mend, so several are judged together.
+        let alone = later.is_empty() && self.edits.is_empty();
+        let (splices, verdict) = if alone {
+            lowering.review(&job.path, splices, resolved, rows)
+        } else {
+            (splices, Vec::new())
         };
-        let splices = lowering.review(&job.path, splices, parsed, rows, &mut warnings);
+        warnings.extend(verdict.into_iter().chain(lowering.edge_warnings(&splices, rows)));
         let rewrite = splices.apply();
         if !rewrite.hunks().is_empty() {
             check_size(rewrite.new_len() as u64)?;
             self.file.as_ref().map_or(Ok(()), Held::check_replaceable)?;
             self.current = Rc::new(old.edited(&rewrite)?);
+            self.unprobed = !alone;
             self.edits.push(splices.footprint());
             self.uncommitted
                 .push(Undo { before: Some(old.revision()), after: self.current.revision() });
@@ -121,32 +141,40 @@ impl Draft {
     /// Lowers the job against the older version that it names, and carries it to `current`.
     fn carry<'c>(
         &self,
-        call: &Call,
-        job: &Job,
-        named: FileHash,
-        lowering: &Lowering,
+        stale: &Stale,
         current: &'c Version,
         warnings: &mut Vec<String>,
     ) -> Result<Splices<'c>, Refusal> {
-        let stale = |reason| ErrorKind::Stale { named, reason };
-        let not_carried = |error: RebaseError| stale(StaleReason::Rebase(error));
+        let &Stale { call, job, named, lowering, rows, .. } = stale;
+        let refuse = |reason, lines| Refusal { kind: ErrorKind::Stale { named, reason }, lines };
+        let follow = |splices: Splices, before: usize| {
+            lowering.narrow(splices).follow(&self.edits[before..], &current.text).map_err(|error| {
+                match error {
+                    RebaseError::Doubt { near, .. } => {
+                        refuse(StaleReason::EarlierTarget, Vec::from([near]))
+                    }
+                    _ => refuse(StaleReason::Rebase(error), Vec::new()),
+                }
+            })
+        };
         if let Some((version, before)) =
             self.named.iter().rfind(|(version, _)| named.names(&version.revision()))
         {
-            let splices =
-                lowering.narrow(lowering.lower(&job.path, &version.text, &mut None, warnings)?);
-            return Ok(splices
-                .follow(&self.edits[*before..], &current.text)
-                .map_err(not_carried)?);
+            let mut resolved = Resolved::default();
+            let splices = lowering.lower(&job.path, &version.text, &mut resolved)?;
+            warnings.extend(resolved.warnings());
+            return follow(splices, *before);
         }
         // With no alignment to go by, the lines concerned are those that the job names.
         let blind = |reason| {
-            let guess = lowering.lower(&job.path, &current.text, &mut None, &mut Vec::new());
-            let lines = guess.map_or_else(
-                |kind| kind.lines(),
-                |splices| splices.as_slice().iter().map(|splice| splice.old.clone()).collect(),
-            );
-            Refusal { kind: stale(reason), lines }
+            let guess = lowering.lower(&job.path, &current.text, &mut Resolved::default());
+            refuse(
+                reason,
+                guess.map_or_else(
+                    |kind| kind.lines(),
+                    |splices| splices.as_slice().iter().map(|splice| splice.old.clone()).collect(),
+                ),
+            )
         };
         let snapshot = call
             .store
@@ -154,15 +182,45 @@ impl Draft {
             .map_err(StaleReason::Store)
             .and_then(|bytes| bytes.ok_or(StaleReason::Unknown))
             .map_err(blind)?;
-        let snapshot =
-            Version::decode(snapshot, call.codec).map_err(|_| blind(StaleReason::Unknown))?;
-        let written = lowering.lower(&job.path, &snapshot.text, &mut None, warnings)?;
-        let found = written.rebase(&self.named[0].0.text).map_err(|error| match error {
-            RebaseError::Doubt { .. } => not_carried(error).into(),
-            _ => blind(StaleReason::Rebase(error)),
-        })?;
-        warnings.push(recovered(named, &written, &found));
-        Ok(lowering.narrow(found).follow(&self.edits, &current.text).map_err(not_carried)?)
+        let snapshot = Rc::new(
+            Version::decode(snapshot, call.codec).map_err(|_| blind(StaleReason::Unknown))?,
+        );
+        if self.last_result.is_none() && stale.would_make(current, snapshot.clone()) {
+            return Err(blind(StaleReason::Rebase(RebaseError::Already)));
+        }
+        match recover(
+            &job.path,
+            lowering,
+            rows,
+            (named, &snapshot.text),
+            &self.named[0].0.text,
+            warnings,
+        ) {
+            Ok(found) => follow(found, 0),
+            Err(ErrorKind::Stale {
+                reason:
+                    reason @ StaleReason::Rebase(RebaseError::Already | RebaseError::TooDifferent),
+                ..
+            }) => Err(blind(reason)),
+            Err(kind) => Err(kind.into()),
+        }
+    }
+
+    /// The syntax probe's warnings for all that several targets have made of the file.
+    pub fn probe(&self, path: &Path) -> Vec<String> {
+        let (found, made) = (&self.named[0].0.text, &self.current.text);
+        if self.unprobed {
+            compare::probe(path, &compare::rewrite(found, made), made)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Makes all that is not yet committed one step to undo.
+    pub fn merge_undos(&mut self) {
+        let (before, after) = (self.on_disk.revision(), self.current.revision());
+        self.uncommitted =
+            Vec::from_iter((before != after).then_some(Undo { before: Some(before), after }));
     }
 
     /// What there is to write, if anything.
@@ -201,20 +259,26 @@ impl Draft {
     }
 }
 
-/// The warning for an edit that was carried from `written` to `found`.
-fn recovered(named: FileHash, written: &Splices, found: &Splices) -> String {
-    let mut shifts = written
-        .as_slice()
-        .iter()
-        .zip(found.as_slice())
-        .map(|(from, to)| to.old.start as i64 - from.old.start as i64);
-    let place = match shifts.next().unwrap_or(0) {
-        first if shifts.any(|shift| shift != first) => "where its lines are now".to_owned(),
-        0 => "at the same line numbers".to_owned(),
-        shift => format!("where its lines are now ({shift:+})"),
-    };
-    format!(
-        "The file had changed since {}; the edit was recovered {place}. Other numbers that you read may have moved too",
-        named.tag()
-    )
+/// A job that names another version than the file's.
+struct Stale<'a> {
+    call: &'a Call<'a>,
+    job: &'a Job,
+    later: &'a [&'a Job],
+    rows: Rows,
+    named: FileHash,
+    lowering: &'a Lowering<'a>,
+}
+
+impl Stale<'_> {
+    /// Whether this job and the later ones, run on `snapshot`, give `live`: the call is a retry,
+    /// though each of its targets alone might be carried.
+    fn would_make(&self, live: &Version, snapshot: Rc<Version>) -> bool {
+        let (mut trial, jobs) = (Draft::of(snapshot), [&[self.job], self.later].concat());
+        let plan = |index: usize| {
+            trial
+                .plan(self.call, jobs[index], &jobs[index + 1..], self.rows, Access::Preview)
+                .is_ok()
+        };
+        !self.later.is_empty() && (0..jobs.len()).all(plan) && trial.current.bytes() == live.bytes()
+    }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use hledit_core::{ContentError, FileHash};
 
 use crate::args::ArgumentError;
-use crate::error::{EditBatchError, ErrorKind};
+use crate::error::{EditBatchError, ErrorKind, clipped};
 use crate::fs::{Call, EditEngine};
 use crate::request::{Change, MAX_TARGETS, Target, Work, within};
 
@@ -18,6 +18,8 @@ pub(super) struct Job {
     /// `None` builds on the previous job for this file.
     pub hash: Option<FileHash>,
     pub action: Action,
+    /// What was noticed while the action was worked out.
+    pub warnings: Vec<String>,
 }
 
 pub(super) enum Action {
@@ -82,7 +84,7 @@ fn from_targets(call: &Call, targets: Vec<Target>) -> Result<Vec<Job>, EditBatch
                 .iter()
                 .enumerate()
                 .filter(|(other, _)| *other != index)
-                .map(|(_, other)| other.path.clone())
+                .map(|(_, other)| clipped(&other.path))
                 .collect()
         };
         checked.push(check(target).map_err(|kind| EditBatchError {
@@ -99,6 +101,7 @@ fn from_targets(call: &Call, targets: Vec<Target>) -> Result<Vec<Job>, EditBatch
             path,
             hash,
             action: Action::Requested(target.change),
+            warnings: Vec::new(),
         })
         .collect())
 }

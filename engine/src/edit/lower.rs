@@ -1,5 +1,6 @@
 //! Lowering one job to splices, and the last look at them before they are applied.
 
+use std::ops::Range;
 use std::path::Path;
 
 use hledit_core::{CUT_MARK, Matches, Ops, Splices, Text, excerpt, replace_content};
@@ -24,6 +25,22 @@ pub(super) enum Lowering<'j> {
     },
     #[cfg(feature = "syntax")]
     Ready(&'j [hledit_core::Splice]),
+}
+
+/// What lowering learnt from the parser.
+#[derive(Default)]
+pub(super) struct Resolved<'t> {
+    parsed: Option<Parsed<'t>>,
+    pub blocks: Vec<Range<usize>>,
+}
+
+impl Resolved<'_> {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.blocks
+            .iter()
+            .take(MAX_WARNINGS)
+            .map(|lines| format!("block {0} is lines {0}..{1}", lines.start + 1, lines.end))
+    }
 }
 
 impl<'j> Lowering<'j> {
@@ -57,28 +74,20 @@ impl<'j> Lowering<'j> {
         }
     }
 
-    /// A block op leaves the file's tree in `parsed`.
     pub fn lower<'t>(
         &self,
         path: &Path,
         text: &'t Text,
-        parsed: &mut Option<Parsed<'t>>,
-        warnings: &mut Vec<String>,
+        resolved: &mut Resolved<'t>,
     ) -> Result<Splices<'t>, ErrorKind> {
         match self {
             Self::Ops(ops) => ops.lower(text, |line| {
-                let parsed = match &mut *parsed {
+                let parsed = match &mut resolved.parsed {
                     Some(parsed) => parsed,
                     unparsed => unparsed.insert(Parsed::new(path, text)?),
                 };
                 let lines = parsed.block(line)?;
-                if warnings.len() < MAX_WARNINGS {
-                    warnings.push(format!(
-                        "block {line} is lines {}..{}",
-                        lines.start + 1,
-                        lines.end
-                    ));
-                }
+                resolved.blocks.push(lines.clone());
                 Ok(lines)
             }),
             Self::Content { old, new, matches } => Ok(replace_content(text, old, new, *matches)?),
@@ -95,26 +104,45 @@ impl<'j> Lowering<'j> {
         if matches!(self, Self::Content { .. }) { splices.minimal() } else { splices }
     }
 
-    /// Probes the result's syntax. Only rows that were written as ops are ever repaired.
+    /// Only rows that were written as ops are ever doubted.
+    fn is_doubted(&self, rows: Rows) -> bool {
+        matches!(self, Self::Ops(_)) && rows == Rows::Checked
+    }
+
+    /// Probes the result's syntax, and repairs the rows if the parser shows how.
     pub fn review<'t>(
         &self,
         path: &Path,
         splices: Splices<'t>,
-        parsed: Option<Parsed>,
+        resolved: Resolved,
         rows: Rows,
-        warnings: &mut Vec<String>,
-    ) -> Splices<'t> {
-        let doubted = matches!(self, Self::Ops(_)) && rows == Rows::Checked;
-        let repair = if doubted { Repair::Allowed } else { Repair::Never };
-        let (splices, found) = match parsed {
+    ) -> (Splices<'t>, Vec<String>) {
+        let repair = if self.is_doubted(rows) { Repair::Allowed } else { Repair::Never };
+        match resolved.parsed {
             Some(parsed) => parsed.review(path, splices, repair),
             None => syntax::review(path, splices, repair),
-        };
-        warnings.extend(found);
-        if doubted {
-            warnings.extend(repeated_edges(&splices).take(MAX_WARNINGS));
         }
-        splices
+    }
+
+    /// What `review` would make of `splices`, if that is something else.
+    pub fn repaired<'t>(
+        &self,
+        path: &Path,
+        splices: &Splices<'t>,
+        resolved: Resolved,
+        rows: Rows,
+    ) -> Option<Splices<'t>> {
+        let reviewed =
+            self.is_doubted(rows).then(|| self.review(path, splices.clone(), resolved, rows).0);
+        reviewed.filter(|reviewed| reviewed.as_slice() != splices.as_slice())
+    }
+
+    pub fn edge_warnings(&self, splices: &Splices, rows: Rows) -> Vec<String> {
+        if self.is_doubted(rows) {
+            repeated_edges(splices).take(MAX_WARNINGS).collect()
+        } else {
+            Vec::new()
+        }
     }
 }
 

@@ -116,7 +116,7 @@ fn write_result(result: &EditResult, detail: Detail, room: usize, text: &mut Str
         Some(diff) if result.dry_run && detail == Detail::Rows => {
             text.push_str(&diff[..diff.floor_char_boundary(room + 4)])
         }
-        Some(_) if detail == Detail::Headers => {
+        Some(_) if detail == Detail::Headers && result.hunks.len() > 1 => {
             if let (Some(first), Some(last)) = (result.hunks.first(), result.hunks.last()) {
                 let shift = last.new.end as i64 - last.old.end as i64;
                 _ = writeln!(
@@ -129,6 +129,9 @@ fn write_result(result: &EditResult, detail: Detail, room: usize, text: &mut Str
             }
         }
         Some(_) => {
+            if result.dry_run {
+                text.push_str("[the diff is too long for a page; --json has it]\n");
+            }
             for hunk in &result.hunks {
                 text.push_str(&hunk.heading());
                 text.push_str(if detail == Detail::Rows { &hunk.rows } else { "" });

@@ -68,7 +68,7 @@ pub(super) type Side<'a> = (&'a Source<'a>, &'a Faults);
 /// The index of a line near the first error that `hunks` brought in.
 ///
 /// Error recovery is unsteady, so an error that touches an old one counts as that one, unless the
-/// edit has also put the brackets out of balance.
+/// edit has also put the brackets further out of balance.
 pub(super) fn first_new(before: Side, after: Side, hunks: &[Hunk]) -> Option<usize> {
     let carried: Vec<_> = before.1.places.iter().map(|place| carry(place, hunks)).collect();
     let (old_cover, new_cover) = (Cover::new(&carried), Cover::new(&after.1.places));
@@ -96,8 +96,8 @@ pub(super) fn first_new(before: Side, after: Side, hunks: &[Hunk]) -> Option<usi
         .iter()
         .find(|place| !old_cover.touches(place) && !was_moved(place) && !is_near_macro(place));
 
-    let unbalanced =
-        (before.1.unclosed.iter().zip(after.1.unclosed)).any(|(&old, new)| old == 0 && new != 0);
+    let unbalanced = (before.1.unclosed.iter().zip(after.1.unclosed))
+        .any(|(&old, new)| new.abs() > old.abs() && (old == 0 || !is_c));
     let line = match fresh {
         Some(place) => edited_line_in(place, hunks).unwrap_or(place.start),
         None if unbalanced => places

@@ -91,6 +91,14 @@ fn shifted(splice: &Splice, text: &Text) -> Option<(Rows, String)> {
     if from == to || to.len().saturating_mul(splice.rows.len()) > 2 << 20 {
         return None;
     }
+    // The lines inside a string are text, and a shift would change it.
+    let opens_string = |row: &str| {
+        row.ends_with('\\')
+            || ["\"\"\"", "'''", "`"].iter().any(|quote| row.matches(quote).count() % 2 == 1)
+    };
+    if splice.rows.iter().any(opens_string) {
+        return None;
+    }
     let shift = |row: &str| {
         if !has_code(&row) {
             return Some(row.to_owned());

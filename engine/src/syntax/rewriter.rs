@@ -6,17 +6,20 @@ use std::ops::Range;
 
 use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::tree_sitter::StrDoc;
-use ast_grep_core::{AstGrep, Matcher, Pattern};
+use ast_grep_core::{AstGrep, Matcher, NodeMatch, Pattern};
 use hledit_core::{Splices, Text, View, excerpt};
 
 use super::error::SyntaxError;
+use super::kinds::is_comment;
 use super::language::Language;
 use super::parse::{Budget, Source, Unparsed, walk};
 use super::pattern::{MAX_PATTERN_BYTES, compile, may_match};
-use super::template::{Change, Output, Template};
+use super::template::{Change, Metavariable, Output, Template};
 
 /// ast-grep recurses over the code that a repeated metavariable compares.
 const MAX_COMPARED_DEPTH: usize = 500;
+
+const MAX_WARNINGS: usize = 10;
 
 /// The ops of one structural edit.
 pub(crate) struct Rewriter {
@@ -26,6 +29,7 @@ pub(crate) struct Rewriter {
 struct Op {
     pat: String,
     out: Template,
+    captures: Vec<Metavariable>,
     repeats_metavariable: bool,
     /// For each language prepared that the pattern parses in.
     compiled: HashMap<Language, Pattern>,
@@ -63,13 +67,14 @@ impl Rewriter {
         &self,
         language: Language,
         text: &'t Text,
+        warnings: &mut Vec<String>,
     ) -> Result<Option<Splices<'t>>, SyntaxError> {
         let (view, budget) = (View::new(text), Budget::for_request());
         let language = language.refined(text);
         let mut current = Cow::Borrowed(view.as_str());
         let mut changes: Option<Vec<Change>> = None;
         for op in &self.ops {
-            if let Some((next, more)) = op.run(language, &current, budget)? {
+            if let Some((next, more)) = op.run(language, &current, budget, warnings)? {
                 current = next.into();
                 changes = Some(compose(&changes.unwrap_or_default(), &more));
             }
@@ -102,6 +107,7 @@ impl Op {
         Ok(Self {
             pat: pat.replace("\r\n", "\n"),
             out,
+            captures: captures.into_iter().cloned().collect(),
             repeats_metavariable,
             compiled: HashMap::new(),
         })
@@ -136,6 +142,7 @@ impl Op {
         language: Language,
         text: &str,
         budget: Budget,
+        warnings: &mut Vec<String>,
     ) -> Result<Option<(String, Vec<Change>)>, SyntaxError> {
         let Some(pattern) =
             self.compiled.get(&language).filter(|pattern| may_match(&pattern.node, text))
@@ -176,8 +183,36 @@ impl Op {
                 &mut output,
             )?;
             matched_to = Some(end);
+            if warnings.len() < MAX_WARNINGS {
+                warnings.extend(self.dropped(&found, &text[..stop]));
+            }
         }
         matched_to.map(|_| output.finish()).transpose()
+    }
+
+    /// ast-grep matches past comments, and past keywords such as `async` that the pattern leaves out.
+    /// The rewrite then drops them. `text` ends where the match does.
+    fn dropped(&self, found: &NodeMatch<StrDoc<Language>>, text: &str) -> Option<String> {
+        let captured: HashSet<_> = self
+            .captures
+            .iter()
+            .flat_map(|capture| capture.nodes(found))
+            .map(|node| node.node_id())
+            .collect();
+        let mut warning = None;
+        walk(found.get_inner_node(), |node, _| {
+            let (token, kept) = (
+                text.get(node.byte_range()).unwrap_or_default().trim_end(),
+                captured.contains(&node.id()),
+            );
+            let is_keyword = !node.is_named() && token.starts_with(char::is_alphabetic);
+            if !kept && (is_keyword || is_comment(node)) && !self.pat.contains(token) {
+                let line = node.start_position().row + 1;
+                warning.get_or_insert_with(|| format!("The match at old line {line} had {:?}, which the pattern does not name, so the rewrite dropped it", excerpt(token)));
+            }
+            !kept
+        });
+        warning
     }
 }
 

@@ -8,7 +8,7 @@ use ast_grep_core::tree_sitter::StrDoc;
 use hledit_core::MAX_FILE_BYTES;
 
 use super::error::SyntaxError;
-use super::kinds::is_literal;
+use super::kinds::{is_comment, is_literal};
 use super::language::Language;
 use super::parse::{indent_of, walk};
 
@@ -23,6 +23,19 @@ pub(super) struct Metavariable {
     pub(super) name: String,
     /// Whether it is written `$$$NAME`.
     pub(super) many: bool,
+}
+
+impl Metavariable {
+    /// What it captured.
+    pub(super) fn nodes<'t>(
+        &self,
+        found: &NodeMatch<'t, StrDoc<Language>>,
+    ) -> Vec<ast_grep_core::Node<'t, StrDoc<Language>>> {
+        match self.many {
+            true => found.get_env().get_multiple_matches(&self.name),
+            false => found.get_env().get_match(&self.name).cloned().into_iter().collect(),
+        }
+    }
 }
 
 impl std::fmt::Display for Metavariable {
@@ -74,15 +87,22 @@ impl Template {
         let source = output.source;
         let margin = margin_at(source, replaced.start);
         output.keep(output.done..replaced.start)?;
-        for (text, Metavariable { name, many }) in &self.parts {
+        // A capture that ends in a line comment needs its line break, or the next text joins the comment.
+        let mut owed = "";
+        let close_comment = |owed: &str, text: &str, output: &mut Output| {
+            if text.starts_with('\n') { Ok(()) } else { output.push(owed) }
+        };
+        for (text, metavariable) in &self.parts {
+            close_comment(std::mem::take(&mut owed), text, output)?;
             output.push_indented(text, margin)?;
-            let nodes = match many {
-                true => found.get_env().get_multiple_matches(name),
-                false => found.get_env().get_match(name).cloned().into_iter().collect(),
-            };
+            let nodes = metavariable.nodes(found);
             let (Some(first), Some(last)) = (nodes.first(), nodes.last()) else { continue };
             let bytes = first.range().start..last.range().end.min(replaced.end);
             let captured = source.get(bytes.clone()).unwrap_or_default();
+            let after = source.get(bytes.end..replaced.end).unwrap_or_default();
+            if is_comment(last.get_inner_node()) && after.starts_with('\n') {
+                owed = &after[..after.len() - after.trim_start().len()];
+            }
             if !captured.contains('\n') {
                 output.push(captured)?;
                 continue;
@@ -114,6 +134,7 @@ impl Template {
                 at += line.len();
             }
         }
+        close_comment(owed, &self.tail, output)?;
         output.push_indented(&self.tail, margin)?;
         output.keep(replaced.end..replaced.end)
     }

@@ -217,6 +217,19 @@ fn every_fault_in_settling_a_journal() {
 }
 
 #[test]
+fn a_staged_file_that_was_cleaned_away_does_not_pass_for_renamed() {
+    let world = World::new();
+    kill_after_renames(&world, 1);
+    let entries = fs::read_dir(world.path("")).unwrap().map(|entry| entry.unwrap().path());
+    entries
+        .filter(|path| path.extension().is_some())
+        .for_each(|path| fs::remove_file(path).unwrap());
+    fs::write(world.path("h"), THEIRS).unwrap();
+    world.fs.read("g").unwrap();
+    assert_eq!(FILES.map(|name| world.text(name)), [OLD, OLD, THEIRS]);
+}
+
+#[test]
 fn every_verb_settles_a_journal_first() {
     let verbs: [fn(&Fs); 5] = [
         |fs| drop(fs.grep("a")),

@@ -215,6 +215,8 @@ impl Session {
         if atomic && refusal.is_some() {
             applied.clear();
             slots.clone_from(&self.slots);
+        } else if atomic {
+            slots.iter_mut().zip(&self.slots).for_each(|(slot, earlier)| slot.merge_steps(earlier));
         }
         let name = |index: usize| NAMES[targets[index].slot].to_owned();
         let skipped = (applied.len()..targets.len()).filter(|&index| index != failed).map(name);

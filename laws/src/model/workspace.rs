@@ -62,6 +62,28 @@ impl Slot {
         self.keep();
     }
 
+    /// `rollback`: an atomic call is one step. `earlier` is this slot before the call.
+    pub fn merge_steps(&mut self, earlier: &Self) {
+        self.steps.truncate(earlier.steps.len());
+        self.steps.extend(
+            self.live
+                .clone()
+                .filter(|_| self.live != earlier.live)
+                .map(|after| (earlier.live.clone(), after)),
+        );
+    }
+
+    /// `stale-retry`: whether the file already is what `targets`, all of the call's for it, make of the first one's snapshot.
+    fn has_all_of(&self, targets: &[&Target], verbatim: bool) -> bool {
+        let snapshot = targets[0].version.clone().filter(|version| self.kept.contains(version));
+        if targets.len() == 1 || snapshot.is_none() || snapshot == self.live {
+            return false;
+        }
+        let (mut trial, mut trail) = (Self { live: snapshot, ..self.clone() }, Trail::default());
+        targets.iter().all(|target| trial.edit(target, &mut trail, verbatim).is_ok())
+            && trial.live == self.live
+    }
+
     /// `write`.
     pub fn write(&mut self, content: &str, version: Option<&str>) -> Result<(), Code> {
         if version != self.live.as_deref() {
@@ -131,6 +153,10 @@ pub fn edit(
     let mut trails = vec![Trail::default(); slots.len()];
     let mut applied = Vec::new();
     for target in targets {
+        let own: Vec<_> = targets.iter().filter(|other| other.slot == target.slot).collect();
+        if std::ptr::eq(own[0], target) && slots[target.slot].has_all_of(&own, verbatim) {
+            return (applied, Some("stale"));
+        }
         match slots[target.slot].edit(target, &mut trails[target.slot], verbatim) {
             Ok(result) => applied.push(result),
             Err(code) => return (applied, Some(code)),

@@ -11,7 +11,9 @@ fn rewrite(name: &str, content: &str, ops: &[(&str, &str)]) -> Result<Option<Str
     let mut rewriter = Rewriter::new(ops.iter().copied())?;
     rewriter.prepare(&[language(name)])?;
     let text = text(content);
-    Ok(rewriter.rewrite(language(name), &text)?.map(|splices| splices.apply().to_text()))
+    Ok(rewriter
+        .rewrite(language(name), &text, &mut Vec::new())?
+        .map(|splices| splices.apply().to_text()))
 }
 
 /// Each pattern is rewritten to itself with `new` for `old`.

@@ -1,0 +1,75 @@
+//! Recovering a job whose tag is stale. The core's rule decides; this adds what only the store and
+//! the parser can tell.
+
+use std::ops::Range;
+use std::path::Path;
+
+use hledit_core::{FileHash, LineNumber, RebaseError, Splices, Text};
+
+use super::Rows;
+use super::lower::{Lowering, Resolved};
+use crate::error::{ErrorKind, StaleReason};
+use crate::syntax::Parsed;
+
+/// Lowers the job against `snapshot`, the version `named`, and carries it onto `live`.
+pub(super) fn recover<'l>(
+    path: &Path,
+    lowering: &Lowering,
+    rows: Rows,
+    (named, snapshot): (FileHash, &Text),
+    live: &'l Text,
+    warnings: &mut Vec<String>,
+) -> Result<Splices<'l>, ErrorKind> {
+    let stale = |error| ErrorKind::Stale { named, reason: StaleReason::Rebase(error) };
+    let mut resolved = Resolved::default();
+    let written = lowering.lower(path, snapshot, &mut resolved)?;
+    let found = written.rebase(live).map_err(stale)?;
+    check_blocks(path, &resolved.blocks, &written, &found).map_err(stale)?;
+    warnings.extend(resolved.warnings());
+    // If this is a retry, the live file has the first try as it was repaired, not as it was written.
+    if let Some(repaired) = lowering.repaired(path, &written, resolved, rows) {
+        repaired.rebase(live).map_err(stale)?;
+    }
+    warnings.push(warning(named, &written, &found));
+    Ok(found)
+}
+
+/// A block with no closing line grows by lines put after it, which leave its own lines intact.
+fn check_blocks(
+    path: &Path,
+    blocks: &[Range<usize>],
+    written: &Splices,
+    found: &Splices,
+) -> Result<(), RebaseError> {
+    let Some(parsed) = blocks.first().and_then(|_| Parsed::new(path, found.text()).ok()) else {
+        return Ok(());
+    };
+    for block in blocks {
+        let splice = written.as_slice().partition_point(|splice| splice.old.end < block.end);
+        let end = found.as_slice()[splice].old.end;
+        let start = end
+            .checked_sub(block.len())
+            .filter(|&start| found.text().line(start) == written.text().line(block.start));
+        if let Some(near) = start
+            .and_then(|start| parsed.block(LineNumber::of(start)).ok())
+            .filter(|now| now.end > end)
+        {
+            return Err(RebaseError::Doubt { old: block.clone(), near });
+        }
+    }
+    Ok(())
+}
+
+fn warning(named: FileHash, written: &Splices, found: &Splices) -> String {
+    let pairs = written.as_slice().iter().zip(found.as_slice());
+    let mut shifts = pairs.map(|(from, to)| to.old.start as i64 - from.old.start as i64);
+    let place = match shifts.next().unwrap_or(0) {
+        first if shifts.any(|shift| shift != first) => "where its lines are now".to_owned(),
+        0 => "at the same line numbers".to_owned(),
+        shift => format!("where its lines are now ({shift:+})"),
+    };
+    format!(
+        "The file had changed since {}; the edit was recovered {place}. Other numbers that you read may have moved too",
+        named.tag()
+    )
+}
