@@ -138,9 +138,9 @@ pub fn at_most_once(snapshot: &Version, edit: &Edit, after: &str) {
     }
 }
 
-/// `at-most-once`, for an edit that was carried onto `live` and made `after`. The text cannot show
-/// that it was made if `after` has the snapshot's lines again, or if it inserts at the head or the
-/// tail the very rows that the snapshot had there.
+/// `at-most-once`, for one operation that was carried onto `live` and made `after`. The text cannot
+/// show that it was made if `after` has the snapshot's lines again, if it inserts at the head or the
+/// tail the very rows that the snapshot had there, or if the snapshot has repeated lines.
 pub fn at_most_once_carried(snapshot: &Version, live: &Version, edit: &Edit, after: &str) {
     let (_input, result) = (Input((snapshot, live, edit)), Version::new(after));
     let texts = snapshot.file.texts();
@@ -153,7 +153,9 @@ pub fn at_most_once_carried(snapshot: &Version, live: &Version, edit: &Edit, aft
         }
     };
     let plan = edit.plan(&snapshot.file, true).expect("it was carried once");
-    let is_exempt = [&texts, &live.file.texts()].contains(&&result.file.texts())
+    let has_repeats = (0..texts.len()).any(|at| texts[..at].contains(&texts[at]));
+    let is_exempt = has_repeats
+        || [&texts, &live.file.texts()].contains(&&result.file.texts())
         || plan.steps.iter().all(is_hidden);
     let splices = lower(snapshot, edit).expect("it was carried once");
     let applies_again =

@@ -134,6 +134,10 @@ impl Slot {
             None => return Err("stale"),
         };
         let file = File::new(&before);
+        // An earlier target may have left one line, a lone U+FEFF, which then reads as no line.
+        if plan.steps.iter().any(|step| step.change.end > file.lines.len()) {
+            return Err("stale");
+        }
         let after = plan.apply(&file);
         if after != before {
             trail.versions.push(after.clone());
