@@ -119,6 +119,7 @@ fn the_near_match_is_found_and_scored() {
         ("0\nalpha beta\n", "alpha beta\ng", r#"90% 2 3 "g" "END""#),
         ("0\n‘a’\u{a0}“b”–—\n", "'a' \"b\"--", r#"99% 2 2 "'a' \"b\"--" "‘a’\u{a0}“b”–—""#),
         ("ends\nXbcdefghij\n", "abcdefghij", r#"90% 2 2 "abcdefghij" "Xbcdefghij""#),
+        ("x\nabcdefghi\n", "aabcdefghi", r#"90% 2 2 "aabcdefghi" "abcdefghi""#),
         ("abcd______\n", "abcdefghij", r#"40% 1 1 "abcdefghij" "abcd______""#),
     ] {
         assert_eq!(near(raw, old).as_deref(), Some(expected), "{old:?}");
