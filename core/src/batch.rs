@@ -167,6 +167,7 @@ struct EditDelta {
 
 /// Whether a batch is written or only checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum BatchMode {
     /// Write it.
     Apply,

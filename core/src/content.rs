@@ -14,6 +14,7 @@ pub const MAX_COUNTED_MATCHES: usize = 100;
 
 /// How many matches are to be replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Matches {
     /// There must be exactly one.
     Only,

@@ -122,6 +122,13 @@ impl fmt::Display for FileHash {
     }
 }
 
+/// So that the tag of a read can be given to a request as it is.
+impl From<Tag> for String {
+    fn from(tag: Tag) -> Self {
+        tag.to_string()
+    }
+}
+
 impl Serialize for Revision {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)

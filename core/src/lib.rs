@@ -58,4 +58,4 @@ pub use rewrite::{Hunk, Rewrite};
 pub use splice::{Rows, SharedGap, Splice, SpliceError, Splices};
 pub use text::{LineNumber, MAX_FILE_BYTES, Text, TextError, excerpt};
 pub use view::{SpanError, View};
-pub use wire::{CUT_MARK, MAX_RESPONSE_BYTES, Row, Window, response_line};
+pub use wire::{CUT_MARK, Row, Window, response_line};

@@ -53,6 +53,7 @@ pub enum LowerError {
     #[error(
         "`{op}` names a line that is not there: the file has {line_count} lines, numbered from 1 (`insert head:` and `insert tail:` need no number)"
     )]
+    #[non_exhaustive]
     Range {
         /// The op's header.
         op: String,
@@ -63,6 +64,7 @@ pub enum LowerError {
     },
     /// A line was written as an anchor, and has another hash.
     #[error("anchor {requested} is stale: that line is {current}")]
+    #[non_exhaustive]
     StaleAnchor {
         /// As written.
         requested: Anchor,
@@ -73,6 +75,7 @@ pub enum LowerError {
     #[error(
         "`{second}` overlaps `{first}`; line numbers are those of the tagged file, so merge the two"
     )]
+    #[non_exhaustive]
     Overlap {
         /// The earlier op's header.
         first: String,

@@ -22,6 +22,7 @@ const MAX_PATTERN_BYTES: usize = 64 * 1024;
 
 /// How the source of a [`Pattern`] is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PatternSyntax {
     /// A regular expression, as Go's `regexp` package reads it.
     Re2,
@@ -31,6 +32,7 @@ pub enum PatternSyntax {
 
 /// Whether a [`Pattern`] tells upper case from lower.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Case {
     /// A letter matches only itself, unless the pattern says `(?i)`.
     Sensitive,

@@ -126,6 +126,7 @@ pub enum SharedGap {
 
 /// Why splices do not form an edit. The indexes are into the list as it was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum SpliceError {
     /// A splice is reversed or ends past the last line.
     #[error("splice {0} is outside the file")]

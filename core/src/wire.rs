@@ -6,7 +6,7 @@ use crate::anchor::Anchor;
 use crate::text::LineNumber;
 
 /// The most bytes in a response of the anchor protocol, its newline included.
-pub const MAX_RESPONSE_BYTES: usize = 51_200;
+pub(crate) const MAX_RESPONSE_BYTES: usize = 51_200;
 
 /// What a row ends in when it shows only the start of its line.
 pub const CUT_MARK: &str = "… [truncated]";

@@ -22,6 +22,7 @@ pub enum ArgumentError {
     Json(String),
     /// A key is not known where it stands.
     #[error("unknown key {key:?}; the keys here are {}", known.join(", "))]
+    #[non_exhaustive]
     UnknownKey {
         /// The key.
         key: String,
@@ -30,6 +31,7 @@ pub enum ArgumentError {
     },
     /// A key is missing, or its value is of the wrong kind.
     #[error("`{key}` must be {wanted}")]
+    #[non_exhaustive]
     Value {
         /// The key.
         key: &'static str,

@@ -28,6 +28,7 @@ const CHUNK_BYTES: usize = 128 << 10;
 pub enum DiskError {
     /// The system refused a call.
     #[error("{action}: {source}")]
+    #[non_exhaustive]
     Io {
         /// What was being done.
         action: &'static str,

@@ -35,6 +35,7 @@ pub enum ErrorKind {
     Argument(#[from] ArgumentError),
     /// The request is past a limit.
     #[error("more than {limit} {what}")]
+    #[non_exhaustive]
     Limit {
         /// The limit.
         limit: usize,
@@ -58,6 +59,7 @@ pub enum ErrorKind {
     Encoding(#[from] EncodingError),
     /// A read starts outside the file.
     #[error("offset {offset} is outside the file's {line_count} lines, numbered from 1")]
+    #[non_exhaustive]
     Offset {
         /// As given.
         offset: u64,
@@ -83,6 +85,7 @@ pub enum ErrorKind {
     Content(#[from] ContentError),
     /// A block, symbol or structural pattern could not be resolved.
     #[error("{message}")]
+    #[non_exhaustive]
     Syntax {
         /// The refusal's stable code.
         code: &'static str,
@@ -93,6 +96,7 @@ pub enum ErrorKind {
     #[error(
         "the pattern matches nothing in {searched} source files ({skipped} more could not be read); it must be a whole syntax node, such as `f($A)`"
     )]
+    #[non_exhaustive]
     NoStructuralMatch {
         /// How many files were searched.
         searched: usize,
@@ -101,6 +105,7 @@ pub enum ErrorKind {
     },
     /// The file is not the version that was named.
     #[error("the file is no longer version {}, and {reason}", named.tag())]
+    #[non_exhaustive]
     Stale {
         /// The version that the request named.
         named: FileHash,

@@ -66,7 +66,10 @@ pub use async_fs::AsyncFs;
 pub use disk::DiskError;
 pub use error::{EditBatchError, Error, ErrorKind, StaleReason};
 pub use fs::{EditEngine, Fs};
-pub use hledit_core::{MAX_FILE_BYTES, Revision, Tag};
+pub use hledit_core::{
+    Anchor, ContentError, FileHash, LineNumber, LowerError, MAX_FILE_BYTES, NearMatch, OpsError,
+    OpsFault, PatternError, RebaseError, Revision, Tag, TextError,
+};
 #[cfg(feature = "lsp")]
 pub use lsp::Lsp;
 pub use lsp::{LspNote, LspNotes};

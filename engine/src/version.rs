@@ -21,6 +21,7 @@ pub enum EncodingError {
     Malformed(&'static str),
     /// The encoding has no bytes that read back as a character of the new text.
     #[error("{encoding} cannot hold {character:?} (U+{:04X})", u32::from(*character))]
+    #[non_exhaustive]
     Unmappable {
         /// The encoding's name.
         encoding: &'static str,

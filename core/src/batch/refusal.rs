@@ -18,6 +18,7 @@ pub enum BatchError {
     Malformed(String),
     /// The request is too large.
     #[error("invalid batch request: more than {limit} {what}")]
+    #[non_exhaustive]
     OverLimit {
         /// The limit.
         limit: usize,
@@ -38,6 +39,7 @@ pub enum BatchError {
     ProofAnchor(String),
     /// One edit is at fault.
     #[error("edit {index}: {fault}")]
+    #[non_exhaustive]
     Edit {
         /// Its index in the request.
         index: usize,
@@ -54,6 +56,7 @@ pub enum BatchError {
     #[error(
         "edit {failed}: the proof must have an anchor for every line that the edit consumes or attaches to"
     )]
+    #[non_exhaustive]
     InsufficientProof {
         /// The edit's index.
         failed: usize,
@@ -62,6 +65,7 @@ pub enum BatchError {
     },
     /// Anchors do not match the file.
     #[error("an anchor is stale{}; remaps only tell what now has the same number, which may be another line", moved.as_deref().map(Moved::to_string).unwrap_or_default())]
+    #[non_exhaustive]
     StaleAnchors {
         /// The first edit concerned.
         failed: Option<usize>,
@@ -115,6 +119,7 @@ pub enum EditFault {
     UnknownOp(String),
     /// The edit shares a line or a gap with an earlier one.
     #[error("it overlaps edit {other}; merge the two")]
+    #[non_exhaustive]
     Overlap {
         /// The earlier edit's index.
         other: usize,

@@ -118,6 +118,7 @@ fn anchors_are_read_exactly() {
 #[test]
 fn a_header_reads_back_whatever_its_path() {
     let tag = Tag::parse("0123ABCD");
+    assert_eq!(tag.map(String::from).as_deref(), Some("0123ABCD"));
     for (path, written) in
         [("a b#é", "¶a b#é#0123ABCD"), ("a\n1| b", r#"¶"a\n1| b"#), ("\"q\"", r#"¶"\"q\"""#)]
     {
