@@ -43,13 +43,8 @@ fn dispatch(Cli { verb, json, root, encoding }: Cli) -> Result<u8, Misuse> {
             let content =
                 output::read_stdin(MAX_FILE_BYTES).map_err(|fault| (Some("write"), fault))?;
             let request = WriteRequest::from_bytes(path, content).map_err(EditBatchError::from);
-            format.reply(
-                request
-                    .and_then(|request| {
-                        fs.write(request.file_hash(tag.as_deref()).encoding(encoding))
-                    })
-                    .map(|result| vec![result]),
-            )
+            let request = request.map(|it| it.file_hash(tag.as_deref()).encoding(encoding));
+            format.reply(request.and_then(|request| fs.write(request)).map(|result| vec![result]))
         }
         Verb::History { path } => format.reply(fs.history(&path)),
         Verb::Rollback { path, to, tag } => {

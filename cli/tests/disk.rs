@@ -90,7 +90,8 @@ fn a_kill_leaves_the_old_file_or_the_new() {
         child.stdin.take().unwrap().write_all(request.as_bytes()).unwrap();
         thread::sleep(Duration::from_millis(3 * pause));
         child.kill().and_then(|()| child.wait()).unwrap();
-        assert!(project.text("f").trim_start_matches("new\n") == old, "a torn file");
+        let text = project.text("f");
+        assert!(text.strip_prefix("new\n").unwrap_or(&text) == old, "a torn file");
     }
     assert_eq!(project.json(&["batch", "f"], &project.batch_request("f", "next"))["ok"], true);
     assert_eq!(project.file_count(), 1);

@@ -78,14 +78,33 @@ fn a_reply_stays_within_a_page() {
         "¶f\ndelete 1\n".repeat(500),
         "¶f\ndelete 1\n".repeat(500)
     );
-    let calls: [(&[&str], &str); 5] = [
-        (&["read", "f", "wide", "f"], ""),
-        (&["grep", ".", "--limit", "99999"], ""),
-        (&["edit", &header, "--old", "a", "--new", "c\nd", "--all", "--dry-run"], ""),
-        (&["edit", &header, "--old", "a", "--new", "c"], ""),
-        (&["edit", "--dry-run"], &many),
+    let calls: [(&[&str], &str, &str); 5] = [
+        (&["read", "f", "wide", "f"], "", "¶f#"),
+        (&["grep", ".", "--limit", "99999"], "", "¶f#"),
+        (&["edit", &header, "--old", "a", "--new", "c\nd", "--all", "--dry-run"], "", "¶f#"),
+        (&["edit", &header, "--old", "a", "--new", "c"], "", "error[ambiguous]"),
+        (&["edit", "--dry-run"], &many, "error[range]"),
     ];
-    for (args, stdin) in calls {
-        assert!((100..=25_600).contains(&project.stdout(args, stdin).len()), "{args:?}");
+    for (args, stdin, start) in calls {
+        let reply = project.stdout(args, stdin);
+        assert!(reply.starts_with(start) && reply.len() <= 25_600, "{args:?}: {reply:.200}");
+    }
+}
+
+#[test]
+fn many_targets_on_a_large_file_do_not_flood_the_store() {
+    let project = Project::new();
+    let content = format!("{}\n", "x".repeat(1 << 20)).repeat(24);
+    project.put("f", &content);
+    let patch = project.header("f") + &["\ninsert tail:\n+y\n"; 5].join("¶f");
+    assert!(project.run(&["edit"], patch).status.success());
+    // The first version, the last, and the two of the four between that fit in 64 MiB.
+    assert_eq!(
+        project.json(&["history", "f", "--json"], "")["versions"].as_array().unwrap().len(),
+        4
+    );
+    for rest in ["y\ny\n", "y\n", ""] {
+        assert!(project.run(&["rollback", "f"], "").status.success());
+        assert_eq!(project.text("f").strip_prefix(&content), Some(rest));
     }
 }

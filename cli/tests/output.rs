@@ -130,3 +130,28 @@ fn grep_follows_the_ignore_rules() {
     assert_eq!(found(&["--glob", "!*.rs"]), ["a.txt"]);
     assert_eq!(found(&["target/built.rs", "b", "b/kept.rs"]), ["b/kept.rs", "target/built.rs"]);
 }
+
+#[test]
+fn an_empty_reply_says_why_it_is_empty() {
+    let project = Project::new();
+    project.put("f", "a\n");
+    assert_eq!(project.stdout(&["grep", "a", "--skip", "1"], ""), "no more rows\n");
+    assert_eq!(project.stdout(&["grep", "b"], ""), "no match\n");
+    if cfg!(feature = "syntax") {
+        project.put("m.js", "f(1);\n");
+        let rewrite =
+            |path| project.stdout(&["edit", "--pat", "f($A)", "--out", "f($A)", path], "");
+        assert_eq!(rewrite("m.js"), "no change\n");
+        assert!(rewrite("*.py").contains("check the paths"));
+    }
+}
+
+#[test]
+#[cfg(feature = "syntax")]
+fn a_page_of_an_outline_always_advances() {
+    let project = Project::new();
+    project.put("m.js", "class A { m() {}\n  n() {} }\n");
+    assert!(
+        project.stdout(&["read", "m.js", "--outline", "--limit", "1"], "").contains("--offset 2")
+    );
+}

@@ -11,24 +11,32 @@ mod job;
 mod lower;
 mod recover;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::Path;
 
-use draft::Draft;
+use draft::{Draft, Turn, Undoing};
 use job::Job;
 
+use crate::call::Call;
 use crate::disk::{Access, DiskError, Held};
 use crate::error::{EditBatchError, Error, ErrorKind};
-use crate::fs::{Call, EditEngine};
+use crate::fs::EditEngine;
 use crate::journal::{self, Change};
 use crate::request::EditRequest;
 use crate::result::EditResult;
 
+const OPENED: &str = "a job's file is opened before the job runs";
+
 const DRY_RUN_WARNING: &str = "Dry run: nothing was written — reissue without dry_run to apply";
+
+/// How much a call stores of the versions between two of its targets on one file. Without a limit,
+/// many targets on a large file would push all else out of the store.
+const STEP_BYTES: usize = 64 << 20;
 
 /// How a target's rows are taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Rows {
+enum Trust {
     Checked,
     Verbatim,
 }
@@ -39,12 +47,15 @@ struct Session<'a> {
     /// Each file's jobs that have yet to run.
     queues: HashMap<&'a Path, VecDeque<&'a Job>>,
     access: Access,
-    rows: Rows,
+    trust: Trust,
     atomic: bool,
     /// In lock order.
     drafts: BTreeMap<&'a Path, Draft>,
     /// One for each job so far.
     results: Vec<EditResult>,
+    /// The index of each file's last result.
+    last_results: HashMap<&'a Path, usize>,
+    step_room: Cell<usize>,
 }
 
 /// The index of the job that failed, and why.
@@ -58,7 +69,7 @@ pub(crate) fn edit(
     let EditRequest { work, dry_run, atomic, verbatim, .. } = request;
     let (jobs, notes) = job::prepare(call, engine, work)?;
     let access = if dry_run { Access::Preview } else { Access::Write };
-    let rows = if verbatim { Rows::Verbatim } else { Rows::Checked };
+    let trust = if verbatim { Trust::Verbatim } else { Trust::Checked };
     let mut queues = HashMap::<_, VecDeque<_>>::new();
     jobs.iter().for_each(|job| queues.entry(job.path.as_path()).or_default().push_back(job));
     let mut session = Session {
@@ -66,10 +77,12 @@ pub(crate) fn edit(
         jobs: &jobs,
         queues,
         access,
-        rows,
+        trust,
         atomic,
         drafts: BTreeMap::new(),
         results: Vec::new(),
+        last_results: HashMap::new(),
+        step_room: Cell::new(if dry_run { 0 } else { STEP_BYTES }),
     };
     let outcome = if atomic { session.run_atomically() } else { session.run_in_order() };
     if let Err((failed, _)) = outcome {
@@ -153,7 +166,7 @@ impl<'a> Session<'a> {
         let (owners, mut changes): (Vec<usize>, Vec<Change>) = self
             .drafts
             .iter_mut()
-            .filter_map(|(path, draft)| Some((first_jobs[path], draft.change()?)))
+            .filter_map(|(path, draft)| Some((first_jobs[path], draft.change(self.call)?)))
             .unzip();
         if !changes.is_empty() {
             let durabilities = journal::commit(self.call.store, &mut changes)
@@ -163,8 +176,7 @@ impl<'a> Session<'a> {
             });
         }
         for draft in self.drafts.values_mut() {
-            draft.merge_undos();
-            draft.committed(self.call);
+            draft.committed(self.call, Undoing::Whole);
         }
         Ok(())
     }
@@ -180,18 +192,23 @@ impl<'a> Session<'a> {
     }
 
     fn draft(&mut self, index: usize) -> &mut Draft {
-        self.drafts
-            .get_mut(self.jobs[index].path.as_path())
-            .expect("a job's file is opened before the job runs")
+        self.drafts.get_mut(self.jobs[index].path.as_path()).expect(OPENED)
     }
 
     fn plan(&mut self, index: usize) -> Result<(), (usize, draft::Refusal)> {
-        let (call, job, rows, access) = (self.call, &self.jobs[index], self.rows, self.access);
-        let mut later = self.queues.remove(job.path.as_path()).unwrap_or_default();
+        let (job, path) = (&self.jobs[index], self.jobs[index].path.as_path());
+        let later = self.queues.entry(path).or_default();
         later.pop_front();
-        let planned = self.draft(index).plan(call, job, later.make_contiguous(), rows, access);
-        self.queues.insert(&job.path, later);
-        let result = planned.map_err(|refusal| (index, refusal))?;
+        let turn = Turn {
+            call: self.call,
+            job,
+            later: later.make_contiguous(),
+            trust: self.trust,
+            step_room: &self.step_room,
+        };
+        let draft = self.drafts.get_mut(path).expect(OPENED);
+        let result = draft.plan(turn).map_err(|refusal| (index, refusal))?;
+        self.last_results.insert(path, index);
         self.results.push(result);
         Ok(())
     }
@@ -204,21 +221,21 @@ impl<'a> Session<'a> {
         let call = self.call;
         let replaced = self
             .draft(first)
-            .change()
+            .change(call)
             .map(|Change { file, old, new }| file.replace(old, [new].into_iter()))
             .transpose();
         let replaced = replaced.inspect_err(|_| self.draft(first).abandon());
         if let Some(durability) = replaced.map_err(|error| self.refuse(first, error.into()))? {
             self.results[first].warnings.extend(durability.warning());
         }
-        self.draft(first).committed(call);
+        self.draft(first).committed(call, Undoing::ByTarget);
         Ok(())
     }
 
     /// Drops a file's draft, and gives its last result the verdict on the file's syntax.
     fn close(&mut self, path: &Path) {
-        let last = self.results.iter_mut().zip(self.jobs).rfind(|(_, job)| job.path == path);
-        if let Some((draft, (result, _))) = self.drafts.remove(path).zip(last) {
+        let last = self.last_results.get(path).and_then(|&index| self.results.get_mut(index));
+        if let Some((draft, result)) = self.drafts.remove(path).zip(last) {
             result.warnings.extend(draft.probe(path));
         }
     }

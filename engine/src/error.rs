@@ -94,7 +94,8 @@ pub enum ErrorKind {
     },
     /// A structural edit matched nowhere.
     #[error(
-        "the pattern matches nothing in {searched} source files ({skipped} more could not be read); it must be a whole syntax node, such as `f($A)`"
+        "the pattern matches nothing in {searched} source files ({skipped} more could not be read); {}",
+        if *searched == 0 { "check the paths" } else { "it must be a whole syntax node, such as `f($A)`, or `$A.name` for a field or method" }
     )]
     #[non_exhaustive]
     NoStructuralMatch {
@@ -143,6 +144,9 @@ pub enum StaleReason {
         "an earlier target of this call changed these lines; merge the two, or leave this one's tag out to build on that"
     )]
     EarlierTarget,
+    /// The target has no tag, and follows targets that were written against different versions.
+    #[error("it is not certain which version this target's line numbers count in; give it a tag")]
+    Numbers,
     /// The version was never handed out for this path, or has been evicted.
     #[error("the snapshot store has no such version of it to recover from")]
     Unknown,
@@ -256,7 +260,8 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A refused call that would have changed files, with what it did and did not do.
+/// A refused call that would have changed files, with what it did and did not do. The batch is
+/// the call's targets; the anchor protocol's `batch` has nothing to do with it.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct EditBatchError {

@@ -8,8 +8,8 @@ use std::ops::Range;
 use hledit_core::{Pattern, Text};
 
 use crate::args::ArgumentError;
+use crate::call::Call;
 use crate::error::Error;
-use crate::fs::Call;
 use crate::render::{self, LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 use crate::request::GrepRequest;
 use crate::result::{GrepResult, ReadResult};
@@ -34,7 +34,12 @@ pub(crate) fn grep(call: &Call, request: &GrepRequest) -> Result<GrepResult, Err
     request.paths.iter().try_for_each(|path| walk.run(Some(path), count_rows))?;
     let Walked { kept, skipped } = walk.finish();
 
-    let mut page = GrepResult { results: Vec::new(), next_skip: None, skipped_files: skipped };
+    let mut page = GrepResult {
+        results: Vec::new(),
+        next_skip: None,
+        skipped_files: skipped,
+        matched: !kept.is_empty(),
+    };
     let (limit, mut room) = (request.limit.unwrap_or(DEFAULT_ROWS), PAGE_BYTES - TRAILER_BYTES);
     let (mut to_skip, mut shown) = (request.skip, 0);
     for (found, count) in kept {

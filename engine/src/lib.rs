@@ -38,6 +38,7 @@ pub mod anchor;
 mod args;
 #[cfg(feature = "async")]
 mod async_fs;
+mod call;
 mod compare;
 mod disk;
 mod edit;

@@ -6,9 +6,9 @@ use std::path::Path;
 use hledit_core::{LineNumber, Text};
 
 use crate::args::ArgumentError;
+use crate::call::Call;
 use crate::disk::Source;
 use crate::error::{Error, ErrorKind};
-use crate::fs::Call;
 use crate::render::{self, LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 use crate::request::{Part, ReadRequest, within};
 use crate::result::ReadResult;
@@ -93,10 +93,10 @@ fn select<'t>(
             Parsed::new(path, text)?.symbol(name)?.into_iter().map(|symbol| symbol.lines).collect()
         }
         Part::Outline => {
-            let symbols = Parsed::new(path, text)?
-                .outline()?
-                .into_iter()
-                .filter(move |symbol| symbol.lines.start >= first);
+            let mut symbols = Parsed::new(path, text)?.outline()?;
+            // A page goes on at a line, and one row shows all the items that start there.
+            symbols.dedup_by_key(|symbol| symbol.lines.start);
+            let symbols = symbols.into_iter().filter(move |symbol| symbol.lines.start >= first);
             let label = |lines: &Range<usize>| format!("{}..{}", lines.start + 1, lines.end);
             return Ok(Box::new(symbols.map(move |symbol| {
                 (

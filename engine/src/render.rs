@@ -87,8 +87,11 @@ impl ToText for [ReadResult] {
 
 impl ToText for GrepResult {
     fn to_text(&self) -> String {
-        let mut text =
-            if self.results.is_empty() { "no match\n".to_owned() } else { self.results.to_text() };
+        let mut text = match self.results[..] {
+            [] if self.matched => "no more rows\n".to_owned(),
+            [] => "no match\n".to_owned(),
+            _ => self.results.to_text(),
+        };
         if let Some(skip) = self.next_skip {
             _ = writeln!(text, "[more rows follow; go on with --skip {skip}]");
         }

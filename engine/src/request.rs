@@ -1,6 +1,6 @@
 //! Typed requests. Each is built by its constructor, and has a setter for each option.
 
-use hledit_core::{Case, Header, Pattern, PatternError, PatternSyntax, patch_sections};
+use hledit_core::{Case, Header, Matches, Pattern, PatternError, PatternSyntax, patch_sections};
 
 use crate::error::{Error, ErrorKind};
 
@@ -161,7 +161,7 @@ pub struct Target {
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
     Ops(String),
-    Content { old: String, new: String, all: bool },
+    Content { old: String, new: String, matches: Matches },
 }
 
 impl Target {
@@ -179,7 +179,7 @@ impl Target {
         Self {
             path: path.into(),
             file_hash: None,
-            change: Change::Content { old: old.into(), new: new.into(), all: false },
+            change: Change::Content { old: old.into(), new: new.into(), matches: Matches::Only },
         }
     }
 
@@ -192,7 +192,7 @@ impl Target {
         Self {
             path: path.into(),
             file_hash: None,
-            change: Change::Content { old: old.into(), new: new.into(), all: true },
+            change: Change::Content { old: old.into(), new: new.into(), matches: Matches::All },
         }
     }
 
@@ -323,7 +323,7 @@ impl WriteRequest {
     setters! {
         /// Overwrites the file, if this is its current tag.
         file_hash: Option<&str> => file_hash.map(Into::into);
-        /// The WHATWG label of the encoding to write.
+        /// The WHATWG label of the file's encoding, before and after.
         encoding: Option<&str> => encoding.map(Into::into);
     }
 }

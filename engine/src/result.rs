@@ -56,6 +56,9 @@ pub struct GrepResult {
     /// How many files were binary, in another encoding, too large or unreadable.
     #[serde(skip_serializing_if = "is_zero")]
     pub skipped_files: usize,
+    /// Whether anything matched, on this page or not.
+    #[serde(skip)]
+    pub(crate) matched: bool,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -76,7 +79,7 @@ pub struct EditResult {
     pub first_changed_line: Option<usize>,
     /// Advice; none of it stopped the edit.
     pub warnings: Vec<String>,
-    /// A unified diff that `git apply` accepts; `None` if nothing changed.
+    /// A unified diff, which `git apply` accepts if the file is UTF-8; `None` if nothing changed.
     pub diff: Option<String>,
     /// Whether this is only a preview.
     #[serde(skip_serializing_if = "std::ops::Not::not")]

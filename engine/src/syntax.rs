@@ -5,10 +5,12 @@
 mod block;
 mod error;
 mod faults;
+mod fit;
 mod hazards;
 mod items;
 mod kinds;
 mod language;
+mod notes;
 mod outline;
 mod parse;
 mod pattern;

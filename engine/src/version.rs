@@ -1,5 +1,6 @@
 //! One version of a file: its bytes, the text that they encode, and their revision.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -145,8 +146,12 @@ impl Version {
     }
 
     /// This version after `rewrite`.
-    pub fn edited(&self, rewrite: &Rewrite) -> Result<Self, ErrorKind> {
+    pub fn edited(&self, rewrite: &Rewrite, named: Codec) -> Result<Self, ErrorKind> {
         let text = new_text(rewrite.to_text())?;
+        if text.as_str().is_empty() {
+            // The BOM went with the last line, and with it the encoding that it named.
+            return Self::decode(Vec::new(), named);
+        }
         let encoded = match &self.encoded {
             None => None,
             Some(_) if self.codec.is_utf16() => Some(self.codec.encode(text.as_str())?),
@@ -160,14 +165,18 @@ impl Version {
     fn splice_encoded(&self, bytes: &[u8], rewrite: &Rewrite) -> Result<Vec<u8>, EncodingError> {
         let mut lines = bytes.split_inclusive(|&byte| byte == b'\n');
         let (mut out, mut next) = (Vec::with_capacity(bytes.len()), 0);
+        let new_lines = rewrite.hunks().iter().flat_map(|hunk| hunk.new_text.lines());
+        let written: HashSet<_> = new_lines.filter(|line| !line.is_ascii()).collect();
         for hunk in rewrite.hunks() {
             lines.by_ref().take(hunk.old_lines.start - next).for_each(|line| out.extend(line));
             let old: Vec<u8> =
                 lines.by_ref().take(hunk.old_lines.len()).flatten().copied().collect();
-            // The new lines may carry over a character that the old ones spell the other way.
-            if !hunk.new_text.is_ascii()
-                && self.codec.encode_loosely(&self.text.as_str()[hunk.old_bytes.clone()]) != old
-            {
+            // The new lines, here or where a move puts them, may carry over a character that the
+            // old ones spell the other way.
+            let old_text = &self.text.as_str()[hunk.old_bytes.clone()];
+            let carries_over =
+                !hunk.new_text.is_ascii() || old_text.lines().any(|line| written.contains(line));
+            if carries_over && self.codec.encode_loosely(old_text) != old {
                 return Err(EncodingError::RoundTrip(self.codec.0.name()));
             }
             out.extend(self.codec.encode(&hunk.new_text)?);

@@ -8,10 +8,10 @@ use ignore::overrides::{Override, OverrideBuilder};
 use ignore::{WalkBuilder, WalkState};
 
 use crate::args::ArgumentError;
+use crate::call::Call;
 use crate::disk::Source;
 use crate::disk::seam::{Step, attempt};
 use crate::error::{Error, ErrorKind};
-use crate::fs::Call;
 use crate::version::Version;
 
 /// A file that was named, or met in a walk.

@@ -5,13 +5,13 @@ use std::io::ErrorKind::{AlreadyExists, NotFound};
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
-use hledit_core::{FileEvent, FileHash, Revision, Text, excerpt};
+use hledit_core::{FileEvent, FileHash, Header, Revision, Text, excerpt};
 
 use crate::args::ArgumentError;
+use crate::call::Call;
 use crate::compare;
 use crate::disk::{self, Access, Held};
 use crate::error::{Error, ErrorKind, StaleReason};
-use crate::fs::Call;
 use crate::render::{self, HunkView};
 use crate::request::{RollbackRequest, WriteRequest};
 use crate::result::{EditResult, History, HistoryEntry};
@@ -20,10 +20,23 @@ use crate::version::Version;
 
 const MAX_HISTORY: usize = 100;
 
+const UNSHOWN_CHANGE: &str =
+    "The file's bytes changed, in a way that its rows cannot show without the right encoding";
+
+const NEW_PERMISSIONS: &str =
+    "The file was gone, and the store has only its bytes: it has the permissions of a new file";
+
 pub(crate) fn write(call: &Call, request: &WriteRequest) -> Result<EditResult, Error> {
     with_file(call, &request.path, |slot| {
-        if request.path.ends_with(std::path::is_separator) {
+        if matches!(request.path.rsplit(std::path::is_separator).next(), Some("" | "." | "..")) {
             return Err(ArgumentError::Path(excerpt(&request.path)).into());
+        }
+        // A header given for a path would make a new file beside the one that was meant.
+        let header = Header::parse(&request.path);
+        let is_file = |path| call.scope.resolve(path).is_ok_and(|path| path.exists());
+        if slot.live.is_none() && header.tag.is_some() && is_file(&header.path) {
+            let wanted = "a path alone, with the tag given apart from it";
+            return Err(ArgumentError::Value { key: "path", wanted }.into());
         }
         if request.file_hash.is_none() && slot.live.is_some() {
             return Err(ErrorKind::Exists);
@@ -52,7 +65,6 @@ pub(crate) fn rollback(call: &Call, request: &RollbackRequest) -> Result<EditRes
             Some(to) => (Some(to), Record::Restored),
             None => {
                 let undo = call.store.last_undo(&slot.path)?.ok_or(ErrorKind::NothingToUndo)?;
-
                 slot.require_hash(FileHash::Revision(undo.after))?;
                 (undo.before.map(FileHash::Revision), Record::Undone)
             }
@@ -208,6 +220,13 @@ impl<'a> Slot<'a> {
             new,
         );
         result.warnings.extend(durability.and_then(disk::Durability::warning));
+        if before != after && result.diff.is_none() {
+            result.diff = Some("Binary files differ\n".to_owned());
+            result.warnings.push(UNSHOWN_CHANGE.to_owned());
+        }
+        if event == FileEvent::Created && record != Record::Write {
+            result.warnings.push(NEW_PERMISSIONS.to_owned());
+        }
         if record == Record::Write {
             result.warnings.extend(compare::probe(&self.path, &rewrite, new_text));
         }

@@ -71,6 +71,9 @@ fn an_engine_can_be_forced() {
     assert!(
         editor.clone().only_replace().edit(ast).unwrap_err().to_string().contains("only `targets`")
     );
+    let content = Target::replace("f", "a", "b").file_hash(editor.read("f").unwrap()[0].file_hash);
+    let refusal = editor.clone().only_replace().apply(EditRequest::new([content])).unwrap_err();
+    assert_eq!(refusal.error.code(), "invalid");
     assert!(editor.only_ast().edit(lines).unwrap_err().to_string().contains("only `ast`"));
 }
 

@@ -1,5 +1,5 @@
-//! The seam between the engine and the file system: every call of a commit or of the store goes
-//! through [`attempt`], where a test can fail it.
+//! The seam between the engine and the file system: every call of a commit, and every write to
+//! the store, goes through [`attempt`], where a test can fail it.
 
 use std::io;
 

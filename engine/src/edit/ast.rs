@@ -8,13 +8,14 @@ use hledit_core::{FileHash, excerpt};
 
 use super::job::{Action, Job};
 use crate::args::ArgumentError;
+use crate::call::Call;
 use crate::error::{Error, ErrorKind};
-use crate::fs::Call;
 use crate::request::{AstEdit, MAX_TARGETS, within};
-use crate::syntax::{Language, Rewriter};
+use crate::syntax::{Language, Rewriter, SyntaxError};
 use crate::walk::{Found, Walk, Walked};
 
 const MAX_OPS: usize = 1000;
+const MAX_NOTES: usize = 20;
 
 pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<String>), Error> {
     if edit.paths.is_empty() || edit.ops.is_empty() {
@@ -39,7 +40,7 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<String>
         rewriter.prepare(&Vec::from_iter(languages))?;
     }
 
-    let (mut jobs, mut searched) = (Vec::new(), 0);
+    let (mut jobs, mut notes, mut searched, mut matched) = (Vec::new(), Vec::new(), 0, false);
     for (found, language) in kept.into_iter().filter(|(_, language)| rewriter.handles(*language)) {
         let version = match found.load(call) {
             Err(_) if !found.named => {
@@ -50,40 +51,40 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<String>
         };
         searched += 1;
         let mut warnings = Vec::new();
-        if let Some(splices) = rewriter
-            .rewrite(language, &version.text, &mut warnings)
-            .map_err(|error| ErrorKind::from(error).at(&found.shown))?
-        {
-            let shown = found
-                .shown
-                .strip_prefix("./")
-                .filter(|_| !found.named)
-                .unwrap_or(&found.shown)
-                .to_owned();
-            jobs.push(Job {
-                shown,
+        let rewritten = rewriter.rewrite(language, &version.text, &mut warnings);
+        let splices = rewritten.map_err(|error| ErrorKind::from(error).at(&found.shown))?;
+        let shown = found.shown.strip_prefix("./").filter(|_| !found.named).unwrap_or(&found.shown);
+        matched |= splices.is_some();
+        match splices.filter(|splices| !splices.as_slice().is_empty()) {
+            Some(splices) => jobs.push(Job {
+                shown: shown.to_owned(),
                 path: found.path,
                 hash: Some(FileHash::Revision(version.revision())),
                 action: Action::Ready(splices.as_slice().to_vec()),
                 warnings,
-            });
+            }),
+            // The file gets no result of its own.
+            None => notes.extend(warnings.iter().map(|warning| format!("{shown:?}: {warning}"))),
         }
     }
-    if jobs.is_empty() {
+    if !matched {
         return Err(ErrorKind::NoStructuralMatch { searched, skipped }.into());
     }
-    jobs.retain(|job| !matches!(&job.action, Action::Ready(splices) if splices.is_empty()));
-    let note = (skipped > 0).then(|| format!("{skipped} source files were binary, in another encoding or unreadable, and were left alone"));
-    Ok((jobs, note.into_iter().collect()))
+    notes.truncate(MAX_NOTES);
+    if skipped > 0 {
+        notes.push(format!(
+            "{skipped} source files were binary, in another encoding or unreadable, \
+             and were left alone"
+        ));
+    }
+    Ok((jobs, notes))
 }
 
 fn source_files(call: &Call, paths: &[String]) -> Result<Walked<Language>, Error> {
     let walk = Walk::new(call, &[])?;
-    let language = |found: &Found| {
-        match Language::of(&found.path) {
-        None if found.named => Err(ErrorKind::Syntax { code: "pattern", message: "there is no grammar for this kind of file; edit it by old and new text, or by line numbers".to_owned() }),
+    let language = |found: &Found| match Language::of(&found.path) {
+        None if found.named => Err(SyntaxError::NoGrammar.into()),
         language => Ok(language),
-    }
     };
     for path in paths {
         let is_glob = |text: &str| text.contains(['*', '?', '[', '{']);

@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use hledit_core::{ContentError, FileHash};
 
 use crate::args::ArgumentError;
+use crate::call::Call;
 use crate::error::{EditBatchError, ErrorKind, clipped};
-use crate::fs::{Call, EditEngine};
+use crate::fs::EditEngine;
 use crate::request::{Change, MAX_TARGETS, Target, Work, within};
 
 /// One target, with its path resolved and its tag read.
@@ -20,6 +21,13 @@ pub(super) struct Job {
     pub action: Action,
     /// What was noticed while the action was worked out.
     pub warnings: Vec<String>,
+}
+
+impl Job {
+    /// Whether it has line numbers and no tag, so that they count in the previous job's result.
+    pub fn counts_on_last(&self) -> bool {
+        self.hash.is_none() && matches!(self.action, Action::Requested(Change::Ops(_)))
+    }
 }
 
 pub(super) enum Action {

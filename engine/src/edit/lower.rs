@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hledit_core::{CUT_MARK, Matches, Ops, Splices, Text, excerpt, replace_content};
 
-use super::Rows;
+use super::Trust;
 use super::job::{Action, Job};
 use crate::error::ErrorKind;
 use crate::render::numbers;
@@ -44,31 +44,23 @@ impl Resolved<'_> {
 }
 
 impl<'j> Lowering<'j> {
-    pub fn of(job: &'j Job, rows: Rows) -> Result<Self, ErrorKind> {
+    pub fn of(job: &'j Job, trust: Trust) -> Result<Self, ErrorKind> {
         let (lowering, pasted, written) = match &job.action {
             Action::Requested(Change::Ops(source)) => {
                 let ops = Ops::parse(source)?;
                 let pasted = ops.pasted_row();
                 (Self::Ops(ops), pasted, source)
             }
-            Action::Requested(Change::Content { old, new, all }) => {
+            Action::Requested(Change::Content { old, new, matches }) => {
                 let cut_row = |text: &'j str| text.lines().find(|line| line.ends_with(CUT_MARK));
                 let pasted = cut_row(new).filter(|_| cut_row(old).is_none()).map(excerpt);
-                (
-                    Self::Content {
-                        old,
-                        new,
-                        matches: if *all { Matches::All } else { Matches::Only },
-                    },
-                    pasted,
-                    new,
-                )
+                (Self::Content { old, new, matches: *matches }, pasted, new)
             }
             #[cfg(feature = "syntax")]
             Action::Ready(splices) => return Ok(Self::Ready(splices)),
         };
         match pasted {
-            Some(row) if rows == Rows::Checked => Err(ErrorKind::PastedLabels(row)),
+            Some(row) if trust == Trust::Checked => Err(ErrorKind::PastedLabels(row)),
             _ if written.contains('\0') => Err(ErrorKind::NewTextBinary),
             _ => Ok(lowering),
         }
@@ -105,8 +97,8 @@ impl<'j> Lowering<'j> {
     }
 
     /// Only rows that were written as ops are ever doubted.
-    fn is_doubted(&self, rows: Rows) -> bool {
-        matches!(self, Self::Ops(_)) && rows == Rows::Checked
+    fn is_doubted(&self, trust: Trust) -> bool {
+        matches!(self, Self::Ops(_)) && trust == Trust::Checked
     }
 
     /// Probes the result's syntax, and repairs the rows if the parser shows how.
@@ -115,9 +107,9 @@ impl<'j> Lowering<'j> {
         path: &Path,
         splices: Splices<'t>,
         resolved: Resolved,
-        rows: Rows,
+        trust: Trust,
     ) -> (Splices<'t>, Vec<String>) {
-        let repair = if self.is_doubted(rows) { Repair::Allowed } else { Repair::Never };
+        let repair = if self.is_doubted(trust) { Repair::Allowed } else { Repair::Never };
         match resolved.parsed {
             Some(parsed) => parsed.review(path, splices, repair),
             None => syntax::review(path, splices, repair),
@@ -130,15 +122,15 @@ impl<'j> Lowering<'j> {
         path: &Path,
         splices: &Splices<'t>,
         resolved: Resolved,
-        rows: Rows,
+        trust: Trust,
     ) -> Option<Splices<'t>> {
         let reviewed =
-            self.is_doubted(rows).then(|| self.review(path, splices.clone(), resolved, rows).0);
+            self.is_doubted(trust).then(|| self.review(path, splices.clone(), resolved, trust).0);
         reviewed.filter(|reviewed| reviewed.as_slice() != splices.as_slice())
     }
 
-    pub fn edge_warnings(&self, splices: &Splices, rows: Rows) -> Vec<String> {
-        if self.is_doubted(rows) {
+    pub fn edge_warnings(&self, splices: &Splices, trust: Trust) -> Vec<String> {
+        if self.is_doubted(trust) {
             repeated_edges(splices).take(MAX_WARNINGS).collect()
         } else {
             Vec::new()
@@ -157,11 +149,21 @@ fn repeated_edges<'a>(splices: &'a Splices) -> impl Iterator<Item = String> + 'a
     list.iter().filter(|splice| !splice.old.is_empty()).flat_map(move |splice| {
         let (old, mut rows) = (&splice.old, splice.rows.iter());
         let first = rows.next();
-        let edges = [("first", first, old.start.checked_sub(1), old.start), ("last", rows.next_back().or(first), Some(old.end), old.end - 1)];
+        let edges = [
+            ("first", first, old.start.checked_sub(1), old.start),
+            ("last", rows.next_back().or(first), Some(old.end), old.end - 1),
+        ];
         edges.into_iter().filter_map(move |(edge, row, outside, inside)| {
             let (row, outside) = (row?, outside?);
-            let repeats = !row.trim().is_empty() && text.line(outside) == Some(row) && text.line(inside) != Some(row) && !is_consumed(outside);
-            repeats.then(|| format!("The {edge} row for old {} repeats old line {} beside it, so that line is there twice now", numbers(old), outside + 1))
+            let repeats = !row.trim().is_empty()
+                && text.line(outside) == Some(row)
+                && text.line(inside) != Some(row)
+                && !is_consumed(outside);
+            let (old, beside) = (repeats.then(|| numbers(old))?, outside + 1);
+            Some(format!(
+                "The {edge} row for old {old} repeats old line {beside} beside it, \
+                 so that line is there twice now"
+            ))
         })
     })
 }

@@ -4,9 +4,9 @@
 use std::ops::Range;
 use std::path::Path;
 
-use hledit_core::{FileHash, LineNumber, RebaseError, Splices, Text};
+use hledit_core::{FileHash, LineNumber, Matches, RebaseError, Splices, Text};
 
-use super::Rows;
+use super::Trust;
 use super::lower::{Lowering, Resolved};
 use crate::error::{ErrorKind, StaleReason};
 use crate::syntax::Parsed;
@@ -15,7 +15,7 @@ use crate::syntax::Parsed;
 pub(super) fn recover<'l>(
     path: &Path,
     lowering: &Lowering,
-    rows: Rows,
+    trust: Trust,
     (named, snapshot): (FileHash, &Text),
     live: &'l Text,
     warnings: &mut Vec<String>,
@@ -27,11 +27,23 @@ pub(super) fn recover<'l>(
     check_blocks(path, &resolved.blocks, &written, &found).map_err(stale)?;
     warnings.extend(resolved.warnings());
     // If this is a retry, the live file has the first try as it was repaired, not as it was written.
-    if let Some(repaired) = lowering.repaired(path, &written, resolved, rows) {
+    if let Some(repaired) = lowering.repaired(path, &written, resolved, trust) {
         repaired.rebase(live).map_err(stale)?;
     }
     warnings.push(warning(named, &written, &found));
+    if misses_occurrences(path, lowering, &found) {
+        warnings.push("Occurrences that the other writer added were not replaced".to_owned());
+    }
     Ok(found)
+}
+
+/// Whether this is a `replace_all` that, had it been written against the live file, would do more.
+fn misses_occurrences(path: &Path, lowering: &Lowering, found: &Splices) -> bool {
+    let result = |splices: &Splices| splices.minimal().apply().to_text();
+    matches!(lowering, Lowering::Content { matches: Matches::All, .. })
+        && lowering
+            .lower(path, found.text(), &mut Resolved::default())
+            .is_ok_and(|afresh| result(&afresh) != result(found))
 }
 
 /// A block with no closing line grows by lines put after it, which leave its own lines intact.

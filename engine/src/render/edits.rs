@@ -10,7 +10,9 @@ use crate::result::EditResult;
 
 /// The caller wrote the new rows, so of a long hunk only this many are shown at each end.
 const ROWS_AT_EACH_END: usize = 20;
-const LINE_BYTES: usize = 400;
+const HUNK_LINE_BYTES: usize = 400;
+
+const NO_CHANGE: &str = "no change\n";
 
 /// A hunk as it is shown.
 #[derive(Clone, Debug)]
@@ -32,7 +34,9 @@ pub(crate) fn hunk_views(rewrite: &Rewrite, new_text: &Text) -> Vec<HunkView> {
         shown = lines.end;
         let mut show = |lines, after: &str| {
             text.extend(
-                rows(new_text, lines, LINE_BYTES).map(|(_, row)| row).chain([after.to_owned()]),
+                rows(new_text, lines, HUNK_LINE_BYTES)
+                    .map(|(_, row)| row)
+                    .chain([after.to_owned()]),
             )
         };
         if bytes <= PAGE_BYTES && lines.len() > 2 * ROWS_AT_EACH_END + 1 {
@@ -79,7 +83,7 @@ enum Detail {
 
 impl ToText for [EditResult] {
     fn to_text(&self) -> String {
-        within(self, PAGE_BYTES)
+        if self.is_empty() { NO_CHANGE.to_owned() } else { to_text_within(self, PAGE_BYTES) }
     }
 }
 
@@ -89,7 +93,7 @@ impl ToText for EditResult {
     }
 }
 
-pub(super) fn within(results: &[EditResult], room: usize) -> String {
+pub(super) fn to_text_within(results: &[EditResult], room: usize) -> String {
     const CUT: &str =
         "[cut to fit the page; read the files again before you edit by line number]\n";
     let mut text = String::new();
@@ -111,7 +115,7 @@ fn write_result(result: &EditResult, detail: Detail, room: usize, text: &mut Str
     };
     result.warnings.iter().for_each(|warning| _ = writeln!(text, "warning: {warning}"));
     match &result.diff {
-        None => text.push_str("no change\n"),
+        None => text.push_str(NO_CHANGE),
         // A preview is for checking, so it shows what would go as well.
         Some(diff) if result.dry_run && detail == Detail::Rows => {
             text.push_str(&diff[..diff.floor_char_boundary(room + 4)])

@@ -12,7 +12,7 @@ use crate::version::Version;
 const CONTEXT: usize = 2;
 const MAX_PLACES: usize = 10;
 const MAX_ROWS: usize = 50;
-const LINE_BYTES: usize = 200;
+const QUOTED_LINE_BYTES: usize = 200;
 const MAX_LISTED_PATHS: usize = 10;
 
 /// The message, with the outcome for each target if the call was one that writes.
@@ -60,7 +60,10 @@ impl ToText for EditBatchError {
         let mut text = format!("error[{}]: {self}\n", self.error.code());
         if !self.applied.is_empty() {
             text.push_str("Results of the targets before it:\n");
-            text += &edits::within(&self.applied, PAGE_BYTES.saturating_sub(text.len()).max(1024));
+            text += &edits::to_text_within(
+                &self.applied,
+                PAGE_BYTES.saturating_sub(text.len()).max(1024),
+            );
         }
         text
     }
@@ -71,7 +74,7 @@ pub(crate) fn current_rows(path: &str, version: &Version, places: &[Range<usize>
     let context = if places.len() > 1 { 1 } else { CONTEXT };
     let lines =
         with_context(places.iter().take(MAX_PLACES).cloned(), context, version.text.line_count());
-    let mut shown = lines.flat_map(|lines| rows(&version.text, lines, LINE_BYTES));
+    let mut shown = lines.flat_map(|lines| rows(&version.text, lines, QUOTED_LINE_BYTES));
     let mut text = format!("{}\n", version.header(path));
     text.extend(shown.by_ref().take(MAX_ROWS).map(|(_, row)| row));
     if let Some((index, _)) = shown.next() {

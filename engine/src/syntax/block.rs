@@ -10,6 +10,7 @@ use tree_sitter::Node;
 use super::error::SyntaxError;
 use super::kinds::{
     holds_decorations, is_bare_list, is_comment, is_decoration, is_delimiter, is_literal,
+    is_void_element,
 };
 use super::language::Language;
 use super::parse::{Source, children, indent_of, lines_of};
@@ -74,6 +75,8 @@ impl Blocks {
             blocks.broken.extend(parent.is_error().then(|| lines_of(parent).start));
             // The item that the decorations met next, going backwards, belong to.
             let mut item = None;
+            // In Kotlin, a property's accessors stand after it.
+            let mut last_accessor = None;
             for node in children(parent).into_iter().rev().filter(Node::is_named) {
                 if is_comment(node) {
                     blocks.comment_ends.insert(node.start_byte(), node.end_byte());
@@ -84,8 +87,17 @@ impl Blocks {
                     blocks.heredocs.insert(lines_of(node).start, lines_of(node).end);
                 } else if !is_delimiter(node) && !node.byte_range().is_empty() {
                     item = Some(node);
+                    if matches!(node.kind(), "getter" | "setter") {
+                        last_accessor.get_or_insert(node);
+                    } else if let Some(last) =
+                        last_accessor.take().filter(|_| node.kind() == "property_declaration")
+                    {
+                        offer(&mut blocks.code, Extent::new(node, last));
+                    }
                     let transparent = node.is_error()
                         || is_bare_list(source.language, node)
+                        || (source.language.is(SupportLang::Html)
+                            && is_void_element(node, &source.text))
                         || source.text_of(node).starts_with(['\r', '\n']);
                     if !transparent {
                         blocks.offer_item(node);

@@ -37,6 +37,14 @@ pub(crate) enum SyntaxError {
     NoSymbol { name: String, closest: Vec<String> },
     #[error("`pat` is empty: give the code to find, as in `log($A)`")]
     EmptyPattern,
+    #[error(
+        "`pat` is only a metavariable, which matches a whole file: add the code around it; to change a name that starts with `$`, use a content edit"
+    )]
+    BareMetavariable,
+    #[error(
+        "there is no grammar for this kind of file; edit it by old and new text, or by line numbers"
+    )]
+    NoGrammar,
     #[error("`pat` is over {} KiB: match a smaller piece, with `$$$NAME` for the rest", MAX_PATTERN_BYTES >> 10)]
     LongPattern,
     #[error("`pat` or `out` holds a NUL, which a text file cannot: take it out")]
@@ -71,6 +79,8 @@ impl SyntaxError {
             | Self::NoOutline(_) => "block",
             Self::NoSymbol { .. } => "no_match",
             Self::EmptyPattern
+            | Self::BareMetavariable
+            | Self::NoGrammar
             | Self::LongPattern
             | Self::Nul
             | Self::Unbound { .. }

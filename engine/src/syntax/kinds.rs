@@ -9,10 +9,36 @@ pub(super) fn is_comment(node: Node) -> bool {
     node.is_named() && (node.kind().ends_with("comment") || node.kind() == "haddock")
 }
 
+pub(super) fn is_string(node: Node) -> bool {
+    node.kind().contains("string") && node.kind() != "concatenated_string"
+}
+
+/// Whether `node` is a name that belongs to an object, such as a field's or a method's.
+pub(super) fn is_member_name(node: Node) -> bool {
+    node.kind().contains("property_identifier") || node.kind().ends_with("field_identifier")
+}
+
+/// Whether `node` is any other name: of a variable, a function, a type or a module.
+pub(super) fn is_free_name(node: Node) -> bool {
+    node.kind().ends_with("identifier") && !is_member_name(node)
+}
+
+/// Whether `node` is an HTML element that can have no content. The grammar still gives it the text
+/// that follows.
+pub(super) fn is_void_element(node: Node, source: &str) -> bool {
+    const VOID: [&str; 13] = [
+        "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source",
+        "track", "wbr",
+    ];
+    let tag = node.child(0).filter(|tag| tag.kind() == "start_tag");
+    let name = tag.and_then(|tag| source.get(tag.named_child(0)?.byte_range()));
+    name.is_some_and(|name| VOID.iter().any(|void| name.eq_ignore_ascii_case(void)))
+}
+
 /// Whether the lines inside `node` are text and not code.
 pub(super) fn is_literal(node: Node) -> bool {
     let kind = node.kind();
-    (kind.contains("string") && kind != "concatenated_string")
+    is_string(node)
         || kind.ends_with("_scalar")
         || kind.ends_with("code_block")
         || matches!(kind, "heredoc" | "heredoc_body" | "nowdoc" | "sigil" | "inline")

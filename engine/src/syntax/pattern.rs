@@ -7,7 +7,7 @@ use ast_grep_core::{AstGrep, Language as _, Pattern};
 use ast_grep_language::SupportLang::*;
 use tree_sitter::Node;
 
-use super::kinds::is_bare_list;
+use super::kinds::{is_bare_list, is_string};
 use super::language::Language;
 use super::parse::{Budget, Source, children, walk};
 
@@ -52,9 +52,8 @@ fn frames(language: Language) -> &'static [(&'static str, &'static str)] {
     }
 }
 
-/// The pattern for `fragment`, if that is one node of `language`.
-pub(super) fn compile(fragment: &str, language: Language) -> Option<Pattern> {
-    let fragment = language.pre_process_pattern(fragment.trim());
+/// `fragment` parsed in each frame, with the byte at which it starts; those with no error first.
+fn readings(fragment: &str, language: Language) -> Vec<(Source<'static>, usize)> {
     let budget = Budget::for_review();
     let mut readings: Vec<_> = (frames(language).iter())
         .filter_map(|(before, after)| {
@@ -63,10 +62,70 @@ pub(super) fn compile(fragment: &str, language: Language) -> Option<Pattern> {
         })
         .collect();
     readings.sort_by_key(|(source, _)| source.tree.root_node().has_error());
-    readings.into_iter().find_map(|(source, start)| read(source, start, &fragment))
+    readings
 }
 
-fn read(source: Source, start: usize, fragment: &str) -> Option<Pattern> {
+/// The pattern for `written`, if that is one node of `language`.
+pub(super) fn compile(written: &str, language: Language) -> Option<Pattern> {
+    let fragment = language.pre_process_pattern(written.trim());
+    let mut readings = readings(&fragment, language).into_iter();
+    let mut pattern =
+        readings.find_map(|(source, start)| read(source, start, &fragment, written))?;
+    name_metavariables(&mut pattern.node, &mut 0);
+    Some(pattern)
+}
+
+/// For each line break of the template `written`, whether it is inside a string.
+pub(super) fn breaks_in_strings(written: &str, language: Language) -> Vec<bool> {
+    let fragment = language.pre_process_pattern(written);
+    let may_have_some = written.contains('\n') && written.len() <= MAX_PATTERN_BYTES;
+    let reading = may_have_some.then(|| readings(&fragment, language).into_iter().next());
+    let Some((source, start)) = reading.flatten() else { return Vec::new() };
+    let mut strings = Vec::new();
+    walk(source.tree.root_node(), |node, _| {
+        strings.extend(is_string(node).then(|| node.byte_range()));
+        !is_string(node)
+    });
+    let is_inside = |at: usize| {
+        let next = strings.partition_point(|string| string.end <= at + 1);
+        strings.get(next).is_some_and(|string| string.start <= at)
+    };
+    fragment.match_indices('\n').map(|(at, _)| is_inside(start + at)).collect()
+}
+
+/// Gives `$_` and `$$$` names that no template can spell, so that a match records what they took.
+fn name_metavariables(pattern: &mut PatternNode, count: &mut usize) {
+    match pattern {
+        PatternNode::Internal { children, .. } => {
+            children.iter_mut().for_each(|child| name_metavariables(child, count));
+        }
+        PatternNode::MetaVar { meta_var } => {
+            *count += 1;
+            match *meta_var {
+                MetaVariable::Dropped(named) => {
+                    *meta_var = MetaVariable::Capture(count.to_string(), named)
+                }
+                MetaVariable::Multiple => *meta_var = MetaVariable::MultiCapture(count.to_string()),
+                _ => {}
+            }
+        }
+        PatternNode::Terminal { .. } => {}
+    }
+}
+
+/// Where `$` cannot be in a name, ast-grep spells it as a letter, and then takes a name that really
+/// starts with that letter, such as `µA`, for a metavariable.
+fn is_written(metavariable: &MetaVariable, written: &str) -> bool {
+    match metavariable {
+        MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name) => {
+            written.contains(&format!("${name}"))
+        }
+        MetaVariable::Dropped(_) => written.contains("$_"),
+        MetaVariable::Multiple => written.contains("$$$"),
+    }
+}
+
+fn read(source: Source, start: usize, fragment: &str, written: &str) -> Option<Pattern> {
     let (language, root) = (source.language, source.tree.root_node());
     let node = root.descendant_for_byte_range(start, start + fragment.len())?;
     let is_several = node == root || (is_bare_list(language, node) && !language.is(Yaml));
@@ -83,14 +142,10 @@ fn read(source: Source, start: usize, fragment: &str) -> Option<Pattern> {
         found.range() == node.byte_range() && found.kind_id() == node.kind_id()
     };
     let mut pattern = Pattern::from(document.root().dfs().find(same)?);
-    pin_unnamed_text(&mut pattern.node, node, &source);
+    pin_unnamed_text(&mut pattern.node, node, &source, written);
     match (&mut pattern.node, beyond) {
-        (
-            PatternNode::MetaVar {
-                meta_var: MetaVariable::Multiple | MetaVariable::MultiCapture(_),
-            },
-            _,
-        ) => return None,
+        // Alone, it would match the whole file.
+        (PatternNode::MetaVar { .. }, _) => return None,
         (_, "") => {}
         // The frame's semicolon is not the user's, so a match leaves the file's in place.
         (PatternNode::Internal { children, .. }, ";") => drop(children.pop()),
@@ -102,8 +157,16 @@ fn read(source: Source, start: usize, fragment: &str) -> Option<Pattern> {
 /// ast-grep compares only a node's children, so `"a"` would match any YAML string, whose only
 /// children are its quotes. A node with text of its own must match as text, unless it has a
 /// metavariable; the result is whether it has.
-fn pin_unnamed_text(pattern: &mut PatternNode, node: Node, source: &Source) -> bool {
-    let PatternNode::Internal { kind_id, children: parts } = pattern else {
+fn pin_unnamed_text(pattern: &mut PatternNode, node: Node, source: &Source, written: &str) -> bool {
+    let as_text = || PatternNode::Terminal {
+        text: source.text_of(node).to_owned(),
+        is_named: true,
+        kind_id: node.kind_id(),
+    };
+    if matches!(pattern, PatternNode::MetaVar { meta_var } if !is_written(meta_var, written)) {
+        *pattern = as_text();
+    }
+    let PatternNode::Internal { children: parts, .. } = pattern else {
         return matches!(pattern, PatternNode::MetaVar { .. });
     };
     let ink = |node: Node| {
@@ -113,12 +176,11 @@ fn pin_unnamed_text(pattern: &mut PatternNode, node: Node, source: &Source) -> b
     for (part, child) in
         parts.iter_mut().zip(children(node).into_iter().filter(|child| !child.is_missing()))
     {
-        has_metavariable |= pin_unnamed_text(part, child, source);
+        has_metavariable |= pin_unnamed_text(part, child, source, written);
         in_children += ink(child);
     }
     if !has_metavariable && in_children < ink(node) {
-        let text = source.text_of(node).to_owned();
-        *pattern = PatternNode::Terminal { text, is_named: true, kind_id: *kind_id };
+        *pattern = as_text();
     }
     has_metavariable
 }

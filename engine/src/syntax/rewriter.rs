@@ -4,17 +4,19 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use ast_grep_core::matcher::MatcherExt;
-use ast_grep_core::tree_sitter::StrDoc;
-use ast_grep_core::{AstGrep, Matcher, NodeMatch, Pattern};
+use ast_grep_core::matcher::PatternNode;
+use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
+use ast_grep_core::{AstGrep, Matcher, Pattern};
 use hledit_core::{Splices, Text, View, excerpt};
 
 use super::error::SyntaxError;
-use super::kinds::is_comment;
+use super::fit::Match;
+use super::kinds::{is_free_name, is_member_name};
 use super::language::Language;
+use super::notes::Notes;
 use super::parse::{Budget, Source, Unparsed, walk};
-use super::pattern::{MAX_PATTERN_BYTES, compile, may_match};
-use super::template::{Change, Metavariable, Output, Template};
+use super::pattern::{MAX_PATTERN_BYTES, breaks_in_strings, compile, may_match};
+use super::template::{Output, Replaced, Template};
 
 /// ast-grep recurses over the code that a repeated metavariable compares.
 const MAX_COMPARED_DEPTH: usize = 500;
@@ -28,11 +30,17 @@ pub(crate) struct Rewriter {
 
 struct Op {
     pat: String,
-    out: Template,
-    captures: Vec<Metavariable>,
+    out: String,
+    template: Template,
     repeats_metavariable: bool,
     /// For each language prepared that the pattern parses in.
-    compiled: HashMap<Language, Pattern>,
+    compiled: HashMap<Language, Compiled>,
+}
+
+struct Compiled {
+    pattern: Pattern,
+    /// For each line break of the template, whether it is inside a string.
+    in_string: Vec<bool>,
 }
 
 impl Rewriter {
@@ -72,7 +80,7 @@ impl Rewriter {
         let (view, budget) = (View::new(text), Budget::for_request());
         let language = language.refined(text);
         let mut current = Cow::Borrowed(view.as_str());
-        let mut changes: Option<Vec<Change>> = None;
+        let mut changes: Option<Vec<Replaced>> = None;
         for op in &self.ops {
             if let Some((next, more)) = op.run(language, &current, budget, warnings)? {
                 current = next.into();
@@ -94,11 +102,14 @@ impl Op {
         } else if pat.contains('\0') || out.contains('\0') {
             return Err(SyntaxError::Nul);
         }
-        let (written, out) = (Template::new(pat), Template::new(out));
+        let (written, template) = (Template::new(pat), Template::new(out));
+        if written.is_one_metavariable() {
+            return Err(SyntaxError::BareMetavariable);
+        }
         let captures: Vec<_> =
             written.metavariables().filter(|written| !written.name.starts_with('_')).collect();
         let bound: HashSet<_> = captures.iter().copied().collect();
-        if let Some(unbound) = out.metavariables().find(|used| !bound.contains(used)) {
+        if let Some(unbound) = template.metavariables().find(|used| !bound.contains(used)) {
             let mut bound: Vec<_> = bound.iter().map(ToString::to_string).collect();
             bound.sort();
             return Err(SyntaxError::Unbound { name: unbound.to_string(), bound });
@@ -106,8 +117,8 @@ impl Op {
         let repeats_metavariable = bound.len() < captures.len();
         Ok(Self {
             pat: pat.replace("\r\n", "\n"),
-            out,
-            captures: captures.into_iter().cloned().collect(),
+            out: out.replace("\r\n", "\n"),
+            template,
             repeats_metavariable,
             compiled: HashMap::new(),
         })
@@ -122,8 +133,11 @@ impl Op {
             };
             // Inside a longer name or a comment, `$A` is only text.
             let bound = pattern.defined_vars();
-            match self.out.metavariables().find(|used| !bound.contains(used.name.as_str())) {
-                None => drop(self.compiled.insert(language, pattern)),
+            match self.template.metavariables().find(|used| !bound.contains(used.name.as_str())) {
+                None => {
+                    let in_string = breaks_in_strings(&self.out, language);
+                    self.compiled.insert(language, Compiled { pattern, in_string });
+                }
                 some => unbound = some,
             }
         }
@@ -143,9 +157,9 @@ impl Op {
         text: &str,
         budget: Budget,
         warnings: &mut Vec<String>,
-    ) -> Result<Option<(String, Vec<Change>)>, SyntaxError> {
-        let Some(pattern) =
-            self.compiled.get(&language).filter(|pattern| may_match(&pattern.node, text))
+    ) -> Result<Option<(String, Vec<Replaced>)>, SyntaxError> {
+        let Some(Compiled { pattern, in_string }) =
+            self.compiled.get(&language).filter(|it| may_match(&it.pattern.node, text))
         else {
             return Ok(None);
         };
@@ -159,61 +173,56 @@ impl Op {
             lang: language,
             tree: source.tree,
         });
-        let kinds = pattern.potential_kinds();
-        let mut output = Output::new(text);
-        let mut matched_to = None;
+        let (kinds, name) = (pattern.potential_kinds(), bare_name(pattern, language));
+        let (mut output, mut notes) = (Output::new(text), Notes::default());
+        // The last match, and the parts of it that the template kept.
+        let (mut last, mut kept) = (None::<Range<usize>>, Vec::<Range<usize>>::new());
         for node in document.root().dfs() {
-            let Range { start, end } = node.range();
-            if Some(start) < matched_to
-                || kinds.as_ref().is_some_and(|kinds| !kinds.contains(node.kind_id().into()))
-            {
+            let (bytes, inner) = (node.range(), node.get_inner_node());
+            let is_name = name.is_some() && text.get(bytes.clone()) == name;
+            let is_nested = last.as_ref().is_some_and(|last| bytes.start < last.end);
+            if is_name && is_member_name(inner) {
+                notes.members.push(inner.start_position().row + 1);
+            }
+            let is_candidate = (is_name && is_free_name(inner))
+                || kinds.as_ref().is_none_or(|kinds| kinds.contains(node.kind_id().into()));
+            let is_kept =
+                || kept.iter().any(|kept| kept.start <= bytes.start && bytes.end <= kept.end);
+            if !is_candidate || (is_nested && (notes.nested.is_some() || !is_kept())) {
                 continue;
             }
             budget.check_time().map_err(SyntaxError::Unsearched)?;
-            let Some(found) = pattern.match_node(node.clone()) else { continue };
-            // The pattern may stop short of the node's end, and never takes the last line break.
-            let stop = pattern.get_match_len(node).map_or(end, |len| start + len).min(text.len());
-            let Some(replaced) = text.get(start..stop).filter(|replaced| !replaced.is_empty())
-            else {
-                continue;
+            let found = match is_name {
+                true => Some(Match { found: node.into(), stop: bytes.end, dropped: None }),
+                false => Match::at(node, pattern, text),
             };
-            self.out.expand(
-                &found,
-                start..start + replaced.trim_end_matches('\n').len(),
-                &mut output,
-            )?;
-            matched_to = Some(end);
-            if warnings.len() < MAX_WARNINGS {
-                warnings.extend(self.dropped(&found, &text[..stop]));
+            let Some(Match { found, stop, dropped }) = found else { continue };
+            if is_nested {
+                notes.nested = Some(inner.start_position().row + 1);
+                continue;
             }
+            // A match never takes the last line break.
+            let replaced =
+                bytes.start..bytes.start + text[bytes.start..stop].trim_end_matches('\n').len();
+            self.template.expand(&found, replaced, in_string, &mut output)?;
+            kept = self.template.metavariables().filter_map(|used| used.span(&found)).collect();
+            kept.sort_unstable_by_key(|kept| kept.start);
+            kept.dedup();
+            last = Some(bytes.start..stop);
+            notes.dropped.extend(dropped.map(|node| {
+                (node.start_position().row + 1, text.get(node.byte_range()).unwrap_or_default())
+            }));
         }
-        matched_to.map(|_| output.finish()).transpose()
+        warnings.extend(notes.warnings().take(MAX_WARNINGS.saturating_sub(warnings.len())));
+        last.map(|_| output.finish()).transpose()
     }
+}
 
-    /// ast-grep matches past comments, and past keywords such as `async` that the pattern leaves out.
-    /// The rewrite then drops them. `text` ends where the match does.
-    fn dropped(&self, found: &NodeMatch<StrDoc<Language>>, text: &str) -> Option<String> {
-        let captured: HashSet<_> = self
-            .captures
-            .iter()
-            .flat_map(|capture| capture.nodes(found))
-            .map(|node| node.node_id())
-            .collect();
-        let mut warning = None;
-        walk(found.get_inner_node(), |node, _| {
-            let (token, kept) = (
-                text.get(node.byte_range()).unwrap_or_default().trim_end(),
-                captured.contains(&node.id()),
-            );
-            let is_keyword = !node.is_named() && token.starts_with(char::is_alphabetic);
-            if !kept && (is_keyword || is_comment(node)) && !self.pat.contains(token) {
-                let line = node.start_position().row + 1;
-                warning.get_or_insert_with(|| format!("The match at old line {line} had {:?}, which the pattern does not name, so the rewrite dropped it", excerpt(token)));
-            }
-            !kept
-        });
-        warning
-    }
+/// The name, if the pattern is nothing else. It then matches as a type's name too.
+fn bare_name(pattern: &Pattern, language: Language) -> Option<&str> {
+    let PatternNode::Terminal { text, kind_id, .. } = &pattern.node else { return None };
+    let grammar = language.get_ts_language();
+    grammar.node_kind_for_id(*kind_id)?.ends_with("identifier").then_some(text)
 }
 
 fn is_too_deep(source: &Source) -> bool {
@@ -226,14 +235,14 @@ fn is_too_deep(source: &Source) -> bool {
 }
 
 /// The changes from a first text to a third, given those to and from the second.
-fn compose(earlier: &[Change], later: &[Change]) -> Vec<Change> {
+fn compose(earlier: &[Replaced], later: &[Replaced]) -> Vec<Replaced> {
     // Each step is bytes of the second text, with their length in the first and in the third.
     let earlier = earlier.iter().map(|(first, second)| (second, first.len(), second.len()));
     let later = later.iter().map(|(second, third)| (second, second.len(), third.len()));
     let mut steps: Vec<_> = earlier.chain(later).collect();
     steps.sort_by_key(|(second, ..)| second.start);
 
-    let mut changes: Vec<Change> = Vec::new();
+    let mut changes: Vec<Replaced> = Vec::new();
     let mut steps = steps.into_iter().peekable();
     let mut done = 0;
     while let Some(start) = steps.peek().map(|(second, ..)| second.start) {

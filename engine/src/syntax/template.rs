@@ -16,7 +16,7 @@ use super::parse::{indent_of, walk};
 const MAX_LOOK_BACK: usize = 1024;
 
 /// Bytes of an earlier text, and the bytes of a later one that took their place.
-pub(super) type Change = (Range<usize>, Range<usize>);
+pub(super) type Replaced = (Range<usize>, Range<usize>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Metavariable {
@@ -26,6 +26,12 @@ pub(super) struct Metavariable {
 }
 
 impl Metavariable {
+    /// The bytes of what it captured, unless that is nothing.
+    pub(super) fn span(&self, found: &NodeMatch<StrDoc<Language>>) -> Option<Range<usize>> {
+        let nodes = self.nodes(found);
+        Some(nodes.first()?.range().start..nodes.last()?.range().end)
+    }
+
     /// What it captured.
     pub(super) fn nodes<'t>(
         &self,
@@ -77,15 +83,25 @@ impl Template {
         self.parts.iter().map(|(_, metavariable)| metavariable)
     }
 
-    /// Writes this template to `output` in place of the bytes `replaced` of the match.
+    pub(super) fn is_one_metavariable(&self) -> bool {
+        matches!(&self.parts[..], [(before, _)] if before.trim().is_empty() && self.tail.trim().is_empty())
+    }
+
+    /// Writes this template to `output` in place of the bytes `replaced` of the match. `in_string`
+    /// says of each of its line breaks whether it is inside a string.
     pub(super) fn expand(
         &self,
         found: &NodeMatch<StrDoc<Language>>,
         replaced: Range<usize>,
+        in_string: &[bool],
         output: &mut Output,
     ) -> Result<(), SyntaxError> {
         let source = output.source;
         let margin = margin_at(source, replaced.start);
+        let mut margins = in_string
+            .iter()
+            .map(|&inside| if inside { "" } else { margin })
+            .chain(std::iter::repeat(margin));
         output.keep(output.done..replaced.start)?;
         // A capture that ends in a line comment needs its line break, or the next text joins the comment.
         let mut owed = "";
@@ -94,7 +110,7 @@ impl Template {
         };
         for (text, metavariable) in &self.parts {
             close_comment(std::mem::take(&mut owed), text, output)?;
-            output.push_indented(text, margin)?;
+            output.push_indented(text, "", &mut margins)?;
             let nodes = metavariable.nodes(found);
             let (Some(first), Some(last)) = (nodes.first(), nodes.last()) else { continue };
             let bytes = first.range().start..last.range().end.min(replaced.end);
@@ -135,7 +151,7 @@ impl Template {
             }
         }
         close_comment(owed, &self.tail, output)?;
-        output.push_indented(&self.tail, margin)?;
+        output.push_indented(&self.tail, &source[replaced.end..], &mut margins)?;
         output.keep(replaced.end..replaced.end)
     }
 }
@@ -154,7 +170,7 @@ fn margin_at(text: &str, at: usize) -> &str {
 pub(super) struct Output<'s> {
     source: &'s str,
     text: String,
-    changes: Vec<Change>,
+    changes: Vec<Replaced>,
     /// Where the last bytes that were kept end, in `source` and in `text`.
     done: usize,
     written: usize,
@@ -166,7 +182,7 @@ impl<'s> Output<'s> {
     }
 
     /// The new text, and where it differs from the source.
-    pub(super) fn finish(mut self) -> Result<(String, Vec<Change>), SyntaxError> {
+    pub(super) fn finish(mut self) -> Result<(String, Vec<Replaced>), SyntaxError> {
         self.keep(self.done..self.source.len())?;
         Ok((self.text, self.changes))
     }
@@ -190,13 +206,20 @@ impl<'s> Output<'s> {
         Ok(())
     }
 
-    /// Pushes `text` with `margin` after each line break, but for empty lines.
-    fn push_indented(&mut self, text: &str, margin: &str) -> Result<(), SyntaxError> {
+    /// Pushes `text` with the next of `margins` after each line break, but for empty lines.
+    /// `following` is what will come after it.
+    fn push_indented(
+        &mut self,
+        text: &str,
+        following: &str,
+        margins: &mut impl Iterator<Item = &'s str>,
+    ) -> Result<(), SyntaxError> {
         let mut lines = text.split_inclusive('\n').peekable();
         while let Some(line) = lines.next() {
             self.push(line)?;
-            if line.ends_with('\n') && lines.peek() != Some(&"\n") {
-                self.push(margin)?;
+            let margin = line.ends_with('\n').then(|| margins.next()).flatten();
+            if !lines.peek().unwrap_or(&following).starts_with('\n') {
+                self.push(margin.unwrap_or_default())?;
             }
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Fault injection: fail the Nth file-system call, or stop dead at it, for every N.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::{fs, io};
@@ -282,6 +283,7 @@ fn every_fault_in_a_rollback() {
 
 #[test]
 fn every_fault_in_a_store_write() {
+    let outcomes = RefCell::new(HashSet::new());
     for_every_fault(
         "a read",
         |_| (),
@@ -291,7 +293,7 @@ fn every_fault_in_a_store_write() {
             // The snapshot is whole or absent.
             let outcome =
                 world.edit(&["f"], false).map(drop).map_err(|refusal| refusal.error.code());
-            assert!(matches!(outcome, Ok(()) | Err("stale")), "{context}");
+            outcomes.borrow_mut().insert(outcome);
             assert_eq!(
                 world.text("f"),
                 format!("top\n{}", if outcome.is_ok() { NEW } else { OLD }),
@@ -299,6 +301,7 @@ fn every_fault_in_a_store_write() {
             );
         },
     );
+    assert_eq!(outcomes.take(), HashSet::from([Ok(()), Err("stale")]));
 }
 
 #[test]

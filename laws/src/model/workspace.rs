@@ -46,6 +46,26 @@ struct Trail {
     versions: Vec<String>,
     /// The changes that lead from each version to the next.
     changes: Vec<Vec<Change>>,
+    /// `stale-chain`, once a stale target has been the first to change the file.
+    picture: Option<Box<Picture>>,
+}
+
+/// The targets so far, run on a snapshot. The slot has no file once one of them did not fit.
+#[derive(Clone)]
+struct Picture(Slot, Trail);
+
+impl Picture {
+    fn of(snapshot: &str) -> Self {
+        let slot = Slot { live: Some(snapshot.to_owned()), ..Slot::default() };
+        Self(slot, Trail { versions: vec![snapshot.to_owned()], ..Trail::default() })
+    }
+
+    fn run(&mut self, target: &Target, verbatim: bool) -> Option<&String> {
+        if self.0.edit(target, &mut self.1, verbatim).is_err() {
+            self.0.live = None;
+        }
+        self.0.live.as_ref()
+    }
 }
 
 impl Slot {
@@ -73,15 +93,35 @@ impl Slot {
         );
     }
 
-    /// `stale-retry`: whether the file already is what `targets`, all of the call's for it, make of the first one's snapshot.
-    fn has_all_of(&self, targets: &[&Target], verbatim: bool) -> bool {
-        let snapshot = targets[0].version.clone().filter(|version| self.kept.contains(version));
-        if targets.len() == 1 || snapshot.is_none() || snapshot == self.live {
-            return false;
-        }
-        let (mut trial, mut trail) = (Self { live: snapshot, ..self.clone() }, Trail::default());
-        targets.iter().all(|target| trial.edit(target, &mut trail, verbatim).is_ok())
-            && trial.live == self.live
+    /// `stale-chain`: whether the file shows that `targets`, the call's for it, were sent before.
+    fn shows_retry(&self, targets: &[&Target], verbatim: bool) -> bool {
+        let snapshot = targets[0].version.as_ref().filter(|version| self.kept.contains(version));
+        let (Some(snapshot), Some(live)) = (snapshot, &self.live) else { return false };
+        let Ok(first) = targets[0].edit.plan(&File::new(snapshot), verbatim) else { return false };
+        let lines = |version: &str, from_bottom: bool| {
+            let mut lines: Vec<_> =
+                File::new(version).texts().into_iter().map(str::to_owned).collect();
+            if from_bottom {
+                lines.reverse();
+            }
+            lines
+        };
+        let has_its_end = |made: &str, from_bottom: bool| {
+            let gap = if from_bottom { File::new(snapshot).lines.len() } else { 0 };
+            let shared = |other: &str| {
+                let pairs = lines(made, from_bottom).into_iter().zip(lines(other, from_bottom));
+                pairs.take_while(|(a, b)| a == b).count()
+            };
+            first.steps.iter().any(|step| step.change.is_insert() && step.change.start == gap)
+                && shared(live) > shared(snapshot)
+        };
+        let mut picture = Picture::of(snapshot);
+        let results: Vec<_> = targets.iter().map(|it| picture.run(it, verbatim).cloned()).collect();
+        snapshot != live
+            && results[1..]
+                .iter()
+                .flatten()
+                .any(|made| made == live || has_its_end(made, false) || has_its_end(made, true))
     }
 
     /// `write`.
@@ -121,11 +161,24 @@ impl Slot {
         if trail.versions.is_empty() {
             trail.versions.push(before.clone());
         }
-        let version = target.version.as_ref().unwrap_or(&before);
+        let counts_on_last = target.version.is_none() && matches!(target.edit, Edit::Ops(_));
+        let pictured = trail.picture.as_ref().filter(|_| counts_on_last);
+        let pictured = pictured.map(|picture| picture.0.live.clone());
+        let is_lost = pictured == Some(None);
+        let pictured = pictured.flatten().filter(|pictured| *pictured != before);
+        let version = target.version.as_ref().or(pictured.as_ref()).unwrap_or(&before);
         let snapshot = File::new(version);
         let plan = target.edit.plan(&snapshot, verbatim);
         let known = trail.versions.iter().rposition(|known| known == version);
+        let known = known.filter(|_| pictured.is_none());
         let plan = match known {
+            _ if is_lost => {
+                let needs_no_file = |code: &Code| ["ops", "pasted_labels", "binary"].contains(code);
+                return Err(plan.err().filter(needs_no_file).unwrap_or("stale"));
+            }
+            None if pictured.is_some() => {
+                plan?.carried(&Drift::new(&snapshot, &File::new(&before)))?
+            }
             Some(index) => plan?.mapped(&snapshot, &trail.changes[index..])?,
             None if self.kept.contains(version) => {
                 let found = File::new(&trail.versions[0]);
@@ -139,6 +192,10 @@ impl Slot {
             return Err("stale");
         }
         let after = plan.apply(&file);
+        if known.is_none() && trail.changes.is_empty() && trail.picture.is_none() {
+            trail.picture = Some(Box::new(Picture::of(version)));
+        }
+        trail.picture.iter_mut().for_each(|picture| _ = picture.run(target, verbatim));
         if after != before {
             trail.versions.push(after.clone());
             trail.changes.push(plan.changes(&file));
@@ -158,7 +215,7 @@ pub fn edit(
     let mut applied = Vec::new();
     for target in targets {
         let own: Vec<_> = targets.iter().filter(|other| other.slot == target.slot).collect();
-        if std::ptr::eq(own[0], target) && slots[target.slot].has_all_of(&own, verbatim) {
+        if std::ptr::eq(own[0], target) && slots[target.slot].shows_retry(&own, verbatim) {
             return (applied, Some("stale"));
         }
         match slots[target.slot].edit(target, &mut trails[target.slot], verbatim) {

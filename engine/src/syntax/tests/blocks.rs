@@ -79,6 +79,21 @@ fn deep_nesting_is_walked_without_recursion() {
 }
 
 #[test]
+fn an_html_element_with_no_content_takes_none() {
+    assert_eq!(
+        blocks("a.html", "<div>\n<IMG src=a>\none\ntwo\n</div>\n")[..2],
+        [Ok(0..5), Ok(1..2)]
+    );
+}
+
+#[test]
+fn a_kotlin_property_has_its_accessors() {
+    let found =
+        blocks("a.kt", "class A {\n  var a: Int\n    get() = 1\n    set(v) {}\n  val b = 2\n}\n");
+    assert_eq!(found[1..5], [Ok(1..4), Ok(2..3), Ok(3..4), Ok(4..5)]);
+}
+
+#[test]
 fn a_header_may_be_cpp() {
     assert_eq!(blocks("a.h", "template <class T>\nclass A {\n};\n")[0], Ok(0..3));
 }

@@ -104,6 +104,19 @@ fn results_are_exact() {
             "\u{feff}g(1,\n2,\r\n3);\r\n// f(c)\ng()",
         ),
         ("a.js", "f(f(1));\n", &call, "g(f(1));\n"),
+        (
+            "a.js",
+            "if (a) x(); else if (b) y();\n",
+            &[("if ($A) $B", "if (!$A) $B")],
+            "if (!a) x(); else if (!b) y();\n",
+        ),
+        ("a.py", "if a:\n  f(1)\n", &[("f($A)", "f($A)\n")], "if a:\n  f(1)\n\n"),
+        (
+            "a.py",
+            "if a:\n  f(1)\n",
+            &[("f($A)", "g('''x\ny''',\n  $A)")],
+            "if a:\n  g('''x\ny''',\n    1)\n",
+        ),
         ("a.js", "f(1);\r\n", &[("f($A)", "a();\nb($A)")], "a();\r\nb(1);\r\n"),
         ("a.js", "a == a; a == b;\n", &[("$X == $X", "true")], "true; a == b;\n"),
         ("a.js", "f(1);\n", &[("f($A)", "$ + $5 + $a + $A")], "$ + $5 + $a + 1;\n"),
@@ -128,6 +141,61 @@ fn results_are_exact() {
     ];
     for (name, content, ops, want) in cases {
         assert_eq!(rewrite(name, content, ops).unwrap().as_deref(), Some(want));
+    }
+}
+
+#[test]
+fn code_that_the_pattern_leaves_out_makes_it_no_match() {
+    for (name, pat, whole, longer) in [
+        ("a.py", "$S[:]", "s[:]", "s[:3]"),
+        ("a.py", "$S[:]", "s[:]", "s[::]"),
+        ("a.py", "$_[$_:]", "s[1:]", "s[1:n]"),
+        ("a.py", "f($A == $A)", "f(a.b == a.b)", "f(a == a == a)"),
+        ("a.py", "f($$$, x)", "f(a, b, x,)", "f(a, x, b)"),
+        ("a.py", "f($$$A,)", "f(a,)", "f(a, b)"),
+        ("a.py", "assert $A == $B", "assert a == b", "assert a == b == c"),
+        ("a.py", "import $A", "import a", "import a, b"),
+        ("a.py", "with $A as $F:\n  $$$B", "with a as f:\n  x", "with a as f, b:\n  x"),
+        (
+            "a.py",
+            "if $A:\n  f()\nelse:\n  g()",
+            "if a:\n  f()\nelse:\n  g()",
+            "if a:\n  f()\n  pass\nelse:\n  g()",
+        ),
+        ("a.py", "if $A:\n  f()", "if a:\n  f()", "if a:\n  f()\n  pass"),
+        ("a.py", "f(µV)", "f(µV)", "f(1)"),
+        ("a.rs", "&$X[..]", "&x[..]", "&x[..n]"),
+        ("a.rs", "$X[$A..]", "x[1..]", "x[1..n]"),
+        ("a.js", "if ($A) { return }", "if (x) { return; }", "if (x) { return 5 }"),
+        ("a.js", "f(new A)", "f(new A)", "f(new A(1))"),
+        ("a.sh", "ls $A", "ls a", "ls a b"),
+        ("a.zig", "f(_A)", "f(_A)", "f(1)"),
+    ] {
+        let end = if name == "a.zig" { ";" } else { "" };
+        let frame = |code: &str| match name {
+            "a.rs" | "a.zig" => {
+                format!("fn g() {}{{ {code}{end} }}\n", if name == "a.zig" { "void " } else { "" })
+            }
+            _ => format!("{code}\n"),
+        };
+        let rewritten = |code| rewrite(name, &frame(code), &[(pat, "gone")]).unwrap();
+        assert_eq!([rewritten(whole), rewritten(longer)], [Some(frame("gone")), None], "{pat}");
+    }
+}
+
+#[test]
+fn a_bare_name_is_renamed_wherever_it_is_no_member() {
+    for (name, content) in [
+        ("a.ts", "class Old {}\nlet x: Old = new Old(y.Old_, 'Old_');\n"),
+        ("a.rs", "struct Old;\nimpl Old { fn f(x: Old) { m!(Old); Old::new(x.Old_); } }\n"),
+        ("a.go", "package a\ntype Old struct{ next *Old }\n// Old_\n"),
+        ("a.java", "class Old { Old a = new Old(); }\n"),
+        ("a.cpp", "struct Old { Old *p; };\nint y = Old::f();\n"),
+        ("a.py", "class Old: pass\nOld(m.Old)\n"),
+    ] {
+        let want = content.replace("Old", "New").replace("New_", "Old");
+        let result = rewrite(name, &content.replace("Old_", "Old"), &[("Old", "New")]);
+        assert_eq!(result, Ok(Some(want)));
     }
 }
 
@@ -179,7 +247,8 @@ fn bad_ops_are_refused() {
         ("f(((", "a", "does not parse"),
         ("f($A", "a", "does not parse"),
         ("a(); b();", "a", "does not parse"),
-        ("$$$A", "a", "does not parse"),
+        ("$$$A", "a", "only a metavariable"),
+        ("$EL", "a", "only a metavariable"),
         (&deep, "a", "does not parse"),
     ] {
         for name in ["a.js", "a.py", "a.rs", "a.c", "a.go", "a.java"] {
