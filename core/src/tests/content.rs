@@ -58,9 +58,9 @@ fn refusals() {
 #[test]
 fn the_size_of_the_result_is_known_first() {
     // The result would drop the final newline too, which is found only once the size has passed.
-    let file = text(&"abc\n".repeat(256));
+    let file = text(&"aaabc\n".repeat(256));
     let code = |spare: usize| {
-        replace_content(&file, "bc\n", &"x".repeat(MAX_FILE_BYTES / 256 - 1 + spare), Matches::All)
+        replace_content(&file, "bc\n", &"x".repeat(MAX_FILE_BYTES / 256 - 3 + spare), Matches::All)
             .unwrap_err()
             .code()
     };

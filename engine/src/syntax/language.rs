@@ -27,7 +27,7 @@ enum Grammar {
 const DIALECTS: &[&str] =
     &["bats", "cgi", "cu", "env", "fcgi", "ksh", "scss", "tmux", "tool", "workflow", "zsh"];
 
-/// How a metavariable starts in a JSON or TOML pattern once it is quoted.
+/// How a metavariable starts once it is quoted, to stand where the grammar allows no name.
 const QUOTED_METAVARIABLE: &str = "\"µ";
 
 impl Language {
@@ -139,6 +139,19 @@ impl fmt::Display for Language {
 impl ast_grep_core::Language for Language {
     fn pre_process_pattern<'q>(&self, query: &'q str) -> Cow<'q, str> {
         match self.with_names() {
+            // What an import comes from must be a string.
+            Some(SupportLang::JavaScript | SupportLang::Tsx | SupportLang::TypeScript)
+                if query.starts_with("import ") || query.starts_with("export ") =>
+            {
+                let is_source =
+                    |rest: &str| rest.starts_with('$') && !rest.contains(char::is_whitespace);
+                match query.rsplit_once(" from ").filter(|(_, rest)| is_source(rest)) {
+                    Some((names, source)) => {
+                        format!("{names} from {}", quote_metavariables(source)).into()
+                    }
+                    None => query.into(),
+                }
+            }
             Some(language) => language.pre_process_pattern(query),
             None => quote_metavariables(query).into(),
         }
@@ -147,10 +160,7 @@ impl ast_grep_core::Language for Language {
     fn extract_meta_var(&self, source: &str) -> Option<MetaVariable> {
         let unquoted =
             source.strip_prefix(QUOTED_METAVARIABLE).and_then(|rest| rest.strip_suffix('"'));
-        match self.with_names() {
-            Some(language) => language.extract_meta_var(source),
-            None => SupportLang::Json.extract_meta_var(unquoted.unwrap_or(source)),
-        }
+        self.with_names().unwrap_or(SupportLang::Json).extract_meta_var(unquoted.unwrap_or(source))
     }
 
     fn kind_to_id(&self, kind: &str) -> u16 {

@@ -77,6 +77,8 @@ fn everyday_fragments_match_in_each_language() {
         ("a.swift", "let y = old(x)\n", "old($A)"),
         ("a.tsx", "const a = <old b={1} />;\n", "<old b={$A} />"),
         ("a.ts", "let y: number = old(x);\n", "old($A)"),
+        ("a.ts", "import { old, b } from './m';\n", "import { old, $$$A } from $M"),
+        ("a.js", "export { old } from \"m\";\n", "export { old } from $M;"),
         ("a.yaml", "a:\n  old: 1\n  b: 2\n", "old: $A"),
         ("a.zig", "fn f() void { old(x); }\n", "old($A)"),
         ("a.toml", "[a]\nold = 1\n", "old = $A"),
