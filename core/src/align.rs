@@ -18,10 +18,7 @@ pub(crate) const LINE_LIMIT: usize = 1 << 23;
 
 /// The kept lines, as ascending `(base, live)` index pairs, or `None` past the limits.
 pub(crate) fn kept_lines(base: &Text, live: &Text, work_limit: usize) -> Option<Vec<(u32, u32)>> {
-    if base.line_count() + live.line_count() > LINE_LIMIT {
-        return None;
-    }
-    let (base, live) = shared_lines(base, live);
+    let (base, live) = shared_lines(base, live)?;
     let swapped = base.ids.len() > live.ids.len();
     let (short, long) = if swapped { (&live.ids, &base.ids) } else { (&base.ids, &live.ids) };
     let graph = Graph::explore(short, long, work_limit)?;
@@ -36,6 +33,18 @@ pub(crate) fn kept_lines(base: &Text, live: &Text, work_limit: usize) -> Option<
     Some(kept)
 }
 
+impl Text {
+    /// The fewest lines to delete and insert to get `other`, terminators aside; `None` if the two
+    /// are too large or too different to compare.
+    pub fn distance(&self, other: &Self) -> Option<usize> {
+        let (ours, theirs) = shared_lines(self, other)?;
+        let mut sides = [ours.ids, theirs.ids];
+        sides.sort_by_key(Vec::len);
+        let unpaired = Graph::explore(&sides[0], &sides[1], WORK_LIMIT)?.rounds.len() - 1;
+        Some(self.line_count() + other.line_count() - 2 * (sides[0].len() - unpaired))
+    }
+}
+
 /// The lines of one version that the other also has somewhere.
 #[derive(Default)]
 struct Shared {
@@ -46,7 +55,10 @@ struct Shared {
 
 /// A line that only one side has is in no alignment. Leaving those out changes no answer, and
 /// takes most of the distance out of ordinary drift.
-fn shared_lines(base: &Text, live: &Text) -> (Shared, Shared) {
+fn shared_lines(base: &Text, live: &Text) -> Option<(Shared, Shared)> {
+    if base.line_count() + live.line_count() > LINE_LIMIT {
+        return None;
+    }
     let mut ids = HashMap::with_capacity(base.line_count());
     let base_ids: Vec<u32> = (0..)
         .zip(base.lines(0..base.line_count()))
@@ -64,7 +76,7 @@ fn shared_lines(base: &Text, live: &Text) -> (Shared, Shared) {
         .zip(base_ids)
         .filter(|&(_, id)| in_live[id as usize])
         .for_each(|(index, id)| base_shared.extend_with(id, index));
-    (base_shared, live_shared)
+    Some((base_shared, live_shared))
 }
 
 impl Shared {

@@ -3,6 +3,7 @@
 //! Nothing here touches a file. A path only names the language.
 
 mod block;
+mod capture;
 mod error;
 mod faults;
 mod fit;

@@ -91,6 +91,13 @@ fn ops_that_do_not_fit() {
 }
 
 #[test]
+fn an_anchor_beside_a_gap_is_checked() {
+    for ops in ["insert after 1#AAA:\n+x", "insert before 1#AAA:\n+x", "move 2 before 1#AAA"] {
+        assert_eq!(try_lower(&text("a\nb\n"), ops).unwrap_err().code(), "stale", "{ops:?}");
+    }
+}
+
+#[test]
 fn rows_pasted_from_a_read() {
     for (rows, pasted) in [
         ("+7| a\n+8|\n+9| b", Some("7| a")),

@@ -87,6 +87,18 @@ fn adding_a_final_newline_needs_the_end_of_the_file() {
 }
 
 #[test]
+fn a_retry_is_known_by_its_lines_or_else_by_its_final_newline() {
+    let is_made = |base: &str, old, new, live: &str| {
+        let (base, live) = (text(base), text(live));
+        let edit = replace_content(&base, old, new, Matches::Only).unwrap();
+        edit.rebase(&live).is_err_and(|error| error == RebaseError::Already)
+    };
+    assert!(is_made("a\nb\n", "b", "c", "a\nc"));
+    assert!(is_made("a\nb", "b", "b\n", "a\r\nb\r\n"));
+    assert!(!is_made("a\nb", "b", "b\n", "a\r\nb"));
+}
+
+#[test]
 fn an_edit_follows_known_edits_exactly() {
     let base = lines("aaaaaa");
     let first = lower(&base, "insert after 1:\n+H\n+I\nreplace 4..5:\n+R");
@@ -94,6 +106,8 @@ fn an_edit_follows_known_edits_exactly() {
     for (ops, expected) in [
         ("replace 1:\n+1\nreplace 3:\n+3\nreplace 6:\n+6", Ok("1HIa3R6")),
         ("insert after 1:\n+x\ninsert before 4:\n+y\ninsert after 5:\n+z", Ok("aHIxaayRza")),
+        ("insert after 2:\n+H\n+I\nreplace 6:\n+R", Ok("aHIaHIaRR")),
+        ("insert after 1:\n+x\n+y\nreplace 4..5:\n+z", doubt(3..5, 5..6)),
         ("delete 5..6", doubt(4..6, 5..6)),
         ("delete 1..2", doubt(0..2, 1..3)),
     ] {
@@ -142,6 +156,8 @@ fn kept_lines_are_those_of_every_longest_alignment() {
             .filter(|pair| all.iter().all(|pairs| pairs.contains(pair)))
             .collect();
         assert_eq!(kept_lines(&lines(base), &lines(live), 1000), Some(expected), "{base} {live}");
+        let distance = base.len() + live.len() - 2 * all[0].len();
+        assert_eq!(lines(base).distance(&lines(live)), Some(distance), "{base} {live}");
     }
 }
 

@@ -173,3 +173,9 @@ fn diffs() {
         .join("========\n")
     );
 }
+
+#[test]
+fn the_hunk_that_empties_a_file_ends_with_it() {
+    let file = text("\u{feff}a\n");
+    assert_eq!(lower(&file, "delete 1").apply().hunks()[0].old_lines, 0..1);
+}

@@ -11,10 +11,10 @@ use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{Matcher, NodeMatch, Pattern};
 use tree_sitter::Node;
 
-use super::kinds::is_comment;
+use super::capture::Metavariable;
+use super::kinds::{is_comment, is_string};
 use super::language::Language;
 use super::parse::{children, walk};
-use super::template::Metavariable;
 
 /// A match whose pattern accounts for all of its code.
 pub(super) struct Match<'t> {
@@ -68,10 +68,11 @@ impl<'a> Parts<'a> {
         // Of a repeated metavariable, a match holds one place; the others have the same tokens.
         for node in nodes {
             walk(node.get_inner_node(), |node, _| {
-                if node.child_count() == 0 {
+                let is_token = node.child_count() == 0 || is_string(node);
+                if is_token {
                     self.expect(token(node, text));
                 }
-                true
+                !is_token
             });
         }
     }
@@ -98,16 +99,20 @@ fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
 }
 
 impl<'t> Match<'t> {
-    /// The match at `node` of `text`, if there is one.
+    /// The match at `node` of `text`, if there is one. `written` is the source of `pattern`.
     pub(super) fn at(
         node: ast_grep_core::Node<'t, StrDoc<Language>>,
-        pattern: &Pattern,
+        (pattern, written): (&Pattern, &str),
         text: &str,
     ) -> Option<Self> {
         let (Range { start, end }, found) = (node.range(), pattern.match_node(node.clone())?);
-        let stop = pattern.get_match_len(node).map_or(end, |len| start + len).min(text.len());
+        let stop = last_list(&pattern.node).and_then(|list| list.span(&found)).map(|list| list.end);
+        let stop = stop
+            .or_else(|| Some(start + pattern.get_match_len(node)?))
+            .unwrap_or(end)
+            .min(text.len());
         text.get(start..stop).filter(|replaced| !replaced.is_empty())?;
-        let dropped = match fit(&pattern.node, &found, text, stop) {
+        let dropped = match fit((&pattern.node, written), &found, text, stop) {
             Fit::Whole => None,
             Fit::Drops(node) => Some(node),
             Fit::Partial => return None,
@@ -122,8 +127,39 @@ enum Fit<'t> {
     Partial,
 }
 
+/// The `$$$` that a pattern ends in.
+fn last_list(pattern: &PatternNode) -> Option<Metavariable> {
+    match pattern {
+        PatternNode::Internal { children, .. } => last_list(children.last()?),
+        PatternNode::MetaVar { meta_var: MetaVariable::MultiCapture(name) } => {
+            Some(Metavariable { name: name.clone(), many: true })
+        }
+        _ => None,
+    }
+}
+
+/// Whether `node` is a clause that goes on from a statement, as `else` does from `if`.
+fn is_further_clause(node: Node) -> bool {
+    let first = std::iter::successors(Some(node), |node| node.child(0)).last().unwrap_or(node);
+    ["catch", "elif", "else", "elseif", "elsif", "except", "finally", "from"]
+        .contains(&first.kind())
+}
+
+/// Whether `node` has text that is in none of its children, and is not in the pattern `written`.
+fn hides_text(node: Node, text: &str, written: &str) -> bool {
+    let children = children(node);
+    let starts = std::iter::once(node.start_byte()).chain(children.iter().map(Node::end_byte));
+    let ends = children.iter().map(Node::start_byte).chain([node.end_byte()]);
+    let gaps = starts.zip(ends).filter_map(|(start, end)| text.get(start..end));
+    gaps.flat_map(str::split_whitespace).any(|word| !is_separator(word) && !written.contains(word))
+}
+
+fn is_separator(token: &str) -> bool {
+    matches!(token.trim(), "" | "," | ";" | "\\")
+}
+
 fn fit<'t>(
-    pattern: &PatternNode,
+    (pattern, written): (&PatternNode, &str),
     found: &NodeMatch<'t, StrDoc<Language>>,
     text: &str,
     stop: usize,
@@ -132,11 +168,11 @@ fn fit<'t>(
     parts.add(pattern, found, text);
     let is_keyword =
         |node: Node| !node.is_named() && text_of(node, text).starts_with(char::is_alphabetic);
-    // A further clause, such as an `else`, stays where it is.
+
     let next_clause = children(root)
         .into_iter()
         .find(|child| child.start_byte() >= stop && !is_comment(*child))
-        .filter(|&child| std::iter::successors(Some(child), |node| node.child(0)).any(is_keyword))
+        .filter(|&child| is_further_clause(child))
         .map_or(usize::MAX, |child| child.start_byte());
     let mut fit = Fit::Whole;
     walk(root, |node, _| {
@@ -144,6 +180,9 @@ fn fit<'t>(
         if is_settled || parts.accounts_for(node, text) {
             return false;
         } else if node.child_count() > 0 && !is_comment(node) {
+            if hides_text(node, text, written) {
+                fit = Fit::Partial;
+            }
             return true;
         }
         let is_replaced = node.start_byte() < stop;
@@ -154,10 +193,7 @@ fn fit<'t>(
             if matches!(fit, Fit::Whole) {
                 fit = Fit::Drops(node);
             }
-        } else if !is_comment(node)
-            && !node.is_extra()
-            && !matches!(text_of(node, text).trim(), "" | "," | ";")
-        {
+        } else if !is_comment(node) && !node.is_extra() && !is_separator(text_of(node, text)) {
             fit = Fit::Partial;
         }
         false

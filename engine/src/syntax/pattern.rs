@@ -155,8 +155,8 @@ fn read(source: Source, start: usize, fragment: &str, written: &str) -> Option<P
 }
 
 /// ast-grep compares only a node's children, so `"a"` would match any YAML string, whose only
-/// children are its quotes. A node with text of its own must match as text, unless it has a
-/// metavariable; the result is whether it has.
+/// children are its quotes. A string, or a node with text of its own, must match as text, unless it
+/// has a metavariable; the result is whether it has.
 fn pin_unnamed_text(pattern: &mut PatternNode, node: Node, source: &Source, written: &str) -> bool {
     let as_text = || PatternNode::Terminal {
         text: source.text_of(node).to_owned(),
@@ -179,7 +179,7 @@ fn pin_unnamed_text(pattern: &mut PatternNode, node: Node, source: &Source, writ
         has_metavariable |= pin_unnamed_text(part, child, source, written);
         in_children += ink(child);
     }
-    if !has_metavariable && in_children < ink(node) {
+    if !has_metavariable && (is_string(node) || in_children < ink(node)) {
         *pattern = as_text();
     }
     has_metavariable

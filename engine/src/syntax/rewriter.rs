@@ -109,10 +109,14 @@ impl Op {
         let captures: Vec<_> =
             written.metavariables().filter(|written| !written.name.starts_with('_')).collect();
         let bound: HashSet<_> = captures.iter().copied().collect();
-        if let Some(unbound) = template.metavariables().find(|used| !bound.contains(used)) {
+        let unbound =
+            template.metavariables().find(|used| !bound.contains(used)).map(ToString::to_string);
+        let ellipsis =
+            (written.has_ellipsis() && template.has_ellipsis()).then(|| "$$$".to_owned());
+        if let Some(name) = unbound.or(ellipsis) {
             let mut bound: Vec<_> = bound.iter().map(ToString::to_string).collect();
             bound.sort();
-            return Err(SyntaxError::Unbound { name: unbound.to_string(), bound });
+            return Err(SyntaxError::Unbound { name, bound });
         }
         let repeats_metavariable = bound.len() < captures.len();
         Ok(Self {
@@ -194,7 +198,7 @@ impl Op {
             budget.check_time().map_err(SyntaxError::Unsearched)?;
             let found = match is_name {
                 true => Some(Match { found: node.into(), stop: bytes.end, dropped: None }),
-                false => Match::at(node, pattern, text),
+                false => Match::at(node, (pattern, &self.pat), text),
             };
             let Some(Match { found, stop, dropped }) = found else { continue };
             if is_nested {

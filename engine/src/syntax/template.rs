@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 
-use ast_grep_core::NodeMatch;
 use ast_grep_core::tree_sitter::StrDoc;
+use ast_grep_core::{Node, NodeMatch};
 use hledit_core::MAX_FILE_BYTES;
 
+use super::capture::Metavariable;
 use super::error::SyntaxError;
-use super::kinds::{is_comment, is_literal};
+use super::kinds::{is_bare_list, is_comment, is_literal};
 use super::language::Language;
 use super::parse::{indent_of, walk};
 
@@ -17,38 +18,6 @@ const MAX_LOOK_BACK: usize = 1024;
 
 /// Bytes of an earlier text, and the bytes of a later one that took their place.
 pub(super) type Replaced = (Range<usize>, Range<usize>);
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Metavariable {
-    pub(super) name: String,
-    /// Whether it is written `$$$NAME`.
-    pub(super) many: bool,
-}
-
-impl Metavariable {
-    /// The bytes of what it captured, unless that is nothing.
-    pub(super) fn span(&self, found: &NodeMatch<StrDoc<Language>>) -> Option<Range<usize>> {
-        let nodes = self.nodes(found);
-        Some(nodes.first()?.range().start..nodes.last()?.range().end)
-    }
-
-    /// What it captured.
-    pub(super) fn nodes<'t>(
-        &self,
-        found: &NodeMatch<'t, StrDoc<Language>>,
-    ) -> Vec<ast_grep_core::Node<'t, StrDoc<Language>>> {
-        match self.many {
-            true => found.get_env().get_multiple_matches(&self.name),
-            false => found.get_env().get_match(&self.name).cloned().into_iter().collect(),
-        }
-    }
-}
-
-impl std::fmt::Display for Metavariable {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}", if self.many { "$$$" } else { "$" }, hledit_core::excerpt(&self.name))
-    }
-}
 
 /// Text with metavariables in it.
 pub(super) struct Template {
@@ -103,56 +72,107 @@ impl Template {
             .map(|&inside| if inside { "" } else { margin })
             .chain(std::iter::repeat(margin));
         output.keep(output.done..replaced.start)?;
-        // A capture that ends in a line comment needs its line break, or the next text joins the comment.
-        let mut owed = "";
-        let close_comment = |owed: &str, text: &str, output: &mut Output| {
-            if text.starts_with('\n') { Ok(()) } else { output.push(owed) }
-        };
-        for (text, metavariable) in &self.parts {
-            close_comment(std::mem::take(&mut owed), text, output)?;
-            output.push_indented(text, "", &mut margins)?;
+        let mut ending = Ending::default();
+        for (index, (text, metavariable)) in self.parts.iter().enumerate() {
+            let joined = ending.join(text, output)?;
+            output.push_indented(joined, "", &mut margins)?;
             let nodes = metavariable.nodes(found);
-            let (Some(first), Some(last)) = (nodes.first(), nodes.last()) else { continue };
+            let (Some(first), Some(last)) = (nodes.first(), nodes.last()) else {
+                let is_separated = output.text.trim_end().ends_with(['(', '[', '{', ',']);
+                ending = Ending { is_separated, ..Ending::default() };
+                continue;
+            };
+            let next = self.parts.get(index + 1).map_or(&self.tail, |(text, _)| text);
             let bytes = first.range().start..last.range().end.min(replaced.end);
-            let captured = source.get(bytes.clone()).unwrap_or_default();
-            let after = source.get(bytes.end..replaced.end).unwrap_or_default();
-            if is_comment(last.get_inner_node()) && after.starts_with('\n') {
-                owed = &after[..after.len() - after.trim_start().len()];
+            let [start, end] =
+                kept_layout(&bytes, &source[..replaced.end], [text, next], metavariable.many);
+            if start.is_some() {
+                output.drop_spaces();
             }
-            if !captured.contains('\n') {
-                output.push(captured)?;
-                continue;
-            }
-            let from = margin_at(source, bytes.start);
-            let to = margin_at(&output.text, output.text.len()).to_owned();
-            if from == to && bytes.start >= output.done {
-                output.keep(bytes)?;
-                continue;
-            }
-            let mut literals = Vec::new();
-            for node in &nodes {
-                walk(node.get_inner_node(), |node, _| {
-                    literals.extend(is_literal(node).then(|| node.byte_range()));
-                    !is_literal(node)
-                });
-            }
-            let mut at = bytes.start;
-            for line in captured.split_inclusive('\n') {
-                let next = literals.partition_point(|literal| literal.end <= at);
-                let is_text = literals.get(next).is_some_and(|literal| literal.start < at);
-                match line
-                    .strip_prefix(from)
-                    .filter(|_| at > bytes.start && !is_text && line != "\n")
-                {
-                    Some(rest) => output.push(&to).and_then(|()| output.push(rest))?,
-                    None => output.push(line)?,
-                }
-                at += line.len();
-            }
+            let bytes = start.unwrap_or(bytes.start)..end.unwrap_or(bytes.end);
+            let (bytes, owed) =
+                line_end(bytes, &source[..replaced.end], is_comment(last.get_inner_node()));
+            let last_code = nodes.iter().rfind(|node| !is_comment(node.get_inner_node()));
+            ending = Ending {
+                owed,
+                is_separated: last_code.is_some_and(|node| node.kind() == ","),
+                is_spaced: end.is_some(),
+            };
+            output.push_captured(bytes, &nodes)?;
         }
-        close_comment(owed, &self.tail, output)?;
-        output.push_indented(&self.tail, &source[replaced.end..], &mut margins)?;
+        let joined = ending.join(&self.tail, output)?;
+        output.push_indented(joined, &source[replaced.end..], &mut margins)?;
         output.keep(replaced.end..replaced.end)
+    }
+
+    /// Whether it has a `$$$` with no name.
+    pub(super) fn has_ellipsis(&self) -> bool {
+        self.parts.iter().map(|(text, _)| text).chain([&self.tail]).any(|text| text.contains("$$$"))
+    }
+}
+
+/// How a capture ended, which decides how the template's next text joins it.
+#[derive(Default)]
+struct Ending<'s> {
+    /// The line break that must follow it, with the next line's margin.
+    owed: &'s str,
+    /// Whether it is a list that is empty or ends in a comma, so that one more would leave a hole.
+    is_separated: bool,
+    /// Whether it brought its own white space up to the closing bracket.
+    is_spaced: bool,
+}
+
+impl Ending<'_> {
+    /// Writes what `text` needs before it, and gives what is to be written of it.
+    fn join<'t>(&self, text: &'t str, output: &mut Output) -> Result<&'t str, SyntaxError> {
+        let text = if self.is_spaced { text.trim_start_matches(' ') } else { text };
+        let rest = text.strip_prefix(',').filter(|_| self.is_separated);
+        if !rest.unwrap_or(text).starts_with('\n') {
+            output.push(self.owed)?;
+        }
+        Ok(match rest {
+            Some(rest) if !output.text.ends_with(',') => rest.trim_start_matches(' '),
+            rest => rest.unwrap_or(text),
+        })
+    }
+}
+
+/// Where a capture starts and ends if it keeps the white space between it and its brackets.
+/// It does if it spans lines and the template's text `before` and `after` it has the same brackets,
+/// so that a body or a list keeps its layout.
+fn kept_layout(
+    bytes: &Range<usize>,
+    source: &str,
+    [before, after]: [&str; 2],
+    many: bool,
+) -> [Option<usize>; 2] {
+    let (Some(above), Some(below)) = (source.get(..bytes.start), source.get(bytes.end..)) else {
+        return [None; 2];
+    };
+    let (above, below) = (above.trim_end(), below.trim_start());
+    let (before, after) = (before.trim_end_matches(' '), after.trim_start_matches(' '));
+    let opens = ['(', '[', '{'].iter().any(|&it| before.ends_with(it) && above.ends_with(it));
+    let closes = [')', ']', '}'].iter().any(|&it| after.starts_with(it) && below.starts_with(it));
+    let (start, end) = (above.len(), source.len() - below.len());
+    let breaks_before = |to| source.get(start..to).is_some_and(|text| text.contains('\n'));
+    match opens {
+        true if closes && breaks_before(end) => [Some(start), Some(end)],
+        true if many && breaks_before(bytes.start) => [Some(start), None],
+        _ => [None; 2],
+    }
+}
+
+/// `bytes` without a last line break, and the break that is owed to them: that one, or the one
+/// after a comment, without which the next text would join the comment.
+fn line_end(bytes: Range<usize>, source: &str, ends_in_comment: bool) -> (Range<usize>, &str) {
+    let (captured, after) =
+        (source.get(bytes.clone()), source.get(bytes.end..).unwrap_or_default());
+    match captured {
+        Some(captured) if captured.ends_with('\n') => (bytes.start..bytes.end - 1, "\n"),
+        _ if ends_in_comment && after.starts_with('\n') => {
+            (bytes, &after[..after.len() - after.trim_start().len()])
+        }
+        _ => (bytes, ""),
     }
 }
 
@@ -203,6 +223,53 @@ impl<'s> Output<'s> {
             return Err(SyntaxError::LargeResult);
         }
         self.text.push_str(text);
+        Ok(())
+    }
+
+    /// Takes back the spaces that were pushed last.
+    fn drop_spaces(&mut self) {
+        self.text.truncate(self.text.trim_end_matches(' ').len().max(self.written));
+    }
+
+    /// Pushes `bytes` of the source, which hold `nodes`, shifted to the margin of the current line.
+    fn push_captured(
+        &mut self,
+        bytes: Range<usize>,
+        nodes: &[Node<StrDoc<Language>>],
+    ) -> Result<(), SyntaxError> {
+        let captured = self.source.get(bytes.clone()).unwrap_or_default();
+        if !captured.contains('\n') {
+            return self.push(captured);
+        }
+        // A comment that ends the line above a body says nothing of the body's margin.
+        let starts_with_comment = nodes.first().is_some_and(|first| {
+            first.range().start == bytes.start && is_comment(first.get_inner_node())
+        });
+        let code = nodes.iter().find(|node| !is_comment(node.get_inner_node())).filter(|node| {
+            starts_with_comment && is_bare_list(*node.lang(), node.get_inner_node())
+        });
+        let from = margin_at(self.source, code.map_or(bytes.start, |code| code.range().start));
+        let to = margin_at(&self.text, self.text.len()).to_owned();
+        if from == to && bytes.start >= self.done {
+            return self.keep(bytes);
+        }
+        let mut literals = Vec::new();
+        for node in nodes {
+            walk(node.get_inner_node(), |node, _| {
+                literals.extend(is_literal(node).then(|| node.byte_range()));
+                !is_literal(node)
+            });
+        }
+        let mut at = bytes.start;
+        for line in captured.split_inclusive('\n') {
+            let next = literals.partition_point(|literal| literal.end <= at);
+            let is_text = literals.get(next).is_some_and(|literal| literal.start < at);
+            match line.strip_prefix(from).filter(|_| at > bytes.start && !is_text && line != "\n") {
+                Some(rest) => self.push(&to).and_then(|()| self.push(rest))?,
+                None => self.push(line)?,
+            }
+            at += line.len();
+        }
         Ok(())
     }
 

@@ -42,7 +42,13 @@ fn most_pairs(snapshot: &[&str], live: &[&str], banned: Option<(usize, usize)>) 
     table
 }
 
-/// The same in cubic time: a pair is in every longest alignment if banning it costs a pair.
+/// `stale-chain`: how many lines of the two a longest alignment leaves unpaired.
+pub fn distance(a: &str, b: &str) -> usize {
+    let (a, b) = (File::new(a), File::new(b));
+    a.lines.len() + b.lines.len() - 2 * most_pairs(&a.texts(), &b.texts(), None)[0][0]
+}
+
+/// As `kept_by_listing`, in cubic time: a pair is in every longest alignment if banning it costs a pair.
 pub fn kept_by_banning(snapshot: &[&str], live: &[&str]) -> Kept {
     let table = most_pairs(snapshot, live, None);
     let mut kept = vec![None; snapshot.len()];

@@ -1,7 +1,7 @@
 //! A folder and its snapshot store: several targets, `write` and `rollback`.
 
 use super::Code;
-use super::recovery::Drift;
+use super::recovery::{Drift, distance};
 use super::splice::Change;
 use super::target::Edit;
 use super::text::File;
@@ -97,31 +97,14 @@ impl Slot {
     fn shows_retry(&self, targets: &[&Target], verbatim: bool) -> bool {
         let snapshot = targets[0].version.as_ref().filter(|version| self.kept.contains(version));
         let (Some(snapshot), Some(live)) = (snapshot, &self.live) else { return false };
-        let Ok(first) = targets[0].edit.plan(&File::new(snapshot), verbatim) else { return false };
-        let lines = |version: &str, from_bottom: bool| {
-            let mut lines: Vec<_> =
-                File::new(version).texts().into_iter().map(str::to_owned).collect();
-            if from_bottom {
-                lines.reverse();
-            }
-            lines
-        };
-        let has_its_end = |made: &str, from_bottom: bool| {
-            let gap = if from_bottom { File::new(snapshot).lines.len() } else { 0 };
-            let shared = |other: &str| {
-                let pairs = lines(made, from_bottom).into_iter().zip(lines(other, from_bottom));
-                pairs.take_while(|(a, b)| a == b).count()
-            };
-            first.steps.iter().any(|step| step.change.is_insert() && step.change.start == gap)
-                && shared(live) > shared(snapshot)
+        let is_on_the_way = |made: &str| {
+            let there = distance(snapshot, made);
+            there > 0 && there + distance(made, live) == distance(snapshot, live)
         };
         let mut picture = Picture::of(snapshot);
         let results: Vec<_> = targets.iter().map(|it| picture.run(it, verbatim).cloned()).collect();
         snapshot != live
-            && results[1..]
-                .iter()
-                .flatten()
-                .any(|made| made == live || has_its_end(made, false) || has_its_end(made, true))
+            && results[1..].iter().flatten().any(|made| made == live || is_on_the_way(made))
     }
 
     /// `write`.

@@ -38,7 +38,7 @@ impl Draft {
             return stale.follow(self, splices, *before).map(Some);
         }
         let snapshot = Rc::new(stale.snapshot()?);
-        if self.last_result.is_none() && is_retry(turn, lowering, &snapshot, current) {
+        if self.last_result.is_none() && is_retry(turn, &snapshot, current) {
             return Err(stale.blind(StaleReason::Rebase(RebaseError::Already)));
         }
         let found = stale.recover(&snapshot, &self.named[0].0, warnings)?;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use hledit_core::{FileHash, Text};
 
 use super::{Draft, Turn};
-use crate::edit::lower::{Lowering, Resolved};
+
 use crate::version::Version;
 
 pub(super) struct Rehearsal {
@@ -34,40 +34,24 @@ impl Rehearsal {
     }
 }
 
-/// Whether `live` shows that this job has been run before with some of the later ones, though it
-/// alone might be carried.
-pub(super) fn is_retry(
-    turn: Turn,
-    first: &Lowering,
-    snapshot: &Rc<Version>,
-    live: &Version,
-) -> bool {
+/// Whether `live` shows that this job has been run before with some of the later ones. It alone
+/// might be carried, since those may have hidden or undone what it did.
+pub(super) fn is_retry(turn: Turn, snapshot: &Rc<Version>, live: &Version) -> bool {
     if turn.later.is_empty() {
         return false;
     }
-    let Ok(splices) = first.lower(&turn.job.path, &snapshot.text, &mut Resolved::default()) else {
-        return false;
+    let drift = snapshot.text.distance(&live.text);
+    // If so, `live` has every change that `made` has, whatever else another writer did.
+    let is_on_the_way = |made: &Text| {
+        let there = snapshot.text.distance(made).filter(|&there| there > 0)?;
+        Some(drift?.checked_sub(there)? == made.distance(&live.text)?)
     };
-    // An insert at an end needs no neighbour, and a later job may have put its rows out of sight.
-    let inserts_at = |gap| splices.as_slice().iter().any(|splice| splice.old == (gap..gap));
-    let ends = [inserts_at(0), inserts_at(snapshot.text.line_count())];
     let mut rehearsal = Rehearsal::of(snapshot.clone());
     rehearsal.run(turn);
     turn.later.iter().enumerate().any(|(index, job)| {
         rehearsal.run(Turn { job, later: &turn.later[index + 1..], ..turn });
         rehearsal.text().is_some_and(|made| {
-            let [now, then] = [live, snapshot].map(|other| shared_ends(&made.text, &other.text));
-            made.bytes() == live.bytes() || (0..2).any(|end| ends[end] && now[end] > then[end])
+            made.bytes() == live.bytes() || is_on_the_way(&made.text) == Some(true)
         })
     })
-}
-
-/// For how many lines two texts agree from the top down, and from the bottom up.
-fn shared_ends(a: &Text, b: &Text) -> [usize; 2] {
-    let (a, b) = (a.body().lines(), b.body().lines());
-    let agree = |(a, b): &(&str, &str)| a == b;
-    [
-        a.clone().zip(b.clone()).take_while(agree).count(),
-        a.rev().zip(b.rev()).take_while(agree).count(),
-    ]
 }
