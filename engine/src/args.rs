@@ -43,6 +43,9 @@ pub enum ArgumentError {
         "give exactly one of `targets` ([{{path, file_hash, ops}}]), `edits` ([{{path, file_hash, old_string, new_string}}]) and `ast` ({{ops: [{{pat, out}}], paths}})"
     )]
     Mode,
+    /// A read asks for more than one part.
+    #[error("give at most one of `block`, `symbol` and `outline`")]
+    Parts,
     /// The `Fs` is limited to another engine.
     #[error("this editor takes only {0}")]
     Engine(&'static str),
@@ -188,11 +191,7 @@ impl ReadRequest {
                 (Some(line), None, false) => Part::Block(line),
                 (None, Some(name), false) => Part::Symbol(name),
                 (None, None, true) => Part::Outline,
-                _ => return Err(ArgumentError::Value {
-                    key: "block",
-                    wanted: "left out if `symbol` or `outline` is given, and so must one of those",
-                }
-                .into()),
+                _ => return Err(ArgumentError::Parts.into()),
             };
             Ok(request.part(part).encoding(fields.optional_text("encoding")?.as_deref()))
         })?)

@@ -30,6 +30,10 @@ impl Parsed<'_> {
         match *self.0 {}
     }
 
+    pub fn is_decorated(&self, _: usize) -> bool {
+        match *self.0 {}
+    }
+
     pub fn review<'t>(&self, _: &Path, _: Splices<'t>, _: Repair) -> (Splices<'t>, Vec<String>) {
         match *self.0 {}
     }

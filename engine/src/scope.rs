@@ -33,7 +33,7 @@ pub(crate) struct Scope {
 
 impl Scope {
     pub fn new(reach: &Reach) -> Result<Self, ErrorKind> {
-        let root = attempt(Step::Resolve, || {
+        let root = attempt(Step::Root, || {
             fs::canonicalize(reach.root.as_deref().unwrap_or(Path::new(".")))
         })?;
         let compile = |patterns: &[String]| {

@@ -11,6 +11,7 @@ mod hazards;
 mod items;
 mod kinds;
 mod language;
+mod misparse;
 mod notes;
 mod outline;
 mod parse;
@@ -63,6 +64,11 @@ impl<'t> Parsed<'t> {
             Some(lines) => Ok(lines.clone()),
             None => self.blocks().at(line, self.text),
         }
+    }
+
+    /// Whether the code that starts on the line at `index` has a decorator or attribute above it.
+    pub(crate) fn is_decorated(&self, index: usize) -> bool {
+        self.blocks().is_decorated(index)
     }
 
     /// The file's functions, types and headings, in file order.

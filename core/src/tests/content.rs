@@ -14,6 +14,7 @@ fn the_replacement_is_exact() {
         ("a\nb\nc\n", "a\n", "x", "xb\nc\n"),
         ("a\nb\nc\n", "\nb", "", "a\nc\n"),
         ("a\nb\n", "b\n", "", "a\n"),
+        ("a\na\n", "a\na", "a", "a\n"),
         ("a\n", "a", "", "\n"),
         ("a\nb", "b", "", "a\n"),
         ("a\nb", "\nb", "", "a"),

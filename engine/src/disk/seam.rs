@@ -8,6 +8,7 @@ use super::DiskError;
 /// What a file-system call is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
+    Root,
     Resolve,
     Read,
     Lock,
@@ -27,6 +28,7 @@ impl Step {
     /// The Pi extension picks its advice by several of these phrases.
     fn action(self) -> &'static str {
         match self {
+            Self::Root => "cannot resolve the root folder",
             Self::Resolve => "cannot resolve target",
             Self::Read => "the file could not be read",
             Self::Lock => "cannot lock the file",

@@ -73,7 +73,7 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<String>
     notes.truncate(MAX_NOTES);
     if skipped > 0 {
         notes.push(format!(
-            "{skipped} source files were binary, in another encoding or unreadable, \
+            "{skipped} files were binary, unreadable, in another encoding or named in one, \
              and were left alone"
         ));
     }

@@ -30,7 +30,7 @@ pub(super) enum Lowering<'j> {
 /// What lowering learnt from the parser.
 #[derive(Default)]
 pub(super) struct Resolved<'t> {
-    parsed: Option<Parsed<'t>>,
+    pub parsed: Option<Parsed<'t>>,
     pub blocks: Vec<Range<usize>>,
 }
 

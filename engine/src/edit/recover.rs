@@ -1,10 +1,9 @@
 //! Recovering a job whose tag is stale. The core's rule decides; this adds what only the store and
 //! the parser can tell.
 
-use std::ops::Range;
 use std::path::Path;
 
-use hledit_core::{FileHash, LineNumber, Matches, RebaseError, Splices, Text};
+use hledit_core::{FileHash, LineNumber, Matches, RebaseError, Splice, Splices, Text};
 
 use super::Trust;
 use super::lower::{Lowering, Resolved};
@@ -24,7 +23,7 @@ pub(super) fn recover<'l>(
     let mut resolved = Resolved::default();
     let written = lowering.lower(path, snapshot, &mut resolved)?;
     let found = written.rebase(live).map_err(stale)?;
-    check_blocks(path, &resolved.blocks, &written, &found).map_err(stale)?;
+    check_blocks(path, &resolved, &written, &found).map_err(stale)?;
     warnings.extend(resolved.warnings());
     // If this is a retry, the live file has the first try as it was repaired, not as it was written.
     if let Some(repaired) = lowering.repaired(path, &written, resolved, trust) {
@@ -46,25 +45,28 @@ fn misses_occurrences(path: &Path, lowering: &Lowering, found: &Splices) -> bool
             .is_ok_and(|afresh| result(&afresh) != result(found))
 }
 
-/// A block with no closing line grows by lines put after it, which leave its own lines intact.
+/// A block can grow and leave its own lines intact: by lines put after it, if it has no closing line,
+/// and by a decorator, which a deletion would hand to the next item.
 fn check_blocks(
     path: &Path,
-    blocks: &[Range<usize>],
+    resolved: &Resolved,
     written: &Splices,
     found: &Splices,
 ) -> Result<(), RebaseError> {
-    let Some(parsed) = blocks.first().and_then(|_| Parsed::new(path, found.text()).ok()) else {
-        return Ok(());
-    };
-    for block in blocks {
+    let Some(before) = &resolved.parsed else { return Ok(()) };
+    let Ok(parsed) = Parsed::new(path, found.text()) else { return Ok(()) };
+    for block in &resolved.blocks {
         let splice = written.as_slice().partition_point(|splice| splice.old.end < block.end);
-        let end = found.as_slice()[splice].old.end;
+        let Splice { old, rows, .. } = &found.as_slice()[splice];
+        let end = old.end;
         let start = end
             .checked_sub(block.len())
             .filter(|&start| found.text().line(start) == written.text().line(block.start));
+        let gained_decorator =
+            |now: usize| parsed.is_decorated(now) && !before.is_decorated(block.start);
         if let Some(near) = start
             .and_then(|start| parsed.block(LineNumber::of(start)).ok())
-            .filter(|now| now.end > end)
+            .filter(|now| now.end > end || (rows.is_empty() && gained_decorator(now.start)))
         {
             return Err(RebaseError::Doubt { old: block.clone(), near });
         }

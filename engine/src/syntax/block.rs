@@ -13,6 +13,7 @@ use super::kinds::{
     is_void_element,
 };
 use super::language::Language;
+use super::misparse::Misparse;
 use super::parse::{Source, children, indent_of, lines_of};
 
 /// What may stand on a block's first line before it, and on its last line after it.
@@ -32,6 +33,9 @@ pub(super) struct Blocks {
     broken: HashSet<usize>,
     /// Where each here-document ends, by the line that it follows.
     heredocs: HashMap<usize, usize>,
+    /// The lines on which code starts that has a decoration above it.
+    decorated: HashSet<usize>,
+    misparse: Misparse,
 }
 
 #[derive(Clone, Debug)]
@@ -42,22 +46,13 @@ struct Extent {
 }
 
 impl Extent {
-    fn new(first: Node, last: Node) -> Self {
+    fn new(first: Node, last: Node, closed: bool) -> Self {
         Self {
             bytes: first.start_byte()..last.end_byte(),
             lines: lines_of(first).start..lines_of(last).end,
-            closed: !lacks_closer(last),
+            closed,
         }
     }
-}
-
-/// Whether the parser made up the bracket that ends `node`, so that its end is a guess.
-fn lacks_closer(node: Node) -> bool {
-    let last_child = |node: &Node<'_>| node.child_count().checked_sub(1);
-    std::iter::successors(Some(node), |node| node.child(last_child(node)?))
-        .take_while(Node::has_error)
-        .take(8)
-        .any(|node| node.is_missing() && node.kind() != ";")
 }
 
 impl Blocks {
@@ -69,30 +64,34 @@ impl Blocks {
             comment_ends: HashMap::new(),
             broken: HashSet::new(),
             heredocs: HashMap::new(),
+            decorated: HashSet::new(),
+            misparse: Misparse::of(source),
         };
         let mut pending = vec![source.tree.root_node()];
         while let Some(parent) = pending.pop() {
             blocks.broken.extend(parent.is_error().then(|| lines_of(parent).start));
             // The item that the decorations met next, going backwards, belong to.
             let mut item = None;
+            let mut next = None;
             // In Kotlin, a property's accessors stand after it.
             let mut last_accessor = None;
             for node in children(parent).into_iter().rev().filter(Node::is_named) {
                 if is_comment(node) {
                     blocks.comment_ends.insert(node.start_byte(), node.end_byte());
-                    offer(&mut blocks.comments, Extent::new(node, node));
+                    offer(&mut blocks.comments, Extent::new(node, node, true));
                 } else if is_decoration(source.language, node) {
-                    offer(&mut blocks.code, Extent::new(node, item.unwrap_or(node)));
+                    blocks.offer_code(node, item.unwrap_or(node), source);
+                    blocks.note_decorated(node, next.replace(node));
                 } else if node.kind() == "heredoc_body" {
                     blocks.heredocs.insert(lines_of(node).start, lines_of(node).end);
                 } else if !is_delimiter(node) && !node.byte_range().is_empty() {
-                    item = Some(node);
+                    (item, next) = (Some(node), Some(node));
                     if matches!(node.kind(), "getter" | "setter") {
                         last_accessor.get_or_insert(node);
                     } else if let Some(last) =
                         last_accessor.take().filter(|_| node.kind() == "property_declaration")
                     {
-                        offer(&mut blocks.code, Extent::new(node, last));
+                        blocks.offer_code(node, last, source);
                     }
                     let transparent = node.is_error()
                         || is_bare_list(source.language, node)
@@ -100,7 +99,7 @@ impl Blocks {
                             && is_void_element(node, &source.text))
                         || source.text_of(node).starts_with(['\r', '\n']);
                     if !transparent {
-                        blocks.offer_item(node);
+                        blocks.offer_item(node, source);
                     }
                     if transparent || (lines_of(node).len() > 1 && !is_literal(node)) {
                         pending.push(node);
@@ -111,9 +110,19 @@ impl Blocks {
         blocks
     }
 
+    fn offer_code(&mut self, first: Node, last: Node, source: &Source) {
+        let closed = !self.misparse.doubts_end(last, source);
+        offer(&mut self.code, Extent::new(first, last, closed));
+    }
+
+    fn note_decorated(&mut self, decoration: Node, next: Option<Node>) {
+        let line = next.map(|next| lines_of(next).start);
+        self.decorated.extend(line.filter(|&line| line > lines_of(decoration).start));
+    }
+
     /// Offers `node`, and if it has decorations inside it, what is left of it after each.
-    fn offer_item(&mut self, node: Node) {
-        offer(&mut self.code, Extent::new(node, node));
+    fn offer_item(&mut self, node: Node, source: &Source) {
+        self.offer_code(node, node, source);
         let language = self.language;
         let decorated = lines_of(node).len() > 1
             && node.child(0).is_some_and(|first| {
@@ -126,11 +135,16 @@ impl Blocks {
             if holds_decorations(language, child) { children(child) } else { vec![child] }
         });
         for part in parts.filter(|part| !is_comment(*part)) {
-            offer(&mut self.code, Extent::new(part, node));
+            self.offer_code(part, node, source);
+            self.note_decorated(node, Some(part));
             if !is_decoration(language, part) {
                 break;
             }
         }
+    }
+
+    pub(super) fn is_decorated(&self, index: usize) -> bool {
+        self.decorated.contains(&index)
     }
 
     /// The lines of the block that starts on `line`.
@@ -142,7 +156,10 @@ impl Blocks {
             return Err(SyntaxError::Broken(line));
         }
         let mut lines = self.trimmed(extent.lines.clone(), extent.bytes.end, text);
-        let shared = |index| SyntaxError::SharedLine { start: line, shared: LineNumber::of(index) };
+        let shared = |index| match self.misparse.covers(index) {
+            true => SyntaxError::Broken(line),
+            false => SyntaxError::SharedLine { start: line, shared: LineNumber::of(index) },
+        };
         let markers =
             if self.language.is(SupportLang::Markdown) { &['>', '\u{feff}'] } else { LIST_MARKERS };
         if !self.is_filler(text.start_of(index)..extent.bytes.start, markers, text) {

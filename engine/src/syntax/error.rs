@@ -31,10 +31,11 @@ pub(crate) enum SyntaxError {
     )]
     NoOutline(Language),
     #[error(
-        "no symbol is named {name:?}{}; `read --outline` lists the file's items",
-        list("; the closest: ", closest)
+        "no symbol is named {name:?}{}; {}",
+        list("; the closest: ", closest),
+        if *parses { "`read --outline` lists the file's items" } else { "part of the file does not parse, so look for it with `grep`" }
     )]
-    NoSymbol { name: String, closest: Vec<String> },
+    NoSymbol { name: String, closest: Vec<String>, parses: bool },
     #[error("`pat` is empty: give the code to find, as in `log($A)`")]
     EmptyPattern,
     #[error(

@@ -158,6 +158,13 @@ fn is_separator(token: &str) -> bool {
     matches!(token.trim(), "" | "," | ";" | "\\")
 }
 
+/// In Python's `d[1,]`, the comma makes the key a tuple.
+fn only_separates(token: Node, text: &str) -> bool {
+    let has_one_key = |parent: Node| parent.kind() == "subscript" && parent.child_count() == 5;
+    is_separator(text_of(token, text))
+        && !(token.kind() == "," && token.parent().is_some_and(has_one_key))
+}
+
 fn fit<'t>(
     (pattern, written): (&PatternNode, &str),
     found: &NodeMatch<'t, StrDoc<Language>>,
@@ -193,7 +200,7 @@ fn fit<'t>(
             if matches!(fit, Fit::Whole) {
                 fit = Fit::Drops(node);
             }
-        } else if !is_comment(node) && !node.is_extra() && !is_separator(text_of(node, text)) {
+        } else if !is_comment(node) && !node.is_extra() && !only_separates(node, text) {
             fit = Fit::Partial;
         }
         false

@@ -86,6 +86,23 @@ pub(super) fn is_bare_list(language: Language, node: Node) -> bool {
     lists.contains(&node.kind()) && node.child(0).is_some_and(|first| first.is_named())
 }
 
+/// Whether `node` is all of a body that has no room for more: one with no braces, or in Python one
+/// on its header's line.
+pub(super) fn is_lone_body(language: Language, node: Node) -> bool {
+    let statement = node.parent().filter(|it| it.kind() == "expression_statement").unwrap_or(node);
+    let Some(parent) = statement.parent() else { return false };
+    if is_bare_list(language, parent) {
+        let header = parent.prev_sibling().filter(|_| language.is(Python));
+        return header.is_some_and(|header| {
+            header.kind() == ":" && header.end_position().row == node.start_position().row
+        });
+    }
+    let is_field = |name| parent.child_by_field_name(name) == Some(statement);
+    let is_body = matches!(parent.kind(), "else_clause" | "control_structure_body")
+        || ["body", "consequence", "alternative"].into_iter().any(is_field);
+    is_body && parent.child(0).is_some_and(|first| first.kind() != "{")
+}
+
 /// Whether `node` is a decorator, attribute or annotation of what follows it.
 pub(super) fn is_decoration(language: Language, node: Node) -> bool {
     let decorations: &[&str] = match language.bundled() {

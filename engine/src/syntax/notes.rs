@@ -10,6 +10,8 @@ pub(super) struct Notes<'t> {
     pub(super) nested: Option<usize>,
     /// Where a bare name is a member's.
     pub(super) members: Vec<usize>,
+    /// The matches that were a whole body, and were given other than one statement.
+    pub(super) bodies: Vec<usize>,
 }
 
 impl Notes<'_> {
@@ -31,6 +33,12 @@ impl Notes<'_> {
                  so the rewrite dropped it"
             )
         });
-        nested.into_iter().chain(members).chain(dropped)
+        let bodies = self.bodies.iter().map(|line| {
+            format!(
+                "The match at old line {line} was a body with room for one statement, and `out` \
+                 is not one, so check what is inside the body now"
+            )
+        });
+        nested.into_iter().chain(members).chain(bodies).chain(dropped)
     }
 }

@@ -36,6 +36,8 @@ pub(super) struct Outline {
     items: Vec<Item>,
     /// Whether names are titles, in which a dot or a bracket is only text.
     prose: bool,
+    /// Whether the file has no error in which an item could hide.
+    parses: bool,
 }
 
 /// What the nodes at one depth of the walk take from those above and before them.
@@ -56,7 +58,8 @@ impl Outline {
             return Err(SyntaxError::NoOutline(language));
         }
         let prose = language.is(SupportLang::Markdown);
-        Ok(Self { items: if prose { sections(parsed) } else { definitions(parsed) }, prose })
+        let items = if prose { sections(parsed) } else { definitions(parsed) };
+        Ok(Self { items, prose, parses: !parsed.source.tree.root_node().has_error() })
     }
 
     pub(super) fn listed(self) -> Vec<Symbol> {
@@ -90,6 +93,7 @@ impl Outline {
             .ok_or_else(|| SyntaxError::NoSymbol {
                 name: excerpt(name),
                 closest: self.closest(&query),
+                parses: self.parses,
             })
     }
 

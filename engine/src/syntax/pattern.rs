@@ -75,6 +75,15 @@ pub(super) fn compile(written: &str, language: Language) -> Option<Pattern> {
     Some(pattern)
 }
 
+/// Whether the template `written` is not empty, and not several statements.
+pub(super) fn is_one_statement(written: &str, language: Language) -> bool {
+    let written = written.trim().trim_end_matches(';');
+    // A Python body takes all the statements on its line.
+    let may_be_several = written.contains('\n') || (written.contains(';') && !language.is(Python));
+    let is_one_node = || written.len() <= MAX_PATTERN_BYTES && compile(written, language).is_some();
+    !written.is_empty() && (!may_be_several || is_one_node())
+}
+
 /// For each line break of the template `written`, whether it is inside a string.
 pub(super) fn breaks_in_strings(written: &str, language: Language) -> Vec<bool> {
     let fragment = language.pre_process_pattern(written);

@@ -1,15 +1,15 @@
-//! Python that tree-sitter accepts and Python does not: stray indentation and missing parts.
+//! Python that tree-sitter accepts and Python does not: stray indentation or line breaks, and missing parts.
 
 use tree_sitter::Node;
 
-use super::kinds::is_comment;
+use super::kinds::{is_comment, is_string};
 use super::parse::{Source, children, lines_of};
 
 /// The indexes of the lines that do not parse, and of those with a `return` outside any function.
 ///
 /// Only statements are visited, and none inside an error node.
 pub(super) fn faults(source: &Source) -> (Vec<usize>, Vec<usize>) {
-    let (mut faults, mut returns) = (Vec::new(), Vec::new());
+    let (mut faults, mut breaks, mut returns) = (Vec::new(), Vec::new(), Vec::new());
     let mut blame = |node: Node| faults.push(lines_of(node).start);
     let root = source.tree.root_node();
     // Each node comes with the margin of the statement that it is, or is a part of.
@@ -40,6 +40,7 @@ pub(super) fn faults(source: &Source) -> (Vec<usize>, Vec<usize>) {
             if own != expected {
                 blame(part);
             }
+            breaks.extend(stray_break(part, source));
             if has_body(part) {
                 pending.push((part, own, in_function || part.kind() == "function_definition"));
             } else if !in_function && part.kind() == "return_statement" {
@@ -47,7 +48,40 @@ pub(super) fn faults(source: &Source) -> (Vec<usize>, Vec<usize>) {
             }
         }
     }
+    faults.extend(breaks);
     (faults, returns)
+}
+
+/// The index of a line that ends, outside any bracket, in the middle of `statement` or its header.
+fn stray_break(statement: Node, source: &Source) -> Option<usize> {
+    let is_open = |node: &Node| {
+        let is_body = matches!(node.kind(), "block" | "decorated_definition");
+        lines_of(*node).len() > 1 && !is_body && !is_string(*node) && !node.has_error()
+    };
+    let mut pending = Vec::from_iter(Some(statement).filter(is_open));
+    while let Some(node) = pending.pop() {
+        let (parts, mut depth) = (children(node), 0);
+        for (index, &part) in parts.iter().enumerate() {
+            match part.kind() {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                ":" if depth == 0 && has_body(node) => break,
+                _ => {}
+            }
+            if depth > 0 {
+                continue;
+            }
+            pending.extend(Some(part).filter(is_open));
+            let gap = parts
+                .get(index + 1)
+                .and_then(|next| source.text.get(part.end_byte()..next.start_byte()));
+            let is_break = |line: &str| line.ends_with('\n') && !line.trim_end().ends_with('\\');
+            if gap.is_some_and(|gap| gap.split_inclusive('\n').any(is_break)) {
+                return Some(lines_of(part).end - 1);
+            }
+        }
+    }
+    None
 }
 
 fn has_body(node: Node) -> bool {

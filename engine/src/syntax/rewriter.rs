@@ -7,15 +7,16 @@ use std::ops::Range;
 use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{AstGrep, Matcher, Pattern};
+use ast_grep_language::SupportLang;
 use hledit_core::{Splices, Text, View, excerpt};
 
 use super::error::SyntaxError;
 use super::fit::Match;
-use super::kinds::{is_free_name, is_member_name};
+use super::kinds::{is_free_name, is_lone_body, is_member_name};
 use super::language::Language;
 use super::notes::Notes;
 use super::parse::{Budget, Source, Unparsed, walk};
-use super::pattern::{MAX_PATTERN_BYTES, breaks_in_strings, compile, may_match};
+use super::pattern::{MAX_PATTERN_BYTES, breaks_in_strings, compile, is_one_statement, may_match};
 use super::template::{Output, Replaced, Template};
 
 /// ast-grep recurses over the code that a repeated metavariable compares.
@@ -41,6 +42,8 @@ struct Compiled {
     pattern: Pattern,
     /// For each line break of the template, whether it is inside a string.
     in_string: Vec<bool>,
+    /// Whether the template may be several statements, or none.
+    outgrows_body: bool,
 }
 
 impl Rewriter {
@@ -140,7 +143,8 @@ impl Op {
             match self.template.metavariables().find(|used| !bound.contains(used.name.as_str())) {
                 None => {
                     let in_string = breaks_in_strings(&self.out, language);
-                    self.compiled.insert(language, Compiled { pattern, in_string });
+                    let outgrows_body = !is_one_statement(&self.out, language);
+                    self.compiled.insert(language, Compiled { pattern, in_string, outgrows_body });
                 }
                 some => unbound = some,
             }
@@ -162,7 +166,7 @@ impl Op {
         budget: Budget,
         warnings: &mut Vec<String>,
     ) -> Result<Option<(String, Vec<Replaced>)>, SyntaxError> {
-        let Some(Compiled { pattern, in_string }) =
+        let Some(Compiled { pattern, in_string, outgrows_body }) =
             self.compiled.get(&language).filter(|it| may_match(&it.pattern.node, text))
         else {
             return Ok(None);
@@ -181,12 +185,17 @@ impl Op {
         let (mut output, mut notes) = (Output::new(text), Notes::default());
         // The last match, and the parts of it that the template kept.
         let (mut last, mut kept) = (None::<Range<usize>>, Vec::<Range<usize>>::new());
+        let mut previous_kind = "";
         for node in document.root().dfs() {
             let (bytes, inner) = (node.range(), node.get_inner_node());
             let is_name = name.is_some() && text.get(bytes.clone()) == name;
             let is_nested = last.as_ref().is_some_and(|last| bytes.start < last.end);
-            if is_name && is_member_name(inner) {
+            let follows_dot = std::mem::replace(&mut previous_kind, inner.kind()) == ".";
+            // In the tokens of a Rust macro, only the dot marks a member.
+            if is_name && (is_member_name(inner) || (follows_dot && language.is(SupportLang::Rust)))
+            {
                 notes.members.push(inner.start_position().row + 1);
+                continue;
             }
             let is_candidate = (is_name && is_free_name(inner))
                 || kinds.as_ref().is_none_or(|kinds| kinds.contains(node.kind_id().into()));
@@ -204,6 +213,9 @@ impl Op {
             if is_nested {
                 notes.nested = Some(inner.start_position().row + 1);
                 continue;
+            }
+            if *outgrows_body && is_lone_body(language, inner) {
+                notes.bodies.push(inner.start_position().row + 1);
             }
             // A match never takes the last line break.
             let replaced =

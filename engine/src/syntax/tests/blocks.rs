@@ -73,6 +73,36 @@ fn a_block_with_no_closer_does_not_take_the_rest_of_the_file() {
 }
 
 #[test]
+fn an_end_that_error_recovery_moved_is_not_trusted() {
+    let broken = Err(SyntaxError::Broken(LineNumber::of(0)));
+    let swallows = "extern int a (int x)\n     __THROW __nonnull ((1, 4));\n\n\
+        extern int b (int x)\n     __THROW __nonnull ((1));\n\nint c (void)\n{\n}\n";
+    assert_eq!(blocks("a.h", swallows)[0], broken);
+    assert_eq!(blocks("a.c", "int a = b\n    int c;\n")[0], broken);
+}
+
+#[test]
+fn an_error_between_braces_leaves_the_end_known() {
+    assert_eq!(blocks("a.c", "int f() {\n  g(1; ;\n  h();\n}\nint x;\n")[0], Ok(0..4));
+    assert_eq!(blocks("a.rs", "fn f() {\n    let = ;\n    g();\n}\nfn g() {}\n")[0], Ok(0..4));
+    assert_eq!(blocks("a.c", "void f() {\n  int a = b\n  int c;\n}\n")[1], Ok(1..2));
+}
+
+#[test]
+fn decorated_lines_are_known() {
+    for (name, content, want) in [
+        ("a.rs", "#[a]\n// c\n#[b]\nfn f() {}\n#[c] fn g() {}\nfn h() {}\n", &[2, 3][..]),
+        ("a.py", "@a\n@b\ndef f(): pass\ndef g(): pass\n", &[1, 2]),
+        ("a.java", "class A {\n@A\npublic void f() {\n}\n@B void g() {\n}\n}\n", &[2]),
+    ] {
+        let text = text(content);
+        let parsed = Parsed::new(Path::new(name), &text).unwrap();
+        let found = (0..text.line_count()).filter(|&index| parsed.is_decorated(index));
+        assert_eq!(found.collect::<Vec<_>>(), want, "{name}");
+    }
+}
+
+#[test]
 fn deep_nesting_is_walked_without_recursion() {
     let found = blocks("a.json", &("[\n".repeat(50_000) + &"]\n".repeat(50_000)));
     assert_eq!(found[49_999], Ok(49_999..50_001));

@@ -96,7 +96,7 @@ fn texts_that_a_scanner_cannot_take_are_skipped() {
 }
 
 #[test]
-fn python_indentation_is_checked() {
+fn python_layout_is_checked() {
     let file = "def f():\n    a = 1\n    if a:\n        b = 2\n    else:\n        b = 3\n";
     for (ops, line) in [
         ("insert after 2:\n+      c = 1", 3),
@@ -105,6 +105,10 @@ fn python_indentation_is_checked() {
         ("insert head:\n+if a: b\n+    c", 2),
         ("insert head:\n+try:\n+    a", 1),
         ("insert after 2:\n+\tc = 1", 3),
+        ("replace 2:\n+    a =\n+    c = 1", 2),
+        ("replace 2:\n+    a = 1 + # one\n+        2", 2),
+        ("replace 3:\n+    if (a) and\n+       c:", 3),
+        ("insert head:\n+import\n+a", 1),
         ("delete 4", 3),
         ("delete 6", 5),
         ("delete 1", 1),
@@ -123,6 +127,9 @@ fn odd_but_valid_python_raises_no_alarm() {
         "\u{c}\ndef f():\n\tx = (1,\n2)\n\treturn x",
         "match a:\n    # comment\n    case 1:\n        pass\n    case _: pass",
         "if a:\n    # comment \\\n    b\n    c",
+        "a = 'b' \\\n  'c' + \\\r\n  f(1,\n2)[3:\n4].d",
+        "from a import (b, # c\n  d)\nwith (a as b,\n  c): x = '''\n'''",
+        "@a(1,\n  2) # c\n\ndef f(a,\n  b) -> T[\n  c]: # d\n  pass",
         "try:\n    a\nexcept* E:\n    b",
         "class A:\n    @a\n    # comment\n    def f(): ...",
     ] {

@@ -187,6 +187,7 @@ fn code_that_the_pattern_leaves_out_makes_it_no_match() {
     for (name, pat, whole, longer) in [
         ("a.py", "$S[:]", "s[:]", "s[:3]"),
         ("a.py", "$S[:]", "s[:]", "s[::]"),
+        ("a.py", "d[$K]", "d[1]", "d[1,]"),
         ("a.py", "$_[$_:]", "s[1:]", "s[1:n]"),
         ("a.py", "f($A == $A)", "f(a.b == a.b)", "f(a == a == a)"),
         ("a.py", "f($$$, x)", "f(a, b, x,)", "f(a, x, b)"),
@@ -233,7 +234,10 @@ fn code_that_the_pattern_leaves_out_makes_it_no_match() {
 fn a_bare_name_is_renamed_wherever_it_is_no_member() {
     for (name, content) in [
         ("a.ts", "class Old {}\nlet x: Old = new Old(y.Old_, 'Old_');\n"),
-        ("a.rs", "struct Old;\nimpl Old { fn f(x: Old) { m!(Old); Old::new(x.Old_); } }\n"),
+        (
+            "a.rs",
+            "struct Old;\nimpl Old { fn f(x: Old) { m!(Old, x.Old_(), 0..Old); Old::new(x.Old_); } }\n",
+        ),
         ("a.go", "package a\ntype Old struct{ next *Old }\n// Old_\n"),
         ("a.java", "class Old { Old a = new Old(); }\n"),
         ("a.cpp", "struct Old { Old *p; };\nint y = Old::f();\n"),
@@ -261,6 +265,29 @@ fn text_that_is_not_a_node_must_match_too() {
 }
 
 /// Ops in one call give what they give one call at a time.
+#[test]
+fn a_body_that_cannot_hold_the_template_is_pointed_out() {
+    let warns = |name, content, pat, out| {
+        let (mut rewriter, mut warnings) = (Rewriter::new([(pat, out)]).unwrap(), Vec::new());
+        rewriter.prepare(&[language(name)]).unwrap();
+        assert!(rewriter.rewrite(language(name), &text(content), &mut warnings).unwrap().is_some());
+        warnings.concat().contains("room for one statement")
+    };
+    for (name, lone, roomy, pat, out) in [
+        ("a.py", "if a: f(1)\n", "if a:\n  f(1)\n", "f($A)", "g($A)\nh($A)"),
+        ("a.js", "if (a) f(1);\n", "if (a) { f(1); }\n", "f($A)", "g($A); h($A)"),
+        ("a.js", "if (a) b(); else f(1);\n", "f(1);\n", "f($A);", ""),
+        ("a.c", "void m() { while (a)\n f(1); }\n", "void m() { f(1); }\n", "f($A);", "g();\nh();"),
+        ("a.rb", "f(1) if a\n", "if a\n  f(1)\nend\n", "f($A)", "g\nh"),
+        ("a.kt", "fun m() { if (a) f(1) }\n", "fun m() { if (a) { f(1) } }\n", "f($A)", "g()\nh()"),
+    ] {
+        let found = [warns(name, lone, pat, out), warns(name, roomy, pat, out)];
+        assert_eq!(found, [true, false], "{lone}");
+        assert!(!warns(name, lone, pat, "g(\n  $A\n)"), "{lone}");
+    }
+    assert!(!warns("a.py", "if a: f(1)\n", "f($A)", "g(); h()"));
+}
+
 #[test]
 fn ops_compose() {
     let ops = [

@@ -95,6 +95,15 @@ fn a_miss_names_the_closest_first() {
 }
 
 #[test]
+fn a_miss_says_when_the_file_does_not_parse() {
+    for (content, hint) in [("int a;\n", "--outline"), ("int a(;\n", "does not parse")] {
+        let text = text(content);
+        let miss = Parsed::new(Path::new("a.c"), &text).unwrap().symbol("b").unwrap_err();
+        assert!(miss.to_string().contains(hint), "{miss}");
+    }
+}
+
+#[test]
 fn other_languages_say_so() {
     let error = find("a.lua", "f").unwrap_err();
     assert_eq!(error.code(), "block");
