@@ -11,7 +11,7 @@ mod hazards;
 mod items;
 mod kinds;
 mod language;
-mod misparse;
+mod layout;
 mod notes;
 mod outline;
 mod parse;

@@ -54,21 +54,22 @@ fn check_blocks(
     found: &Splices,
 ) -> Result<(), RebaseError> {
     let Some(before) = &resolved.parsed else { return Ok(()) };
-    let Ok(parsed) = Parsed::new(path, found.text()) else { return Ok(()) };
+    let (snapshot, live) = (written.text(), found.text());
+    let Ok(parsed) = Parsed::new(path, live) else { return Ok(()) };
     for block in &resolved.blocks {
         let splice = written.as_slice().partition_point(|splice| splice.old.end < block.end);
         let Splice { old, rows, .. } = &found.as_slice()[splice];
         let end = old.end;
-        let start = end
-            .checked_sub(block.len())
-            .filter(|&start| found.text().line(start) == written.text().line(block.start));
-        let gained_decorator =
-            |now: usize| parsed.is_decorated(now) && !before.is_decorated(block.start);
-        if let Some(near) = start
-            .and_then(|start| parsed.block(LineNumber::of(start)).ok())
-            .filter(|now| now.end > end || (rows.is_empty() && gained_decorator(now.start)))
-        {
-            return Err(RebaseError::Doubt { old: block.clone(), near });
+        let is_first_line = |&start: &usize| live.line(start) == snapshot.line(block.start);
+        let Some(start) = end.checked_sub(block.len()).filter(is_first_line) else { continue };
+        let now = parsed.block(LineNumber::of(start)).ok();
+        // If the other writer broke the syntax, any new line below may be the block's.
+        let has_grown = now
+            .as_ref()
+            .map_or_else(|| live.line(end) != snapshot.line(block.end), |now| now.end > end);
+        let gained_decorator = parsed.is_decorated(start) && !before.is_decorated(block.start);
+        if has_grown || (rows.is_empty() && gained_decorator) {
+            return Err(RebaseError::Doubt { old: block.clone(), near: now.unwrap_or(start..end) });
         }
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! The block that starts on each line.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -13,12 +14,15 @@ use super::kinds::{
     is_void_element,
 };
 use super::language::Language;
-use super::misparse::Misparse;
+use super::layout;
 use super::parse::{Source, children, indent_of, lines_of};
 
 /// What may stand on a block's first line before it, and on its last line after it.
 const LIST_MARKERS: &[char] = &[',', '|', '\u{feff}'];
 const SEPARATORS: &[char] = &[',', ';'];
+
+/// How many lines may have their layout checked, so that many nested blocks cost no square.
+const MAX_CHECKED_LINES: usize = 1 << 24;
 
 /// Made in one walk, so that a look-up does not depend on the depth of the tree.
 pub(super) struct Blocks {
@@ -29,13 +33,16 @@ pub(super) struct Blocks {
     comments: HashMap<usize, Extent>,
     /// Where each comment ends, by the byte at which it starts.
     comment_ends: HashMap<usize, usize>,
+    /// The lines that start inside a comment.
+    in_comment: HashSet<usize>,
     /// The lines on which an error node starts.
     broken: HashSet<usize>,
     /// Where each here-document ends, by the line that it follows.
     heredocs: HashMap<usize, usize>,
     /// The lines on which code starts that has a decoration above it.
     decorated: HashSet<usize>,
-    misparse: Misparse,
+    /// `None` if the file has no error; else how many more lines may have their layout checked.
+    checks_left: Option<Cell<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,16 +50,27 @@ struct Extent {
     bytes: Range<usize>,
     lines: Range<usize>,
     closed: bool,
+    has_error: bool,
 }
 
 impl Extent {
-    fn new(first: Node, last: Node, closed: bool) -> Self {
+    fn new(first: Node, last: Node) -> Self {
         Self {
             bytes: first.start_byte()..last.end_byte(),
             lines: lines_of(first).start..lines_of(last).end,
-            closed,
+            closed: !lacks_closer(last),
+            has_error: last.has_error(),
         }
     }
+}
+
+/// Whether the parser made up the bracket that ends `node`, so that its end is a guess.
+fn lacks_closer(node: Node) -> bool {
+    let last_child = |node: &Node<'_>| node.child_count().checked_sub(1);
+    std::iter::successors(Some(node), |node| node.child(last_child(node)?))
+        .take_while(Node::has_error)
+        .take(8)
+        .any(|node| node.is_missing() && node.kind() != ";")
 }
 
 impl Blocks {
@@ -62,10 +80,11 @@ impl Blocks {
             code: HashMap::new(),
             comments: HashMap::new(),
             comment_ends: HashMap::new(),
+            in_comment: HashSet::new(),
             broken: HashSet::new(),
             heredocs: HashMap::new(),
             decorated: HashSet::new(),
-            misparse: Misparse::of(source),
+            checks_left: source.tree.root_node().has_error().then(|| MAX_CHECKED_LINES.into()),
         };
         let mut pending = vec![source.tree.root_node()];
         while let Some(parent) = pending.pop() {
@@ -78,9 +97,10 @@ impl Blocks {
             for node in children(parent).into_iter().rev().filter(Node::is_named) {
                 if is_comment(node) {
                     blocks.comment_ends.insert(node.start_byte(), node.end_byte());
-                    offer(&mut blocks.comments, Extent::new(node, node, true));
+                    blocks.in_comment.extend(lines_of(node).skip(1));
+                    offer(&mut blocks.comments, Extent::new(node, node));
                 } else if is_decoration(source.language, node) {
-                    blocks.offer_code(node, item.unwrap_or(node), source);
+                    offer(&mut blocks.code, Extent::new(node, item.unwrap_or(node)));
                     blocks.note_decorated(node, next.replace(node));
                 } else if node.kind() == "heredoc_body" {
                     blocks.heredocs.insert(lines_of(node).start, lines_of(node).end);
@@ -91,7 +111,7 @@ impl Blocks {
                     } else if let Some(last) =
                         last_accessor.take().filter(|_| node.kind() == "property_declaration")
                     {
-                        blocks.offer_code(node, last, source);
+                        offer(&mut blocks.code, Extent::new(node, last));
                     }
                     let transparent = node.is_error()
                         || is_bare_list(source.language, node)
@@ -99,7 +119,7 @@ impl Blocks {
                             && is_void_element(node, &source.text))
                         || source.text_of(node).starts_with(['\r', '\n']);
                     if !transparent {
-                        blocks.offer_item(node, source);
+                        blocks.offer_item(node);
                     }
                     if transparent || (lines_of(node).len() > 1 && !is_literal(node)) {
                         pending.push(node);
@@ -110,19 +130,14 @@ impl Blocks {
         blocks
     }
 
-    fn offer_code(&mut self, first: Node, last: Node, source: &Source) {
-        let closed = !self.misparse.doubts_end(last, source);
-        offer(&mut self.code, Extent::new(first, last, closed));
-    }
-
     fn note_decorated(&mut self, decoration: Node, next: Option<Node>) {
         let line = next.map(|next| lines_of(next).start);
         self.decorated.extend(line.filter(|&line| line > lines_of(decoration).start));
     }
 
     /// Offers `node`, and if it has decorations inside it, what is left of it after each.
-    fn offer_item(&mut self, node: Node, source: &Source) {
-        self.offer_code(node, node, source);
+    fn offer_item(&mut self, node: Node) {
+        offer(&mut self.code, Extent::new(node, node));
         let language = self.language;
         let decorated = lines_of(node).len() > 1
             && node.child(0).is_some_and(|first| {
@@ -135,7 +150,7 @@ impl Blocks {
             if holds_decorations(language, child) { children(child) } else { vec![child] }
         });
         for part in parts.filter(|part| !is_comment(*part)) {
-            self.offer_code(part, node, source);
+            offer(&mut self.code, Extent::new(part, node));
             self.note_decorated(node, Some(part));
             if !is_decoration(language, part) {
                 break;
@@ -156,22 +171,30 @@ impl Blocks {
             return Err(SyntaxError::Broken(line));
         }
         let mut lines = self.trimmed(extent.lines.clone(), extent.bytes.end, text);
-        let shared = |index| match self.misparse.covers(index) {
-            true => SyntaxError::Broken(line),
-            false => SyntaxError::SharedLine { start: line, shared: LineNumber::of(index) },
-        };
+        let code_end = lines.end;
+        while let Some(&end) = self.heredocs.get(&(lines.end - 1)).filter(|&&end| end > lines.end) {
+            lines.end = end;
+        }
+        if !self.is_certain(&lines, extent.has_error, text) {
+            return Err(SyntaxError::Broken(line));
+        }
+        let shared = |index| SyntaxError::SharedLine { start: line, shared: LineNumber::of(index) };
         let markers =
             if self.language.is(SupportLang::Markdown) { &['>', '\u{feff}'] } else { LIST_MARKERS };
         if !self.is_filler(text.start_of(index)..extent.bytes.start, markers, text) {
             return Err(shared(index));
         }
-        if !self.is_filler(extent.bytes.end..text.start_of(lines.end), SEPARATORS, text) {
-            return Err(shared(lines.end - 1));
-        }
-        while let Some(&end) = self.heredocs.get(&(lines.end - 1)).filter(|&&end| end > lines.end) {
-            lines.end = end;
+        if !self.is_filler(extent.bytes.end..text.start_of(code_end), SEPARATORS, text) {
+            return Err(shared(code_end - 1));
         }
         Ok(lines)
+    }
+
+    fn is_certain(&self, lines: &Range<usize>, has_error: bool, text: &Text) -> bool {
+        self.checks_left.as_ref().is_none_or(|left| {
+            left.set(left.get().saturating_sub(lines.len()));
+            left.get() > 0 && layout::confirms(lines, has_error, text, &self.in_comment)
+        })
     }
 
     /// A node that no token closes takes in the blank lines and comments after it, and perhaps the

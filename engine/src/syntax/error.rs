@@ -24,7 +24,9 @@ pub(crate) enum SyntaxError {
         "the block that starts on line {start} shares line {shared} with other code: {BY_NUMBER}"
     )]
     SharedLine { start: LineNumber, shared: LineNumber },
-    #[error("the code that starts on line {0} does not parse, so its end is unknown: {BY_NUMBER}")]
+    #[error(
+        "the file does not parse, and the end of the code that starts on line {0} is in doubt: {BY_NUMBER}"
+    )]
     Broken(LineNumber),
     #[error(
         "symbols and outlines are not available for {0}: find the line with `grep`, then use `read --block N`"

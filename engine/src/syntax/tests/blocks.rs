@@ -78,12 +78,34 @@ fn an_end_that_error_recovery_moved_is_not_trusted() {
     let swallows = "extern int a (int x)\n     __THROW __nonnull ((1, 4));\n\n\
         extern int b (int x)\n     __THROW __nonnull ((1));\n\nint c (void)\n{\n}\n";
     assert_eq!(blocks("a.h", swallows)[0], broken);
-    assert_eq!(blocks("a.c", "int a = b\n    int c;\n")[0], broken);
+    for (name, content) in [
+        ("a.c", "int a = b\n    int c;\n"),
+        ("a.cpp", "struct B {\n  int x;\n}\n\nint g() {\n  return 1;\n}\n"),
+        ("a.py", "def f():\n    a(1\n\ndef g():\n    b()\n"),
+        ("a.py", "if x:\n    a()\nelse\n    b()\nc()\n"),
+        ("a.rs", "fn f() {\n    a(\"x);\n}\n\nfn g() {\n    b(\"y\");\n}\n"),
+        ("a.js", "function f() {\n  if (a)\n    b()\n  }\n}\n"),
+        ("a.go", "func f()\n\ta()\n}\n"),
+    ] {
+        assert_eq!(blocks(name, content)[0], broken, "{content}");
+    }
+    for content in [
+        "fn f() {\n    foo(a)\n    bar(b);\n}\n",
+        "impl A {\n    fn f() {\n        if x {\n            a();\n    }\n    fn g() {}\n}\n",
+        "fn f() {\n    if x {\n        a();\n}\n",
+    ] {
+        let broken = Err(SyntaxError::Broken(LineNumber::of(1)));
+        assert_eq!(blocks("a.rs", content)[1], broken, "{content}");
+    }
 }
 
 #[test]
-fn an_error_between_braces_leaves_the_end_known() {
-    assert_eq!(blocks("a.c", "int f() {\n  g(1; ;\n  h();\n}\nint x;\n")[0], Ok(0..4));
+fn an_error_leaves_the_end_known_if_the_indentation_agrees() {
+    let function = "static int\nf()\n{\n  g(1; ;\n#if A\nerror:\n#endif\n\th();\n}\nint x;\n";
+    assert_eq!(blocks("a.c", function)[0], Ok(0..9));
+    assert_eq!(blocks("a.py", "@a\ndef f():\n    b = = 1\n\ndef g(): pass\n")[0], Ok(0..3));
+    assert_eq!(blocks("a.c", "int a;\n/* One,\n   two. */\nint b(;\n")[0], Ok(0..1));
+    assert_eq!(blocks("a.toml", "[a]\nb = 1\n[c]\nd = = 2\n")[0], Ok(0..2));
     assert_eq!(blocks("a.rs", "fn f() {\n    let = ;\n    g();\n}\nfn g() {}\n")[0], Ok(0..4));
     assert_eq!(blocks("a.c", "void f() {\n  int a = b\n  int c;\n}\n")[1], Ok(1..2));
 }
