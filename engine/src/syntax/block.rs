@@ -11,7 +11,7 @@ use tree_sitter::Node;
 use super::error::SyntaxError;
 use super::kinds::{
     holds_decorations, is_bare_list, is_comment, is_decoration, is_delimiter, is_literal,
-    is_void_element,
+    is_stray_keyword, is_void_element,
 };
 use super::language::Language;
 use super::layout;
@@ -106,6 +106,9 @@ impl Blocks {
                     blocks.heredocs.insert(lines_of(node).start, lines_of(node).end);
                 } else if !is_delimiter(node) && !node.byte_range().is_empty() {
                     (item, next) = (Some(node), Some(node));
+                    if is_stray_keyword(node, &source.text) {
+                        blocks.checks_left = Some(MAX_CHECKED_LINES.into());
+                    }
                     if matches!(node.kind(), "getter" | "setter") {
                         last_accessor.get_or_insert(node);
                     } else if let Some(last) =

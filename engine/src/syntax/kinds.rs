@@ -35,6 +35,12 @@ pub(super) fn is_void_element(node: Node, source: &str) -> bool {
     name.is_some_and(|name| VOID.iter().any(|void| name.eq_ignore_ascii_case(void)))
 }
 
+/// Whether `node` is a shell keyword that was read as a command, which shows an unreported error.
+pub(super) fn is_stray_keyword(node: Node, source: &str) -> bool {
+    let is_keyword = |text| matches!(text, "done" | "else" | "esac" | "fi" | "}");
+    node.kind() == "command" && source.get(node.byte_range()).is_some_and(is_keyword)
+}
+
 /// Whether the lines inside `node` are text and not code.
 pub(super) fn is_literal(node: Node) -> bool {
     let kind = node.kind();

@@ -85,6 +85,7 @@ fn an_end_that_error_recovery_moved_is_not_trusted() {
         ("a.py", "if x:\n    a()\nelse\n    b()\nc()\n"),
         ("a.rs", "fn f() {\n    a(\"x);\n}\n\nfn g() {\n    b(\"y\");\n}\n"),
         ("a.js", "function f() {\n  if (a)\n    b()\n  }\n}\n"),
+        ("a.sh", "f()\n  if a; then\n    b\n  fi\n}\n"),
         ("a.go", "func f()\n\ta()\n}\n"),
     ] {
         assert_eq!(blocks(name, content)[0], broken, "{content}");
