@@ -140,14 +140,17 @@ fn run_batch(path: &Path, request: &[u8], mode: BatchMode) -> Result<BatchReport
         writable?;
         return Ok(BatchReport::new(&splices, &rewrite, mode, *revision));
     }
-    let hash = || check_proof().map(|()| Revision::of_pieces(rewrite.pieces()));
-    let (staged, new_revision) = thread::scope(|scope| {
-        let hashing =
-            is_large.then(|| thread::Builder::new().spawn_scoped(scope, hash).ok()).flatten();
-        let staged = file.stage(rewrite.pieces().map(str::as_bytes));
-        (staged, hashing.and_then(|thread| thread.join().ok()).unwrap_or_else(hash))
+    let new_revision = LazyLock::new(|| Revision::of_pieces(rewrite.pieces()));
+    let staged = thread::scope(|scope| {
+        if is_large {
+            // These only fill the two cells, so a thread that cannot start costs nothing but time.
+            _ = thread::Builder::new().spawn_scoped(scope, check_proof);
+            _ = thread::Builder::new().spawn_scoped(scope, || *new_revision);
+        }
+        file.stage(rewrite.pieces().map(str::as_bytes))
     });
-    let report = BatchReport::new(&splices, &rewrite, mode, new_revision?);
+    check_proof()?;
+    let report = BatchReport::new(&splices, &rewrite, mode, *new_revision);
     match file.install(staged?, text.as_str().as_bytes()) {
         // The response has no field for a folder that did not sync, and the edit is made.
         Ok(_durability) => Ok(report),
