@@ -19,7 +19,13 @@ impl Revision {
 
     /// The revision of `pieces` laid end to end.
     pub fn of_pieces(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        Self(pieces.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize().into())
+        let hasher = pieces.into_iter().fold(Sha256::new(), Sha256::chain_update);
+        Self::from_digest(hasher.finalize().into())
+    }
+
+    /// The revision of bytes whose SHA-256 the caller has computed.
+    pub fn from_digest(sha256: [u8; 32]) -> Self {
+        Self(sha256)
     }
 
     /// Reads the exact written form.

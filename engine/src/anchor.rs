@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use std::{fs, thread};
 
 use hledit_core::{
-    BatchError, BatchReport, BatchRequest, LineNumber, Page, PageScan, Pattern, PatternError,
-    Revision, Text, TextError, excerpt, response_line,
+    BatchError, BatchReport, BatchRequest, LineNumber, Page, PageScan, Pattern, PatternError, Text,
+    TextError, excerpt, response_line,
 };
 pub use hledit_core::{BatchMode, MAX_BATCH_BYTES};
 use serde::Serialize;
 
+use crate::digest;
 use crate::disk::seam::{Step, attempt};
 use crate::disk::{Access, DiskError, HASH_ASIDE_BYTES, Held, Source, check_size};
 use crate::request::Search;
@@ -112,7 +113,7 @@ fn run_batch(path: &Path, request: &[u8], mode: BatchMode) -> Result<BatchReport
     let mut file =
         Held::open(&path, if mode == BatchMode::Check { Access::Preview } else { Access::Write })?;
     let text = Text::new(file.read()?)?;
-    let revision = LazyLock::new(|| Revision::of(text.as_str()));
+    let revision = LazyLock::new(|| digest::of(text.as_str()));
     let (claimed, is_large) = (request.claimed_revision(), text.as_str().len() >= HASH_ASIDE_BYTES);
     let check_proof = || match claimed {
         Some(claimed) if claimed != *revision => {
@@ -140,7 +141,7 @@ fn run_batch(path: &Path, request: &[u8], mode: BatchMode) -> Result<BatchReport
         writable?;
         return Ok(BatchReport::new(&splices, &rewrite, mode, *revision));
     }
-    let new_revision = LazyLock::new(|| Revision::of_pieces(rewrite.pieces()));
+    let new_revision = LazyLock::new(|| digest::of_pieces(rewrite.pieces()));
     let staged = thread::scope(|scope| {
         if is_large {
             // These only fill the two cells, so a thread that cannot start costs nothing but time.
@@ -155,8 +156,7 @@ fn run_batch(path: &Path, request: &[u8], mode: BatchMode) -> Result<BatchReport
         // The response has no field for a folder that did not sync, and the edit is made.
         Ok(_durability) => Ok(report),
         Err(DiskError::Changed) => {
-            let current =
-                Source::open(&path).and_then(|source| source.read()).ok().map(Revision::of);
+            let current = Source::open(&path).and_then(|source| source.read()).ok().map(digest::of);
             Err(BatchError::SourceChanged { current }.into())
         }
         Err(error) => Err(error.into()),

@@ -8,9 +8,9 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use hledit_core::Revision;
 use serde::{Deserialize, Serialize};
 
+use crate::digest;
 use crate::disk::seam::{Step, attempt};
 use crate::disk::{Access, DiskError, Durability, Held, Staged, platform, unique_name};
 use crate::error::{Error, ErrorKind};
@@ -43,13 +43,13 @@ struct Blob {
 
 impl Blob {
     fn of(bytes: &[u8]) -> Self {
-        Self { sha256: Revision::of(bytes).hex(), len: bytes.len() as u64 }
+        Self { sha256: digest::of(bytes).hex(), len: bytes.len() as u64 }
     }
 
     fn read(&self, journal: &mut impl Read) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         journal.take(self.len).read_to_end(&mut bytes)?;
-        if Revision::of(&bytes).hex() == self.sha256 {
+        if digest::of(&bytes).hex() == self.sha256 {
             Ok(bytes)
         } else {
             Err(io::ErrorKind::InvalidData.into())

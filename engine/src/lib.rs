@@ -32,6 +32,7 @@
 //! |---|---|---|
 //! | `syntax` | on | Blocks, symbols, the syntax probe, repair and structural edits |
 //! | `lsp` | on | `Fs::with_lsp` |
+//! | `fast-hash` | on | SHA-256 in assembly, for processors without SHA extensions |
 //! | `async` | off | `Fs::into_async` |
 
 pub mod anchor;
@@ -40,6 +41,7 @@ mod args;
 mod async_fs;
 mod call;
 mod compare;
+mod digest;
 mod disk;
 mod edit;
 mod error;

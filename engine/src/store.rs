@@ -12,6 +12,7 @@ use std::time::SystemTime;
 
 use hledit_core::{FileHash, Revision};
 
+use crate::digest;
 use crate::disk::{DiskError, platform};
 use crate::version::Version;
 
@@ -162,7 +163,7 @@ impl Store {
 
     fn verified(&self, path: &Path, revision: Revision) -> Result<Vec<u8>, StoreError> {
         let bytes = self.backend()?.load(path, revision)?;
-        if Revision::of(&bytes) != revision {
+        if digest::of(&bytes) != revision {
             self.backend()?.forget(path, revision);
             return Err(StoreError::Damaged);
         }

@@ -7,6 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use hledit_core::{Header, Revision, Rewrite, Text, excerpt};
 
 use crate::args::ArgumentError;
+use crate::digest;
 use crate::disk::{Source, check_size};
 use crate::error::ErrorKind;
 
@@ -205,7 +206,7 @@ impl Version {
     }
 
     pub fn revision(&self) -> Revision {
-        *self.revision.get_or_init(|| Revision::of(self.bytes()))
+        *self.revision.get_or_init(|| digest::of(self.bytes()))
     }
 
     pub fn header(&self, path: &str) -> String {

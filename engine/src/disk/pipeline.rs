@@ -7,6 +7,7 @@ use hledit_core::Revision;
 
 use super::seam::{Step, attempt};
 use super::{CHUNK_BYTES, DiskError, Source, check_size};
+use crate::digest;
 
 /// From this size on, hashing takes longer than starting a thread for it.
 pub(crate) const HASH_ASIDE_BYTES: usize = 512 << 10;
@@ -41,12 +42,12 @@ impl Source {
     ) -> Result<Revision, E> {
         if self.metadata.len() < HASH_ASIDE_BYTES as u64 {
             let bytes = self.read()?;
-            return consume(&bytes).map(|()| Revision::of(bytes));
+            return consume(&bytes).map(|()| digest::of(bytes));
         }
         thread::scope(|scope| {
             let ((to_hasher, chunks), (home, returned)) = (channel::<Lent>(), channel());
             let hasher = attempt(Step::Read, || {
-                thread::Builder::new().spawn_scoped(scope, || Revision::of_pieces(chunks))
+                thread::Builder::new().spawn_scoped(scope, || digest::of_pieces(chunks))
             })?;
             let mut total = 0;
             for mut buffer in (0..BUFFERS).map(|_| vec![0; CHUNK_BYTES]).chain(&returned) {
