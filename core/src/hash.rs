@@ -19,8 +19,7 @@ impl Revision {
 
     /// The revision of `pieces` laid end to end.
     pub fn of_pieces(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        let hasher = pieces.into_iter().fold(Sha256::new(), Sha256::chain_update);
-        Self::from_digest(hasher.finalize().into())
+        Self(pieces.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize().into())
     }
 
     /// The revision of bytes whose SHA-256 the caller has computed.
