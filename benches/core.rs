@@ -10,7 +10,7 @@ use hledit_core::{
 };
 use serde_json::json;
 
-const SAMPLE: &str = include_str!("../core/src/rewrite.rs");
+const SAMPLE: &str = include_str!("../core/src/edit/rewrite.rs");
 
 /// Copies of the sample, each with names of its own, so that they do not align with each other.
 fn source() -> String {

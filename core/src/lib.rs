@@ -25,58 +25,41 @@
 #[cfg(test)]
 extern crate self as hledit_core;
 
-mod align;
 mod anchor;
-mod batch;
-mod carry;
-mod compare;
-mod content;
-mod diff;
-mod drift;
-mod hash;
+mod dialect;
+mod edit;
 mod history;
-mod hunks;
-mod line_map;
-mod near;
-mod ops;
-mod page;
-mod pasted;
-mod patch;
 #[doc(hidden)]
 pub mod plan;
 mod rebase;
-mod rewrite;
-mod splice;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod text;
-mod view;
-mod wire;
 
-pub use anchor::Anchor;
-pub use batch::{
+pub use anchor::batch::{
     BatchError, BatchMode, BatchReport, BatchRequest, EditFault, MAX_BATCH_BYTES, Moved, Remap,
 };
-pub use content::{ContentError, MAX_COUNTED_MATCHES, Matches, replace_content};
-pub use diff::FileEvent;
-pub use hash::{FileHash, Revision, Tag};
-pub use hledit_pattern::{Case, Extent, Pattern, PatternError, PatternSyntax};
-pub use hunks::{
+pub use anchor::line::Anchor;
+pub use anchor::page::{Page, PageScan};
+pub use anchor::wire::{CUT_MARK, Row, Window, response_line};
+pub use dialect::content::{ContentError, MAX_COUNTED_MATCHES, Matches, replace_content};
+pub use dialect::hunks::{
     FileAction, FileSection, HunkError, HunkFault, HunkId, HunkNotice, HunkRemark, Hunks, Located,
     MatchLevel, PatchError, PatchFault, is_patch, parse_patch,
 };
-pub use near::NearMatch;
-pub use ops::{LowerError, Ops, OpsError, OpsFault};
-pub use page::{Page, PageScan};
-pub use patch::{Header, patch_sections, split_first_section};
+pub use dialect::near::NearMatch;
+pub use dialect::ops::{LowerError, Ops, OpsError, OpsFault};
+pub use dialect::patch::{Header, patch_sections, split_first_section};
+pub use edit::diff::FileEvent;
+pub use edit::rewrite::{Hunk, Rewrite};
+pub use edit::splice::{Rows, SharedGap, Splice, SpliceError, Splices};
+pub use hledit_pattern::{Case, Extent, Pattern, PatternError, PatternSyntax};
 pub use rebase::{Footprint, RebaseError};
-pub use rewrite::{Hunk, Rewrite};
-pub use splice::{Rows, SharedGap, Splice, SpliceError, Splices};
 pub use syntax::{
     LeftIn, PlainText, Repair, Replacement, Review, RowRepair, Structure, Syntax, SyntaxNotice,
     SyntaxRefusal,
 };
-pub use text::{LineNumber, MAX_FILE_BYTES, Text, TextError, excerpt};
-pub use view::{SpanError, View};
-pub use wire::{CUT_MARK, Row, Window, response_line};
+pub use text::hash::{FileHash, Revision, Tag};
+pub use text::lines::{LineNumber, MAX_FILE_BYTES, Text, TextError, excerpt};
+pub use text::view::{SpanError, View};

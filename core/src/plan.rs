@@ -26,6 +26,6 @@ pub use outcome::{Edge, Fault, FileChange, Notice, Outcome, Plan, Refusal, Stale
 pub use planner::plan;
 pub use request::{Edit, File, Found, Mode, Request, Revert, RowChecks, Target, Version};
 
-pub use crate::carry::{Conflict, Obstacle};
-pub use crate::history::{CallId, Fingerprint, History, Sighting, Step, StepId};
-pub use crate::line_map::LineMap;
+pub use crate::edit::line_map::LineMap;
+pub use crate::history::carry::{Conflict, Obstacle};
+pub use crate::history::steps::{CallId, Fingerprint, History, Sighting, Step, StepId};

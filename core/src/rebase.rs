@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::align::WORK_LIMIT;
-use crate::carry::{Carry, Conflict, Obstacle};
-use crate::drift::Drift;
-use crate::hash::Revision;
-use crate::line_map::LineMap;
-use crate::splice::Splices;
-use crate::text::{LineNumber, Text};
+use crate::edit::line_map::LineMap;
+use crate::edit::splice::Splices;
+use crate::history::align::WORK_LIMIT;
+use crate::history::carry::{Carry, Conflict, Obstacle};
+use crate::history::drift::Drift;
+use crate::text::hash::Revision;
+use crate::text::lines::{LineNumber, Text};
 
 /// Why an edit cannot be carried to the live file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::splice::{Rows, Splices};
-use crate::text::{LineNumber, Text};
+use crate::edit::splice::{Rows, Splices};
+use crate::text::lines::{LineNumber, Text};
 
 /// The language of one file.
 pub trait Syntax {

@@ -7,13 +7,13 @@ use std::time::SystemTime;
 use hledit_core::plan::CallId;
 use hledit_core::{FileHash, Header, excerpt};
 
-use crate::argument_error::ArgumentError;
-use crate::cancel::Cancellation;
+use crate::api::cancel::Cancellation;
+use crate::diagnostic::argument_error::ArgumentError;
+use crate::diagnostic::error::ErrorKind;
 use crate::disk::{Access, DiskError, Held, SettleError, Unsettled};
-use crate::error::ErrorKind;
-use crate::scope::Scope;
+use crate::files::scope::Scope;
+use crate::files::version::Codec;
 use crate::store::OpenStore;
-use crate::version::Codec;
 
 pub(crate) struct Call<'a> {
     pub id: CallId,

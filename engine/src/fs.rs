@@ -4,20 +4,20 @@ use std::path::PathBuf;
 #[cfg(feature = "lsp")]
 use std::sync::Arc;
 
-use crate::argument_error::ArgumentError;
-use crate::call::{self, Call};
-use crate::cancel::Cancellation;
-use crate::error::{EditBatchError, Error, ErrorKind};
-use crate::request::{
+use crate::api::cancel::Cancellation;
+use crate::api::request::{
     EditEngine, EditRequest, EditorCall, EditorCommand, GrepRequest, PatchRequest, ReadRequest,
     RollbackRequest, TextEditorRequest, UndoRequest, WriteRequest,
 };
-use crate::result::{
+use crate::api::result::{
     Calls, EditResult, GrepResult, History, PatchResult, ReadResult, TextEditorResult,
 };
-use crate::scope::{Scope, ScopeSettings};
+use crate::call::{self, Call};
+use crate::diagnostic::argument_error::ArgumentError;
+use crate::diagnostic::error::{EditBatchError, Error, ErrorKind};
+use crate::files::scope::{Scope, ScopeSettings};
+use crate::files::version::Codec;
 use crate::store::Store;
-use crate::version::Codec;
 
 /// Reads and edits the files under one root.
 ///
@@ -138,13 +138,13 @@ impl Fs {
     /// One page of numbered rows, with the tag that an edit needs. A path alone is a request.
     pub fn read(&self, request: impl Into<ReadRequest>) -> Result<Vec<ReadResult>, Error> {
         let request = request.into();
-        crate::read::read(&self.call(request.encoding.as_deref())?, &request)
+        crate::verbs::read::read(&self.call(request.encoding.as_deref())?, &request)
     }
 
     /// One page of matching rows, with a tag for each file. A pattern alone is a request.
     pub fn grep(&self, request: impl Into<GrepRequest>) -> Result<GrepResult, Error> {
         let request = request.into();
-        crate::grep::grep(&self.call(request.encoding.as_deref())?, &request)
+        crate::verbs::grep::grep(&self.call(request.encoding.as_deref())?, &request)
     }
 
     /// Runs the edit that JSON `arguments` describe; see [`EditRequest::from_json`].
@@ -155,7 +155,7 @@ impl Fs {
     /// Runs an edit, and gives a result for each target.
     pub fn apply(&self, request: EditRequest) -> Result<Vec<EditResult>, EditBatchError> {
         let call = self.writing_call(request.encoding.as_deref(), request.in_place)?;
-        crate::edit::edit(&call, self.engine, request)
+        crate::verbs::edit::edit(&call, self.engine, request)
     }
 
     /// Applies an `apply_patch` envelope or a unified diff, given as text, or an operation of
@@ -201,13 +201,13 @@ impl Fs {
         }
         let encoding = encoding.or(editor_call.encoding.take());
         let call = self.writing_call(encoding.as_deref(), editor_call.in_place)?;
-        crate::text_editor::run(&call, editor_call)
+        crate::verbs::text_editor::run(&call, editor_call)
     }
 
     /// Creates a file, or overwrites one whose current tag is given.
     pub fn write(&self, request: WriteRequest) -> Result<EditResult, EditBatchError> {
         let call = self.writing_call(request.encoding.as_deref(), request.in_place)?;
-        Ok(crate::whole::write(&call, request)?)
+        Ok(crate::verbs::whole::write(&call, request)?)
     }
 
     /// Undoes the last edit of a file, or restores a version. A path alone is a request.
@@ -217,23 +217,23 @@ impl Fs {
     ) -> Result<EditResult, EditBatchError> {
         let request = request.into();
         let call = self.writing_call(request.encoding.as_deref(), request.in_place)?;
-        Ok(crate::whole::rollback(&call, &request)?)
+        Ok(crate::verbs::whole::rollback(&call, &request)?)
     }
 
     /// The versions of a file that `rollback` can restore.
     pub fn history(&self, path: &str) -> Result<History, Error> {
-        crate::history::versions(&self.call(None)?, path).map_err(|kind| kind.at(path))
+        crate::verbs::history::versions(&self.call(None)?, path).map_err(|kind| kind.at(path))
     }
 
     /// Takes back one whole call, and keeps what anyone has done since. It gives a result for each
     /// file of that call.
     pub fn undo(&self, request: UndoRequest) -> Result<Vec<EditResult>, EditBatchError> {
-        crate::undo::undo(|encoding| self.writing_call(encoding, request.in_place), &request)
+        crate::verbs::undo::undo(|encoding| self.writing_call(encoding, request.in_place), &request)
     }
 
     /// The recent calls that changed files under the root.
     pub fn calls(&self) -> Result<Calls, Error> {
-        Ok(crate::history::calls(&self.call(None)?)?)
+        Ok(crate::verbs::history::calls(&self.call(None)?)?)
     }
 
     /// `in_place` is what a request's JSON asked for.

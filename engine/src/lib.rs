@@ -35,52 +35,40 @@
 //! | `fast-hash` | on | SHA-256 in assembly, for processors without SHA extensions |
 //! | `async` | off | `Fs::into_async` |
 
-pub mod anchor;
-mod args;
-mod argument_error;
+mod api;
 #[cfg(feature = "async")]
 mod async_fs;
 mod call;
-mod cancel;
-mod content_hint;
-mod current;
-mod digest;
+mod diagnostic;
 mod disk;
-mod edit;
-mod error;
+mod files;
 mod fs;
-mod grep;
-mod history;
-mod lsp_notes;
-mod notice;
-mod read;
 mod render;
-mod reply;
-mod report;
-mod request;
-mod result;
-mod rows;
-mod scope;
-mod search_notice;
 mod store;
-mod suggest;
 mod syntax;
 #[cfg(test)]
 mod tests;
-mod text_editor;
 mod transaction;
-mod undo;
-mod version;
-mod walk;
-mod whole;
+mod verbs;
 
-pub use argument_error::{ArgumentError, PathSlip};
+pub use api::cancel::Cancellation;
+pub use api::request::{
+    AstEdit, EditEngine, EditRequest, GrepRequest, MAX_REQUEST_BYTES, Part, PatchRequest,
+    ReadRequest, RollbackRequest, Search, Target, TextEdit, TextEditorRequest, UndoRequest,
+    WriteRequest,
+};
+pub use api::result::{
+    CallEntry, Calls, EditResult, FileEntry, FileOperation, GrepResult, History, HistoryEntry,
+    Notice, NoticeLevel, PatchAnswer, PatchResult, ReadResult, TextEditorResult,
+};
 #[cfg(feature = "async")]
 pub use async_fs::AsyncFs;
-pub use cancel::Cancellation;
-pub use current::Current;
+pub use diagnostic::argument_error::{ArgumentError, PathSlip};
+pub use diagnostic::current::Current;
+pub use diagnostic::error::{EditBatchError, Error, ErrorKind, StaleReason, TextEditorError};
+pub use diagnostic::search_notice::SearchNotice;
 pub use disk::DiskError;
-pub use error::{EditBatchError, Error, ErrorKind, StaleReason, TextEditorError};
+pub use files::version::EncodingError;
 pub use fs::Fs;
 pub use hledit_core::{
     Anchor, ContentError, FileHash, Header, HunkError, HunkFault, LineNumber, LowerError,
@@ -91,15 +79,5 @@ pub use hledit_core::{
 pub use hledit_lsp::Lsp;
 pub use hledit_lsp::{LspNote, LspNotes};
 pub use render::ToText;
-pub use request::{
-    AstEdit, EditEngine, EditRequest, GrepRequest, MAX_REQUEST_BYTES, Part, PatchRequest,
-    ReadRequest, RollbackRequest, Search, Target, TextEdit, TextEditorRequest, UndoRequest,
-    WriteRequest,
-};
-pub use result::{
-    CallEntry, Calls, EditResult, FileEntry, FileOperation, GrepResult, History, HistoryEntry,
-    Notice, NoticeLevel, PatchAnswer, PatchResult, ReadResult, TextEditorResult,
-};
-pub use search_notice::SearchNotice;
 pub use store::{Store, StoreError};
-pub use version::EncodingError;
+pub use verbs::anchor;

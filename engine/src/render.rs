@@ -1,11 +1,13 @@
 //! The compact text that an agent reads. However large the input, it stays within one page.
 
+pub(crate) mod content_hint;
 mod edits;
 mod history;
 mod hunks;
 mod notice;
 mod patch;
 mod refusal;
+pub(crate) mod rows;
 mod search;
 mod syntax;
 mod text_editor;
@@ -17,7 +19,7 @@ use hledit_core::Header;
 pub(crate) use edits::edit_result;
 pub(crate) use text_editor::{editor_change, editor_folder, editor_view};
 
-use crate::result::ReadResult;
+use crate::api::result::ReadResult;
 
 /// A result as the command line and MCP show it.
 pub trait ToText {

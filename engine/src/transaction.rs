@@ -7,8 +7,10 @@ mod commit;
 mod files;
 mod gather;
 mod job;
+pub(crate) mod lsp_notes;
 mod outcome;
 mod record;
+pub(crate) mod report;
 mod reviews;
 mod segments;
 

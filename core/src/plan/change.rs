@@ -11,19 +11,19 @@ use super::request::{Edit, Request, Revert, RowChecks, Target, Version};
 use super::revert::{Inverse, inverse_map};
 use super::review;
 use super::route::Drifts;
-use crate::carry::Carry;
-use crate::content::{ContentError, Matches, replace_content};
-use crate::hash::FileHash;
-use crate::history::{Fingerprint, StepId};
-use crate::hunks::{Hunks, Located};
-use crate::line_map::LineMap;
-use crate::ops::{Clipboard, Ops};
-use crate::pasted::pasted_line;
-use crate::rewrite::Rewrite;
-use crate::splice::{SharedGap, Splices};
+use crate::dialect::content::{ContentError, Matches, replace_content};
+use crate::dialect::hunks::{Hunks, Located};
+use crate::dialect::ops::{Clipboard, Ops};
+use crate::dialect::pasted::pasted_line;
+use crate::edit::line_map::LineMap;
+use crate::edit::rewrite::Rewrite;
+use crate::edit::splice::{SharedGap, Splices};
+use crate::history::carry::Carry;
+use crate::history::steps::{Fingerprint, StepId};
 use crate::syntax::Repair;
-use crate::text::{MAX_FILE_BYTES, Text};
-use crate::view::SpanError;
+use crate::text::hash::FileHash;
+use crate::text::lines::{MAX_FILE_BYTES, Text};
+use crate::text::view::SpanError;
 
 /// What a target makes of a file's content.
 pub(super) struct Change<'o, V> {

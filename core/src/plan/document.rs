@@ -7,9 +7,9 @@ use super::outcome::Staleness;
 use super::picture::Picture;
 use super::request::{File, Found, Mode, Version};
 use super::route::{Drifts, Route};
-use crate::carry::{Carry, Obstacle};
-use crate::hash::{FileHash, Revision};
-use crate::history::{Fingerprint, Step};
+use crate::history::carry::{Carry, Obstacle};
+use crate::history::steps::{Fingerprint, Step};
+use crate::text::hash::{FileHash, Revision};
 
 pub(super) struct Document<'a, V> {
     /// The path at which the call found it. `None` if the call made it where another file had been.

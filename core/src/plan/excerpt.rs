@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::rewrite::Rewrite;
-use crate::text::{Text, raw_lines, without_bom, without_terminator};
+use crate::edit::rewrite::Rewrite;
+use crate::text::lines::{Text, raw_lines, without_bom, without_terminator};
 
 /// More than this of one target's rows fits no page.
 const TOTAL_BYTES: usize = 25 << 10;
@@ -120,7 +120,7 @@ fn ends(lines: &Range<usize>, count: usize) -> impl Iterator<Item = usize> + use
     (lines.start..head).chain(tail..lines.end)
 }
 
-fn is_shift(rewrite: &Rewrite, hunk: &crate::rewrite::Hunk) -> bool {
+fn is_shift(rewrite: &Rewrite, hunk: &crate::edit::rewrite::Hunk) -> bool {
     let code = |lines| raw_lines(without_bom(lines)).map(without_terminator).map(str::trim_start);
     code(&rewrite.old().as_str()[hunk.old_bytes.clone()]).eq(code(&hunk.new_text))
 }

@@ -6,14 +6,14 @@ use super::outcome::{Fault, Notice, Staleness};
 use super::picture::Picture;
 use super::request::Version;
 use super::route::Drifts;
-use crate::carry::Carry;
-use crate::content::Matches;
-use crate::hash::FileHash;
-use crate::history::Fingerprint;
-use crate::ops::Clipboard;
-use crate::splice::Splices;
+use crate::dialect::content::Matches;
+use crate::dialect::ops::Clipboard;
+use crate::edit::splice::Splices;
+use crate::history::carry::Carry;
+use crate::history::steps::Fingerprint;
 use crate::syntax::Syntax;
-use crate::text::Text;
+use crate::text::hash::FileHash;
+use crate::text::lines::Text;
 
 /// A target's splices against the current version.
 pub(super) struct Placed<'c> {

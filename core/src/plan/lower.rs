@@ -7,15 +7,15 @@ use std::ops::Range;
 use super::outcome::{Fault, Notice};
 use super::request::RowChecks;
 use super::review::MAX_NOTICES;
-use crate::carry::{Carry, Conflict, Obstacle};
-use crate::content::{Matches, replace_content};
-use crate::hash::Tag;
-use crate::history::Fingerprint;
-use crate::ops::{Blocks, Clipboard, Ops};
-use crate::pasted::pasted_line;
-use crate::splice::{Rows, Splices};
+use crate::dialect::content::{Matches, replace_content};
+use crate::dialect::ops::{Blocks, Clipboard, Ops};
+use crate::dialect::pasted::pasted_line;
+use crate::edit::splice::{Rows, Splices};
+use crate::history::carry::{Carry, Conflict, Obstacle};
+use crate::history::steps::Fingerprint;
 use crate::syntax::{Structure, Syntax};
-use crate::text::{LineNumber, Text};
+use crate::text::hash::Tag;
+use crate::text::lines::{LineNumber, Text};
 
 /// An edit that names lines, by number or by text, and so can be carried.
 #[derive(Clone, Copy)]

@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use super::excerpt::HunkExcerpt;
 use super::request::{Mode, Version};
-use crate::carry::Conflict;
-use crate::content::ContentError;
-use crate::diff::FileEvent;
-use crate::hash::{FileHash, Revision, Tag};
-use crate::history::Step;
-use crate::hunks::{HunkError, HunkNotice};
-use crate::ops::{LowerError, OpsError};
+use crate::dialect::content::ContentError;
+use crate::dialect::hunks::{HunkError, HunkNotice};
+use crate::dialect::ops::{LowerError, OpsError};
+use crate::edit::diff::FileEvent;
+use crate::history::carry::Conflict;
+use crate::history::steps::Step;
 use crate::syntax::{SyntaxNotice, SyntaxRefusal};
-use crate::text::LineNumber;
+use crate::text::hash::{FileHash, Revision, Tag};
+use crate::text::lines::LineNumber;
 
 /// What a call would do. A dry run reports it, and a real one commits its changes first.
 pub struct Plan<V: Version> {

@@ -7,11 +7,11 @@
 use std::rc::Rc;
 
 use super::route::Crossing;
-use crate::carry::{Carry, Obstacle};
-use crate::hash::Revision;
-use crate::line_map::LineMap;
-use crate::splice::{Intent, Splices};
-use crate::text::Text;
+use crate::edit::line_map::LineMap;
+use crate::edit::splice::{Intent, Splices};
+use crate::history::carry::{Carry, Obstacle};
+use crate::text::hash::Revision;
+use crate::text::lines::Text;
 
 pub(super) struct Picture {
     pub snapshot: Revision,

@@ -9,14 +9,14 @@ use super::request::{Edit, Found, Request, Revert, RowChecks, Target, Version};
 use super::route::Drifts;
 use super::workspace::Workspace;
 use super::{excerpt, review};
-use crate::compare;
-use crate::diff::FileEvent;
-use crate::hash::FileHash;
-use crate::history::{Fingerprint, Step};
-use crate::line_map::LineMap;
-use crate::ops::{Clipboard, Ops};
+use crate::dialect::ops::{Clipboard, Ops};
+use crate::edit::compare;
+use crate::edit::diff::FileEvent;
+use crate::edit::line_map::LineMap;
+use crate::history::steps::{Fingerprint, Step};
 use crate::syntax::Repair;
-use crate::text::Text;
+use crate::text::hash::FileHash;
+use crate::text::lines::Text;
 
 /// What `request` would do.
 pub fn plan<V: Version>(request: &Request<V>) -> Plan<V> {

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::content::Matches;
-use crate::hash::{FileHash, Revision};
-use crate::history::{CallId, History, Sighting, Step};
-use crate::hunks::Hunks;
-use crate::ops::{Ops, OpsError};
-use crate::rewrite::Rewrite;
-use crate::splice::Splice;
+use crate::dialect::content::Matches;
+use crate::dialect::hunks::Hunks;
+use crate::dialect::ops::{Ops, OpsError};
+use crate::edit::rewrite::Rewrite;
+use crate::edit::splice::Splice;
+use crate::history::steps::{CallId, History, Sighting, Step};
 use crate::syntax::Syntax;
-use crate::text::Text;
+use crate::text::hash::{FileHash, Revision};
+use crate::text::lines::Text;
 
 /// A file's content at one time. The planner edits text, and this knows the bytes that encode it.
 pub trait Version: Sized {

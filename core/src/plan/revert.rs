@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use crate::align::WORK_LIMIT;
-use crate::carry::{Carry, Conflict, Obstacle};
-use crate::drift::Drift;
-use crate::history::Step;
-use crate::line_map::LineMap;
-use crate::rewrite::Rewrite;
-use crate::splice::{SharedGap, Splice, Splices};
-use crate::text::{BOM, Text, is_unterminated, raw_lines};
+use crate::edit::line_map::LineMap;
+use crate::edit::rewrite::Rewrite;
+use crate::edit::splice::{SharedGap, Splice, Splices};
+use crate::history::align::WORK_LIMIT;
+use crate::history::carry::{Carry, Conflict, Obstacle};
+use crate::history::drift::Drift;
+use crate::history::steps::Step;
+use crate::text::lines::{BOM, Text, is_unterminated, raw_lines};
 
 /// The map from the version after `steps` back to the one before, if each of them knows its lines.
 pub(super) fn inverse_map(steps: &[Step]) -> Option<LineMap> {

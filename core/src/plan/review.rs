@@ -1,9 +1,9 @@
 //! Signs, in any language, that an edit is not what its author meant.
 
 use super::outcome::{Edge, Notice};
-use crate::rewrite::Rewrite;
-use crate::splice::Splices;
-use crate::text::{BOM, LineNumber, Text};
+use crate::edit::rewrite::Rewrite;
+use crate::edit::splice::Splices;
+use crate::text::lines::{BOM, LineNumber, Text};
 
 /// Of each kind of notice, one target gives at most this many.
 pub(super) const MAX_NOTICES: usize = 100;

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::request::{File, Version};
-use crate::align::WORK_LIMIT;
-use crate::carry::{Carry, Obstacle};
-use crate::drift::Drift;
-use crate::hash::Revision;
-use crate::history::Sighting;
-use crate::line_map::LineMap;
+use crate::edit::line_map::LineMap;
+use crate::history::align::WORK_LIMIT;
+use crate::history::carry::{Carry, Obstacle};
+use crate::history::drift::Drift;
+use crate::history::steps::Sighting;
+use crate::text::hash::Revision;
 
 /// What is known of the lines across one leg of a route.
 #[derive(Clone)]

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::document::Document;
 use super::outcome::FileChange;
 use super::request::{Found, Request, Version};
-use crate::hash::Tag;
-use crate::history::{Step, StepId};
+use crate::history::steps::{Step, StepId};
+use crate::text::hash::Tag;
 
 /// How much a call stores of the versions between two of its targets on one file. Without a limit,
 /// many targets on a large file would push all else out of the store.

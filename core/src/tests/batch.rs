@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{line, numbered, text};
-use crate::wire::MAX_RESPONSE_BYTES;
+use crate::anchor::wire::MAX_RESPONSE_BYTES;
 use crate::*;
 
 fn respond(raw: &str, request: &str, mode: BatchMode) -> String {

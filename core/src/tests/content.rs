@@ -145,10 +145,10 @@ fn the_near_match_is_the_first_of_the_best_in_a_long_file() {
 
 #[test]
 fn a_huge_file_is_not_searched_for_a_near_match() {
-    assert_eq!(crate::near::MAX_SEARCHED_BYTES, 33_554_432);
+    assert_eq!(crate::dialect::near::MAX_SEARCHED_BYTES, 33_554_432);
     assert_eq!(
-        crate::near::nearest(
-            &("abcdef".to_owned() + &" ".repeat(crate::near::MAX_SEARCHED_BYTES)),
+        crate::dialect::near::nearest(
+            &("abcdef".to_owned() + &" ".repeat(crate::dialect::near::MAX_SEARCHED_BYTES)),
             "abcdeg"
         ),
         None

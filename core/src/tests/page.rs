@@ -1,5 +1,5 @@
 use super::{line, numbered};
-use crate::wire::MAX_RESPONSE_BYTES;
+use crate::anchor::wire::MAX_RESPONSE_BYTES;
 use crate::*;
 
 fn page(mut scan: PageScan, raw: &[u8], chunk: usize) -> Result<Page, TextError> {

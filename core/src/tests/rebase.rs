@@ -1,5 +1,5 @@
 use super::{lower, numbered, text};
-use crate::align::{LINE_LIMIT, WORK_LIMIT, kept_lines};
+use crate::history::align::{LINE_LIMIT, WORK_LIMIT, kept_lines};
 use crate::*;
 
 /// One line for each character.

@@ -20,7 +20,7 @@ use super::schedule::{Operation, Schedule};
 use super::seam::{Durable, Step, attempt, sync};
 use super::sync::{create_lasting_folder, sync_folders_of};
 use super::temp::{remove_file, remove_folder, remove_if_abandoned, unique_name};
-use crate::digest;
+use crate::files::digest;
 
 pub(super) const EXTENSION: &str = "journal";
 

@@ -8,7 +8,7 @@ use hledit_core::Revision;
 use super::error::{DiskError, check_size};
 use super::seam::{Step, attempt};
 use super::source::{CHUNK_BYTES, Source};
-use crate::digest;
+use crate::files::digest;
 
 /// From this size on, hashing takes longer than starting a thread for it.
 pub(crate) const HASH_ASIDE_BYTES: usize = 512 << 10;

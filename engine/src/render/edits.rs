@@ -8,9 +8,9 @@ use hledit_core::{CUT_MARK, Header, excerpt};
 
 use super::notice::notice;
 use super::{ToText, plain_path};
-use crate::report::Report;
-use crate::result::{EditResult, Notice, NoticeLevel};
-use crate::rows::{PAGE_BYTES, numbers};
+use crate::api::result::{EditResult, Notice, NoticeLevel};
+use crate::render::rows::{PAGE_BYTES, numbers};
+use crate::transaction::report::Report;
 
 const NO_CHANGE: &str = "no change\n";
 

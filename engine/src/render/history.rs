@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use hledit_core::excerpt;
 
 use super::{ToText, plain_path};
-use crate::result::{CallEntry, Calls, FileEntry, FileOperation, History};
+use crate::api::result::{CallEntry, Calls, FileEntry, FileOperation, History};
 
 /// How many of a call's files its line names.
 const MAX_NAMED_FILES: usize = 5;

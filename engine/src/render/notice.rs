@@ -5,9 +5,9 @@ use hledit_core::plan::{self, Edge};
 use super::hunks::hunk_message;
 use super::search::search_message;
 use super::syntax::syntax_message;
-use crate::notice::NoticeKind;
-use crate::result::{Notice, NoticeLevel};
-use crate::rows::numbers;
+use crate::api::result::{Notice, NoticeLevel};
+use crate::diagnostic::notice::NoticeKind;
+use crate::render::rows::numbers;
 
 fn note(code: &'static str, message: impl Into<String>) -> Notice {
     Notice { code, level: NoticeLevel::Note, message: message.into() }

@@ -6,9 +6,9 @@ use hledit_core::FileEvent;
 
 use super::edits::{write_lsp_notes, write_notices};
 use super::{ToText, plain_path};
-use crate::error::EditBatchError;
-use crate::result::{EditResult, PatchAnswer, PatchResult};
-use crate::rows::PAGE_BYTES;
+use crate::api::result::{EditResult, PatchAnswer, PatchResult};
+use crate::diagnostic::error::EditBatchError;
+use crate::render::rows::PAGE_BYTES;
 
 impl ToText for PatchResult {
     fn to_text(&self) -> String {

@@ -6,9 +6,9 @@ use hledit_core::excerpt;
 
 use super::search::search_message;
 use super::{ToText, edits, plain_path};
-use crate::current::Current;
-use crate::error::{EditBatchError, Error, ErrorKind};
-use crate::rows::PAGE_BYTES;
+use crate::diagnostic::current::Current;
+use crate::diagnostic::error::{EditBatchError, Error, ErrorKind};
+use crate::render::rows::PAGE_BYTES;
 
 const MAX_LISTED_PATHS: usize = 10;
 

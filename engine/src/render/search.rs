@@ -6,9 +6,9 @@ use hledit_core::excerpt;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{ToText, plain_path};
-use crate::result::GrepResult;
-use crate::rows::NOTICE_LIST_BYTES;
-use crate::search_notice::SearchNotice;
+use crate::api::result::GrepResult;
+use crate::diagnostic::search_notice::SearchNotice;
+use crate::render::rows::NOTICE_LIST_BYTES;
 
 /// A folder's listing is the answer that the caller wanted, so it gets more room.
 const FOLDER_LIST_BYTES: usize = 8 << 10;

@@ -7,8 +7,8 @@ use hledit_core::{CUT_MARK, FileEvent, Text};
 
 use super::edits::write_changes;
 use super::{ToText, plain_path};
-use crate::result::{EditResult, TextEditorResult};
-use crate::rows::{LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
+use crate::api::result::{EditResult, TextEditorResult};
+use crate::render::rows::{LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 
 const ROOM: usize = PAGE_BYTES - TRAILER_BYTES;
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::backend::Backend;
 use super::error::StoreError;
-use crate::digest;
+use crate::files::digest;
 
 /// What became of a commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

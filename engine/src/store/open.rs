@@ -9,8 +9,8 @@ use hledit_core::{FileHash, Revision};
 use super::backend::Backend;
 use super::error::{MAX_VERSION_BYTES, StoreError};
 use super::log::Log;
-use crate::digest;
-use crate::version::Version;
+use crate::files::digest;
+use crate::files::version::Version;
 
 /// The size at which the list of previewed versions loses its older half.
 const MAX_PREVIEWS_BYTES: u64 = 2 << 20;

@@ -12,7 +12,7 @@ use super::disk::DiskStore;
 use super::memory::MemoryStore;
 use super::open::folder_of;
 use super::{CallRecord, Mark, OpenStore, StepsRecord, StoreError};
-use crate::version::{Codec, Version};
+use crate::files::version::{Codec, Version};
 
 const CAPACITY: u64 = 100 * ENTRY_OVERHEAD_BYTES;
 

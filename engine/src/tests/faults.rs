@@ -8,9 +8,9 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use crate::anchor::{self, BatchMode};
 use crate::disk::seam::Step;
 use crate::disk::seam::hook::hooked;
+use crate::verbs::anchor::{self, BatchMode};
 use crate::{
     EditBatchError, EditRequest, EditResult, ErrorKind, Fs, Revision, RollbackRequest, Store,
     Target, WriteRequest,

@@ -10,11 +10,11 @@ use super::job::{Atomicity, Job, Options};
 use super::outcome::Progress;
 use super::record::{self, Change};
 use crate::call::Call;
+use crate::diagnostic::error::{Error, ErrorKind};
+use crate::diagnostic::notice::NoticeKind;
 use crate::disk::{self, CommitError, CommitOptions, DiskError, Held, NewFile, OldFile};
-use crate::error::{Error, ErrorKind};
-use crate::notice::NoticeKind;
+use crate::files::version::Version;
 use crate::store::{Mark, StoreError};
-use crate::version::Version;
 
 type Planned = plan::FileChange<Version>;
 

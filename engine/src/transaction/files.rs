@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::call::Call;
+use crate::diagnostic::error::ErrorKind;
 use crate::disk::{Access, Held};
-use crate::error::ErrorKind;
+use crate::files::version::Version;
 use crate::store::{Lineage, StoreError};
-use crate::version::Version;
 
 /// The locks go when this does.
 pub(crate) struct Files {

@@ -11,10 +11,10 @@ use super::files::{FileEntry, Files};
 use super::job::Job;
 use super::reviews::Reviews;
 use crate::call::Call;
+use crate::diagnostic::error::ErrorKind;
 use crate::disk::DiskError;
-use crate::error::ErrorKind;
+use crate::files::version::Version;
 use crate::store::StoreError;
-use crate::version::Version;
 
 /// The planner's input. Its files are in the order of [`Files`], and its targets in that of the jobs.
 pub(super) struct Gathered<'j> {

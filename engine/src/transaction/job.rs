@@ -7,12 +7,12 @@ use std::rc::Rc;
 use hledit_core::plan::{self, Edit, Mode, Revert, RowChecks};
 use hledit_core::{FileHash, Header, Hunks, Matches, Ops, OpsError, Splice, excerpt};
 
-use crate::argument_error::ArgumentError;
+use crate::diagnostic::argument_error::ArgumentError;
+use crate::diagnostic::error::ErrorKind;
 use crate::disk::Access;
-use crate::error::ErrorKind;
-use crate::scope::Scope;
+use crate::files::scope::Scope;
+use crate::files::version::Version;
 use crate::store::Reversal;
-use crate::version::Version;
 
 /// One change to one file.
 pub(crate) struct Job {

@@ -10,12 +10,12 @@ use super::files::Files;
 use super::gather::Gathered;
 use super::job::Job;
 use crate::call::Call;
-use crate::current::Current;
+use crate::diagnostic::current::Current;
+use crate::diagnostic::error::{Error, ErrorKind, StaleReason};
+use crate::diagnostic::notice::NoticeKind;
 use crate::disk::DiskError;
-use crate::error::{Error, ErrorKind, StaleReason};
-use crate::notice::NoticeKind;
-use crate::report::Report;
-use crate::version::Version;
+use crate::files::version::Version;
+use crate::transaction::report::Report;
 
 /// How far a call got.
 #[derive(Default)]

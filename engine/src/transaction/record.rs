@@ -9,8 +9,8 @@ use hledit_core::plan::FileChange;
 
 use super::job::Options;
 use crate::call::Call;
+use crate::files::version::Version;
 use crate::store::{CallRecord, FileRecord, Mark, StepsRecord, StoreError};
-use crate::version::Version;
 
 /// One of a plan's changes, with what the disk had at its path.
 pub(super) struct Change<'a> {

@@ -16,9 +16,9 @@ use hledit_core::{
     Text,
 };
 
-use crate::notice::NoticeKind;
-use crate::report::Report;
+use crate::diagnostic::notice::NoticeKind;
 use crate::syntax::syntax_of;
+use crate::transaction::report::Report;
 
 /// The reviews that one plan has put off.
 #[derive(Clone, Default)]

@@ -15,8 +15,8 @@ use super::job::{Atomicity, Job, Options};
 use super::outcome::{Progress, explain, report};
 use super::reviews::Reviews;
 use crate::call::Call;
-use crate::error::ErrorKind;
-use crate::notice::NoticeKind;
+use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::notice::NoticeKind;
 use crate::store::StoreError;
 
 const SEGMENT_FILES: usize = 1024;

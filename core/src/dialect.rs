@@ -1,0 +1,8 @@
+//! The ways to say an edit. Each dialect parses, and lowers to splices.
+
+pub(crate) mod content;
+pub(crate) mod hunks;
+pub(crate) mod near;
+pub(crate) mod ops;
+pub(crate) mod pasted;
+pub(crate) mod patch;

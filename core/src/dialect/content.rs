@@ -1,0 +1,101 @@
+//! Content edits: an exact old string, and the new string that replaces it.
+
+use std::iter;
+
+use memchr::memmem::Finder;
+
+use crate::dialect::near::{NearMatch, nearest};
+use crate::edit::splice::Splices;
+use crate::text::lines::{LineNumber, MAX_FILE_BYTES, Text, count_breaks, with_lf};
+use crate::text::view::{SpanError, View};
+
+/// An ambiguous match is counted up to here.
+pub const MAX_COUNTED_MATCHES: usize = 100;
+
+/// How many matches are to be replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Matches {
+    /// There must be exactly one.
+    Only,
+    /// All, from the left, without overlap.
+    All,
+}
+
+/// Why a content edit was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ContentError {
+    /// The old string is empty.
+    #[error("old_string is empty; quote the text to replace, or insert lines with ops")]
+    EmptyOld,
+    /// The old string is not there. The most similar place is advice, never a substitute.
+    #[error("old_string is not in the file")]
+    NoMatch(Option<NearMatch>),
+    /// The lines on which the first [`MAX_COUNTED_MATCHES`] matches start, overlapping ones too.
+    #[error("old_string occurs {}{} times; quote more of its surroundings, or replace all", .0.len(), if .0.len() == MAX_COUNTED_MATCHES { " or more" } else { "" })]
+    Ambiguous(Vec<LineNumber>),
+    /// The result would be over [`MAX_FILE_BYTES`].
+    #[error("the result would be over {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    /// The replacement cannot be said in lines.
+    #[error(transparent)]
+    Span(#[from] SpanError),
+}
+
+impl ContentError {
+    /// The refusal's stable code.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::EmptyOld | Self::Span(SpanError::Misplaced(_)) => "invalid",
+            Self::NoMatch(_) => "no_match",
+            Self::Ambiguous(_) => "ambiguous",
+            Self::TooLarge => "limit",
+            Self::Span(SpanError::FinalNewline) => "final_newline",
+        }
+    }
+}
+
+/// Lowers a content edit. In `old` and `new`, as in the file, LF and CRLF are both a line break.
+///
+/// The splices cover every line that a match touches, as stale recovery needs; pass them through
+/// [`Splices::minimal`] before applying them.
+pub fn replace_content<'t>(
+    text: &'t Text,
+    old: &str,
+    new: &str,
+    matches: Matches,
+) -> Result<Splices<'t>, ContentError> {
+    if old.is_empty() {
+        return Err(ContentError::EmptyOld);
+    }
+    let (view, old, new) = (View::new(text), with_lf(old), with_lf(new));
+    let (flat, finder) = (view.as_str().as_bytes(), Finder::new(old.as_bytes()));
+    let Some(first) = finder.find(flat) else {
+        return Err(ContentError::NoMatch(nearest(view.as_str(), &old)));
+    };
+    if matches == Matches::Only {
+        let overlapping =
+            iter::successors(Some(first), |&at| Some(at + 1 + finder.find(&flat[at + 1..])?));
+        let (mut counted_to, mut line) = (0, 0);
+        let lines: Vec<_> = overlapping
+            .take(MAX_COUNTED_MATCHES)
+            .map(|at| {
+                line += count_breaks(&flat[counted_to..at]);
+                counted_to = at;
+                LineNumber::of(line)
+            })
+            .collect();
+        if lines.len() > 1 {
+            return Err(ContentError::Ambiguous(lines));
+        }
+    }
+    // A short request can ask for terabytes, so the size is known before anything is built.
+    let count = finder.find_iter(flat).count();
+    if (flat.len() - count * old.len()).saturating_add(count.saturating_mul(new.len()))
+        > MAX_FILE_BYTES
+    {
+        return Err(ContentError::TooLarge);
+    }
+    Ok(view.splices(finder.find_iter(flat).map(|at| (at..at + old.len(), &new)))?)
+}

@@ -1,0 +1,101 @@
+//! Why a patch does not parse.
+
+use crate::text::lines::{LineNumber, excerpt};
+
+/// The most hunks in one patch.
+pub(super) const MAX_HUNKS: usize = 1_000_000;
+
+/// A patch that does not parse, and the line at fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line} of the patch, {text:?}: {fault}")]
+#[non_exhaustive]
+pub struct PatchError {
+    /// Which line of the patch it is.
+    pub line: LineNumber,
+    /// The start of that line.
+    pub text: String,
+    /// What is wrong there.
+    pub fault: PatchFault,
+}
+
+/// What is wrong with a line of a patch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PatchFault {
+    /// The text is in neither format.
+    #[error("a patch starts with `*** Begin Patch`, or is a unified diff with `--- ` and `+++ `")]
+    NoStart,
+    /// The envelope is not closed.
+    #[error("the patch ends here with no `*** End Patch`, so it may be cut off; send all of it")]
+    CutOff,
+    /// Text follows the envelope.
+    #[error("nothing may follow `*** End Patch`")]
+    AfterEnd,
+    /// The envelope holds no section.
+    #[error("the patch names no file")]
+    NoFiles,
+    /// The line is in no section, and starts none.
+    #[error("expected `*** Add File: PATH`, `*** Update File: PATH` or `*** Delete File: PATH`")]
+    NotASection,
+    /// A section's path is missing, or cannot be read.
+    #[error("expected a path here, in UTF-8")]
+    NoPath,
+    /// A line of a new file has no `+`.
+    #[error("each row of a new file starts with `+`")]
+    NotAnAddedRow,
+    /// A line of a hunk has no sign.
+    #[error("each row of a hunk starts with a space, `-` or `+`, and a new hunk with `@@`")]
+    NotARow,
+    /// An update says nothing.
+    #[error("this file has no hunk; add rows that start with a space, `-` or `+`")]
+    NoHunks,
+    /// `*** Move to` is not where it belongs.
+    #[error("`*** Move to` stands once in an `*** Update File` section")]
+    StrayMove,
+    /// A hunk of a unified diff belongs to no file.
+    #[error(
+        "this is in no hunk of a file; a hunk follows `--- PATH` and `+++ PATH`, and each of its rows has a sign"
+    )]
+    NoFileHeader,
+    /// The old and new names differ, and nothing says that the file moves.
+    #[error(
+        "`---` and `+++` name two files; to move one, add `rename from` and `rename to` under a `diff --git` line"
+    )]
+    TwoNames,
+    /// The patch is for a binary file.
+    #[error("this is a binary patch, and only text is edited")]
+    Binary,
+    /// The patch is of a kind that is not applied.
+    #[error("this is a {0} patch, which is not supported; use git for it")]
+    Unsupported(&'static str),
+    /// There are too many hunks.
+    #[error("a patch has at most {MAX_HUNKS} hunks")]
+    TooManyHunks,
+}
+
+impl PatchError {
+    pub(super) fn new((index, line): (usize, &str), fault: PatchFault) -> Self {
+        Self { line: LineNumber::of(index), text: excerpt(line), fault }
+    }
+
+    /// The refusal's stable code.
+    pub fn code(&self) -> &'static str {
+        match self.fault {
+            PatchFault::Binary => "binary",
+            PatchFault::Unsupported(_) => "invalid",
+            PatchFault::TooManyHunks => "limit",
+            _ => "ops",
+        }
+    }
+}
+
+/// Refuses a patch with too many hunks, before any is built.
+pub(super) fn check_size(patch: &str) -> Result<(), PatchError> {
+    match memchr::memmem::find_iter(patch.as_bytes(), "\n@@").nth(MAX_HUNKS) {
+        Some(at) => {
+            let index = crate::text::lines::count_breaks(&patch.as_bytes()[..=at]);
+            Err(PatchError::new((index, "@@"), PatchFault::TooManyHunks))
+        }
+        None => Ok(()),
+    }
+}

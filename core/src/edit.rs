@@ -1,0 +1,7 @@
+//! Splices, the one kind of change: applying, mapping and showing them.
+
+pub(crate) mod compare;
+pub(crate) mod diff;
+pub(crate) mod line_map;
+pub(crate) mod rewrite;
+pub(crate) mod splice;

@@ -1,0 +1,327 @@
+//! Carrying an edit, step by step, from the version that it was written against to a later one.
+//!
+//! With the snapshot `a b c`, `replace 3` is line 4 after a recorded `insert head`. After an
+//! outside step that left `a b c d`, it is line 3, because the alignment keeps `b` and `c`.
+
+use std::ops::Range;
+
+use crate::edit::line_map::LineMap;
+use crate::edit::splice::{Intent, Rows, SharedGap, Splice, Splices};
+use crate::history::drift::Drift;
+use crate::text::lines::{Text, with_lf};
+
+/// Why an edit cannot be carried through a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The edit has been made already.
+    Already,
+    /// An earlier target of this call changed its lines.
+    EarlierTarget,
+    /// An earlier call changed its lines.
+    EarlierCall,
+    /// Another writer changed its lines, or left them no certain place.
+    Doubt,
+    /// Another writer added a copy of its lines or of their neighbours.
+    Copied,
+    /// Two versions are too large or too different to compare.
+    TooDifferent,
+    /// A rename has put another file at the path.
+    AnotherFile,
+}
+
+/// The first obstacle that an edit met.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    /// What it was.
+    pub obstacle: Obstacle,
+    /// The lines concerned, as the edit named them.
+    pub written: Range<usize>,
+    /// The lines that stand about there after the last step.
+    pub near: Range<usize>,
+}
+
+impl Conflict {
+    fn at(obstacle: Obstacle, place: Option<&Place>) -> Self {
+        let (written, near) = place.map(|it| (it.written.clone(), it.lines.clone())).unzip();
+        Self { obstacle, written: written.unwrap_or_default(), near: near.unwrap_or_default() }
+    }
+}
+
+/// Lines or a gap that an edit needs, in the version that it has been carried to.
+#[derive(Clone, Debug)]
+struct Place {
+    written: Range<usize>,
+    lines: Range<usize>,
+    intent: Intent,
+    /// The lines that the caller saw above and below a gap, each until a step changes it.
+    neighbours: [Option<usize>; 2],
+    /// The part of `lines` that the rows do not merely repeat, counted from their start.
+    changed_part: Option<Range<usize>>,
+    /// Whether the edit only quotes the lines, to find its place.
+    is_quoted: bool,
+}
+
+impl Place {
+    fn new(lines: &Range<usize>, intent: Intent) -> Self {
+        Self {
+            written: lines.clone(),
+            lines: lines.clone(),
+            intent,
+            neighbours: [lines.start.checked_sub(1), Some(lines.start)]
+                .map(|line| line.filter(|_| lines.is_empty())),
+            changed_part: None,
+            is_quoted: false,
+        }
+    }
+
+    /// The line that an insert names, until a step changes it.
+    fn named_line(&self) -> Option<usize> {
+        match self.intent {
+            Intent::AfterLine => self.neighbours[0],
+            Intent::BeforeLine => self.neighbours[1],
+            _ => None,
+        }
+    }
+
+    /// Whether `map` changes the line that an insert names.
+    fn loses_named_line(&self, map: &LineMap) -> bool {
+        self.named_line().is_some_and(|index| map.carry_line(index).is_none())
+    }
+
+    /// Where it is after a recorded step. The error is what stands about there instead.
+    fn after_recorded(&self, map: &LineMap) -> Result<Range<usize>, Range<usize>> {
+        let moved_line = |index: usize| map.moved(&(index..index + 1));
+        let beside_moved_line = self.named_line().and_then(|index| match self.intent {
+            Intent::AfterLine => {
+                Some(map.moved(&(index..self.lines.end)).or_else(|| moved_line(index))?.end)
+            }
+            _ => Some(moved_line(index)?.start),
+        });
+        let stays_behind = self.named_line().is_some() || self.written == (0..0);
+        let lines = match beside_moved_line {
+            Some(gap) => gap..gap,
+            // The lines around the gap went elsewhere, and its own line or the head did not.
+            None if stays_behind && map.moved(&self.lines).is_some() => {
+                return Err(map.around(&self.lines));
+            }
+            None => map.carry(&self.lines)?,
+        };
+        // Lines that come to a gap land above it. Its own lower neighbour, moved back, must not.
+        Ok(match self.neighbours.map(|line| map.carry_line(line?)) {
+            [Some(above), Some(below)]
+                if self.intent != Intent::BeforeLine && above < below && below < lines.start =>
+            {
+                below..below
+            }
+            _ => lines,
+        })
+    }
+}
+
+/// An edit on its way. After a conflict, further steps only keep its `near` lines up to date.
+pub(crate) struct Carry<'e> {
+    splices: &'e Splices<'e>,
+    /// One for each splice, and then one for each range that must stay intact.
+    places: Vec<Place>,
+    /// Lines that are followed while they last, and are no reason to refuse.
+    watched: Vec<Option<usize>>,
+    /// Whether the edit found its place by an old string.
+    is_quoting: bool,
+    conflict: Option<Conflict>,
+}
+
+impl<'e> Carry<'e> {
+    /// `intact` are further lines that the edit relies on, such as those that it copies.
+    pub fn new(splices: &'e Splices<'e>, intact: &[Range<usize>]) -> Self {
+        let of_splices = splices.as_slice().iter().map(|splice| {
+            let (core, start) = (splice.trimmed(splices.text()), splice.old.start);
+            let is_idle = core.does_nothing() && splice.intent != Intent::EndWithNewline;
+            let changed_part = (!is_idle).then(|| core.old.start - start..core.old.end - start);
+            Place { changed_part, ..Place::new(&splice.old, splice.intent) }
+        });
+        let places = of_splices.chain(intact.iter().map(|lines| Place::new(lines, Intent::Lines)));
+        let places = places.collect();
+        Self { splices, places, watched: Vec::new(), is_quoting: false, conflict: None }
+    }
+
+    /// Adds lines that the edit quotes. They help to place it after an outside step, so they must
+    /// then be intact; a recorded step may change them.
+    pub fn quoting(mut self, quoted: &[Range<usize>]) -> Self {
+        let place = |lines| Place { is_quoted: true, ..Place::new(lines, Intent::Lines) };
+        self.places.extend(quoted.iter().map(place));
+        Self { is_quoting: !quoted.is_empty(), ..self }
+    }
+
+    /// Also follows the lines at `indexes`, for [`Self::watched`].
+    pub fn watching(self, indexes: impl Iterator<Item = usize>) -> Self {
+        Self { watched: indexes.map(Some).collect(), ..self }
+    }
+
+    /// Goes through a step whose changes are known. `obstacle` says who made them.
+    pub fn through_recorded(&mut self, map: &LineMap, obstacle: Obstacle) {
+        // An old string that only gains lines has no place once the line beside them is gone.
+        let needs_named_lines = self.is_quoting && obstacle == Obstacle::EarlierCall;
+        self.through_known(map, obstacle, |place| needs_named_lines && place.loses_named_line(map));
+    }
+
+    /// Goes through an undo, whose lines come back where they once were. With `a b c`, `delete 2`
+    /// makes one gap of the two beside `b`, and nothing says on which side of `b` an insert there was.
+    /// And a line that the undo takes away may be one that it moves back.
+    pub fn through_undo(&mut self, map: &LineMap) {
+        self.through_known(map, Obstacle::EarlierCall, |place| {
+            let last_above = map.changes()[..map.count_above(&place.lines)].last();
+            last_above.is_some_and(|it| it.old == place.lines) || place.loses_named_line(map)
+        });
+    }
+
+    fn through_known(
+        &mut self,
+        map: &LineMap,
+        obstacle: Obstacle,
+        is_lost: impl Fn(&Place) -> bool,
+    ) {
+        self.places.retain(|place| !place.is_quoted || map.carry(&place.lines).is_ok());
+        self.step(map, |place| match is_lost(place) {
+            true => Err((obstacle, map.around(&place.lines))),
+            false => place.after_recorded(map).map_err(|near| (obstacle, near)),
+        });
+    }
+
+    /// Goes through another writer's step, if the texts leave no doubt.
+    pub fn through_outside(&mut self, drift: &Drift) {
+        self.step(&drift.lines, |place| {
+            let (lines, near) = (&place.lines, || drift.lines.around(&place.lines));
+            // Rows that only repeat their lines would let a retry land beside its first try.
+            let changed_part_fits = place.changed_part.as_ref().is_none_or(|part| {
+                drift.carry(&(lines.start + part.start..lines.start + part.end)).is_some()
+            });
+            let fits = changed_part_fits && !place.loses_named_line(&drift.lines);
+            match drift.carry(lines).filter(|_| fits) {
+                _ if !drift.was_compared => Err((Obstacle::TooDifferent, lines.clone())),
+                None => Err((Obstacle::Doubt, near())),
+                Some(_) if drift.is_near_a_copy(lines) => Err((Obstacle::Copied, near())),
+                Some(carried) => Ok(carried),
+            }
+        });
+    }
+
+    fn step(
+        &mut self,
+        map: &LineMap,
+        carry: impl Fn(&Place) -> Result<Range<usize>, (Obstacle, Range<usize>)>,
+    ) {
+        if let Some(Conflict { near, .. }) = &mut self.conflict {
+            *near = map.carry(near).unwrap_or_else(|_| map.around(near));
+            return;
+        }
+        self.watched.iter_mut().for_each(|line| *line = line.and_then(|it| map.carry_line(it)));
+        for place in &mut self.places {
+            match place.intent {
+                Intent::Head => {}
+                Intent::Tail => place.lines = map.shifted(&place.lines, map.changes().len()),
+                _ => match carry(place) {
+                    Ok(lines) => place.lines = lines,
+                    Err((obstacle, near)) => {
+                        let written = place.written.clone();
+                        self.conflict = Some(Conflict { obstacle, written, near });
+                        return;
+                    }
+                },
+            }
+            place.neighbours = place.neighbours.map(|line| map.carry_line(line?));
+        }
+    }
+
+    /// From here on, the head and the tail are gaps like any others, so that a call's inserts there
+    /// keep their written order.
+    pub fn fix_ends(&mut self) {
+        let ends =
+            self.places.iter_mut().filter(|it| matches!(it.intent, Intent::Head | Intent::Tail));
+        ends.for_each(|place| place.intent = Intent::Lines);
+    }
+
+    /// Refuses the edit, which has been carried to `before`, if the text of `after` shows it.
+    pub fn refuse_if_shown(&mut self, before: &Text, after: &Text) {
+        let Ok(splices) = self.onto(before) else { return };
+        let is_new =
+            |has: fn(&Text, &Rows) -> bool, rows: &Rows| has(after, rows) && !has(before, rows);
+        let is_at_its_end = |splice: &Splice| match splice.intent {
+            Intent::Head => is_new(starts_with, &splice.rows),
+            Intent::Tail => is_new(ends_with, &splice.rows),
+            _ => false,
+        };
+        if is_made_in(&splices, after) || splices.as_slice().iter().any(is_at_its_end) {
+            self.refuse_as_made();
+        }
+    }
+
+    /// Refuses the whole edit, unless it is refused already.
+    pub fn refuse(&mut self, obstacle: Obstacle) {
+        self.conflict.get_or_insert(Conflict::at(obstacle, self.places.first()));
+    }
+
+    /// Refuses the edit as one that has been made.
+    pub fn refuse_as_made(&mut self) {
+        self.conflict = Some(Conflict::at(Obstacle::Already, self.places.first()));
+    }
+
+    /// Where each splice is now, in the order of the written ones.
+    pub fn lines(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.places.iter().take(self.splices.as_slice().len()).map(|place| &place.lines)
+    }
+
+    /// Where each watched line is now, unless it changed.
+    pub fn watched(&self) -> &[Option<usize>] {
+        &self.watched
+    }
+
+    /// The edit of `text`, the version that the steps led to.
+    pub fn onto<'t>(&self, text: &'t Text) -> Result<Splices<'t>, Conflict> {
+        if let Some(conflict) = &self.conflict {
+            return Err(conflict.clone());
+        }
+        // The steps were read from a store, so the text has the last word.
+        let snapshot = self.splices.text();
+        let misplaced = self.places.iter().find(|place| {
+            place.lines.end > text.line_count()
+                || !snapshot.lines(place.written.clone()).eq(text.lines(place.lines.clone()))
+        });
+        if misplaced.is_some() {
+            return Err(Conflict::at(Obstacle::Doubt, misplaced));
+        }
+        let carried = self
+            .splices
+            .as_slice()
+            .iter()
+            .zip(&self.places)
+            .map(|(splice, place)| Splice { old: place.lines.clone(), ..splice.clone() });
+        Splices::new(text, carried.collect(), SharedGap::InOrder)
+            .map_err(|_| Conflict::at(Obstacle::Doubt, self.places.first()))
+    }
+}
+
+/// Whether `live` is the result of `splices`. Lines compare by their text, as in an alignment, but
+/// an edit that changes none of those must show in the final newline or the BOM.
+fn is_made_in(splices: &Splices, live: &Text) -> bool {
+    let result = splices.apply();
+    let Some(first) = result.hunks().first() else { return false };
+    let agrees_from = |start: usize, text: &Text| {
+        result.lines_from(start).eq(text.lines(start..text.line_count()))
+    };
+    // Most texts differ at the edit itself, so that is looked at first.
+    let has_its_lines = |text: &Text| {
+        result.line_count() == text.line_count()
+            && agrees_from(first.new_lines.start, text)
+            && agrees_from(0, text)
+    };
+    has_its_lines(live)
+        && (!has_its_lines(splices.text()) || with_lf(&result.to_text()) == with_lf(live.as_str()))
+}
+
+fn starts_with(text: &Text, rows: &Rows) -> bool {
+    text.lines(0..rows.len()).eq(rows.iter())
+}
+
+fn ends_with(text: &Text, rows: &Rows) -> bool {
+    text.lines(text.line_count().saturating_sub(rows.len())..text.line_count()).eq(rows.iter())
+}

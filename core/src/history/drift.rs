@@ -1,0 +1,96 @@
+//! An outside step: what two texts alone tell of how one became the other.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::edit::line_map::LineMap;
+use crate::history::align::kept_lines;
+use crate::text::lines::Text;
+
+/// What counts as a sign that the other writer copied the code around a target: a run of so many lines
+/// that are not blank, of so many characters in all, this close to it, stands more often than before.
+struct CopySign {
+    lines: usize,
+    /// Shorter runs, such as `}` and `else:`, gain copies with any new code.
+    chars: usize,
+    distance: usize,
+}
+
+/// One common line can come with any new code, so it counts only close by. Two in a row seldom do.
+const COPY_SIGNS: [CopySign; 2] =
+    [CopySign { lines: 1, chars: 8, distance: 2 }, CopySign { lines: 2, chars: 6, distance: 4 }];
+
+/// The lines that two versions certainly share, and those that may have been taken for a copy.
+#[derive(Clone, Debug)]
+pub(crate) struct Drift {
+    pub lines: LineMap,
+    /// For each of [`COPY_SIGNS`], the old lines that show it, ascending.
+    copied: [Vec<usize>; 2],
+    /// False past the work limit. Every line then counts as changed.
+    pub was_compared: bool,
+}
+
+impl Drift {
+    pub fn between(old: &Text, new: &Text, work_limit: usize) -> Self {
+        let kept = kept_lines(old, new, work_limit);
+        let runs = kept.iter().flatten().map(|&(old, new)| (old as usize, new as usize, 1));
+        Self {
+            lines: LineMap::keeping(runs, (old.line_count(), new.line_count())),
+            copied: if kept.is_some() { copied_lines(old, new) } else { Default::default() },
+            was_compared: kept.is_some(),
+        }
+    }
+
+    /// Where `lines` are now. A range needs its own lines and one neighbour; a gap needs both.
+    pub fn carry(&self, lines: &Range<usize>) -> Option<Range<usize>> {
+        let (above, below) = self.lines.changes().split_at(self.lines.count_above(lines));
+        let lost_above = above.last().is_some_and(|change| change.old.end == lines.start);
+        let lost_below = below.first().is_some_and(|change| change.old.start == lines.end);
+        let in_doubt =
+            if lines.is_empty() { lost_above || lost_below } else { lost_above && lost_below };
+        self.lines.carry(lines).ok().filter(|_| !in_doubt)
+    }
+
+    /// Whether the alignment may have paired `lines` with a copy of them.
+    pub fn is_near_a_copy(&self, lines: &Range<usize>) -> bool {
+        self.copied.iter().zip(COPY_SIGNS).any(|(copied, CopySign { distance, .. })| {
+            let first = copied.partition_point(|&index| index + distance < lines.start);
+            copied.get(first).is_some_and(|&index| index < lines.end + distance)
+        })
+    }
+
+    /// The drift between the two versions after the same edit of both. `edit` is what that did to
+    /// the old one, and `parts` is as [`LineMap::after_both_gain`] takes it.
+    pub fn after_both_gain(&self, edit: &LineMap, parts: &[(usize, isize)]) -> Self {
+        let copied = self.copied.each_ref().map(|copied| {
+            let mut copied = Vec::from_iter(copied.iter().filter_map(|&at| edit.carry_line(at)));
+            copied.sort_unstable();
+            copied
+        });
+        Self { lines: self.lines.after_both_gain(parts), copied, was_compared: self.was_compared }
+    }
+}
+
+fn copied_lines(old: &Text, new: &Text) -> [Vec<usize>; 2] {
+    /// The indexes of the lines that are not blank, and their texts without the indent.
+    fn filled_lines(text: &Text) -> (Vec<usize>, Vec<&str>) {
+        let lines =
+            text.lines(0..text.line_count()).map(|line| line.trim_start_matches([' ', '\t']));
+        lines.enumerate().filter(|(_, line)| !line.is_empty()).unzip()
+    }
+    let ((indexes, old), (_, new)) = (filled_lines(old), filled_lines(new));
+    COPY_SIGNS.map(|sign| {
+        let is_long =
+            |run: &&[&str]| run.iter().flat_map(|it| it.chars()).nth(sign.chars - 1).is_some();
+        let mut gains: HashMap<&[&str], isize> = HashMap::new();
+        old.windows(sign.lines).filter(is_long).for_each(|run| *gains.entry(run).or_default() -= 1);
+        for run in new.windows(sign.lines) {
+            gains.entry(run).and_modify(|gain| *gain += 1);
+        }
+        gains.retain(|_, gain| *gain > 0);
+        let runs = old.windows(sign.lines).zip(indexes.windows(sign.lines));
+        let copied =
+            runs.filter(|(run, _)| gains.contains_key(run)).flat_map(|(_, indexes)| indexes);
+        copied.copied().collect()
+    })
+}

@@ -1,0 +1,246 @@
+//! What the calls return. Each serialises to its JSON form in SPEC.md.
+
+use hledit_core::plan::HunkExcerpt;
+use hledit_core::{FileEvent, Revision, Tag};
+use hledit_lsp::LspNotes;
+use serde::Serialize;
+
+use crate::diagnostic::search_notice::SearchNotice;
+use crate::files::version::Version;
+
+/// Rows of one file, from `read` or `grep`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ReadResult {
+    /// The path, as the request named it.
+    pub path: String,
+    /// The tag that an edit of these rows needs.
+    pub file_hash: Tag,
+    /// `¶path#TAG`.
+    pub header: String,
+    /// The hash that the tag abbreviates.
+    pub revision: Revision,
+    /// How many lines the file has.
+    pub total_lines: usize,
+    /// The `N| text` rows, each ended by LF.
+    pub content: String,
+    /// The offset that goes on, if rows were left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<u64>,
+}
+
+impl ReadResult {
+    /// A result with no rows yet.
+    pub(crate) fn of(path: &str, version: &Version) -> Self {
+        let (revision, total_lines) = (version.revision(), version.text.line_count());
+        Self {
+            path: path.to_owned(),
+            file_hash: revision.tag(),
+            header: version.header(path),
+            revision,
+            total_lines,
+            content: String::new(),
+            next_offset: None,
+        }
+    }
+}
+
+/// One page of a search.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct GrepResult {
+    /// The files with rows on this page, in path order.
+    pub results: Vec<ReadResult>,
+    /// The paths on this page, when files are only listed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    /// The `skip` that goes on, if rows were left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_skip: Option<usize>,
+    /// How many files were binary, in another encoding, too large or unreadable.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub skipped_files: usize,
+    /// What was passed over, and what would make the search succeed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<SearchNotice>,
+    /// Whether anything matched, on this page or not.
+    #[serde(skip)]
+    pub(crate) matched: bool,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+/// What one target, `write` or `rollback` did, or what `undo` did to one file.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct EditResult {
+    /// The path, as the request named it; after a rename, the new one.
+    pub path: String,
+    /// The path that the file had before a rename.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_from: Option<String>,
+    /// The fresh tag; `None` when the file was removed.
+    pub file_hash: Option<Tag>,
+    /// `¶path#TAG` with the fresh tag.
+    pub header: Option<String>,
+    /// Where the first change stands in the new file, from 1; `None` if no line changed.
+    pub first_changed_line: Option<usize>,
+    /// The message of each of `notices`.
+    pub warnings: Vec<String>,
+    /// What the caller should know; none of it stopped the edit.
+    pub notices: Vec<Notice>,
+    /// A unified diff, which `git apply` accepts if the file is UTF-8; `None` if nothing changed.
+    pub diff: Option<String>,
+    /// The call's ID, for [`Fs::undo`](crate::Fs::undo), if this changed a file and the store has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call_id: Option<String>,
+    /// The ID of the call that this one took back, if it is an undo.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<String>,
+    /// Whether this is only a preview.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dry_run: bool,
+    /// What a language server said of the file afterwards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lsp_notes: Option<LspNotes>,
+    #[serde(skip)]
+    pub(crate) hunks: Vec<HunkExcerpt>,
+    #[serde(skip)]
+    pub(crate) event: FileEvent,
+}
+
+/// What a patch did. Its text is what Codex's `apply_patch` prints, and then the notices.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PatchResult {
+    /// One for each section of the patch.
+    pub results: Vec<EditResult>,
+}
+
+/// The answer that OpenAI's Responses API wants to an operation, made from the outcome of
+/// [`Fs::apply_patch`](crate::Fs::apply_patch).
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PatchAnswer {
+    /// `completed` or `failed`.
+    pub status: &'static str,
+    /// The text of the result or of the refusal.
+    pub output: String,
+}
+
+/// What a call of the text editor tool did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TextEditorResult {
+    /// The tool's result, for the model.
+    pub text: String,
+    /// The change; `None` for a view.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edit: Option<EditResult>,
+}
+
+/// Something that the caller should know of a change.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Notice {
+    /// The stable code that SPEC.md gives it, such as `recovered`.
+    pub code: &'static str,
+    /// Whether it needs a look.
+    pub level: NoticeLevel,
+    /// Its words, on one line.
+    pub message: String,
+}
+
+/// How much a [`Notice`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum NoticeLevel {
+    /// It only informs.
+    Note,
+    /// The result may not be what was meant.
+    Warning,
+}
+
+/// The versions of one file that the store has.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct History {
+    /// The path, as the request named it.
+    pub path: String,
+    /// The most recently seen first.
+    pub versions: Vec<HistoryEntry>,
+}
+
+/// A version that `rollback` can restore.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct HistoryEntry {
+    /// Its tag.
+    pub file_hash: Tag,
+    /// Its revision.
+    pub revision: Revision,
+    /// Its size.
+    pub bytes: u64,
+    /// When its tag was last handed out, in seconds since 1970.
+    pub seen_at: u64,
+    /// Whether the file holds it now.
+    pub current: bool,
+}
+
+/// The recent calls that changed files under the root.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Calls {
+    /// The last first; 20 at most.
+    pub calls: Vec<CallEntry>,
+}
+
+/// A call that changed files.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CallEntry {
+    /// Its ID, for [`Fs::undo`](crate::Fs::undo).
+    pub call_id: String,
+    /// When it was made, in seconds since 1970.
+    pub made_at: u64,
+    /// The first 20 of its files.
+    pub files: Vec<FileEntry>,
+    /// How many files it changed.
+    pub total_files: usize,
+    /// Whether an undo has taken it back.
+    pub undone: bool,
+    /// The ID of the call that it took back, if it is an undo.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<String>,
+}
+
+/// What a call did to one file.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FileEntry {
+    /// Where the call left it or deleted it, from the root.
+    pub path: String,
+    /// What became of it.
+    pub operation: FileOperation,
+    /// The path that it had before a rename.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_from: Option<String>,
+}
+
+/// What became of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum FileOperation {
+    /// It is new.
+    Created,
+    /// Its content or its permissions changed.
+    Changed,
+    /// It has a new path, and may have changed too.
+    Renamed,
+    /// It is gone.
+    Deleted,
+}

@@ -1,0 +1,82 @@
+//! `edit`: each kind of request becomes jobs, which run in order and stop at the first failure.
+
+#[cfg(feature = "syntax")]
+mod ast;
+mod replace;
+mod sections;
+mod targets;
+
+use crate::api::request::{Change, EditEngine, EditRequest, Target, Work};
+use crate::api::result::EditResult;
+use crate::call::Call;
+use crate::diagnostic::argument_error::ArgumentError;
+use crate::diagnostic::error::EditBatchError;
+use crate::diagnostic::notice::NoticeKind;
+use crate::transaction::{self, Atomicity, Job, Options};
+use crate::verbs::reply::reply;
+
+/// A request made ready. All that can be refused without a file's lock has been.
+#[derive(Default)]
+struct Prepared {
+    jobs: Vec<Job>,
+    /// Whether the work makes no sense in part, as a cut without its paste does not.
+    is_all_or_nothing: bool,
+    /// Of the call as a whole.
+    notices: Vec<NoticeKind>,
+}
+
+pub(crate) fn edit(
+    call: &Call,
+    engine: EditEngine,
+    request: EditRequest,
+) -> Result<Vec<EditResult>, EditBatchError> {
+    let EditRequest { work, dry_run, atomic, verbatim, .. } = request;
+    let options = |is_all_or_nothing| {
+        let atomicity = match (atomic, is_all_or_nothing) {
+            (true, _) => Atomicity::Required,
+            (false, true) => Atomicity::Implied,
+            (false, false) => Atomicity::InOrder,
+        };
+        Options { dry_run, atomicity, ..Options::default() }.verbatim(verbatim)
+    };
+    let Prepared { jobs, is_all_or_nothing, notices } = match (engine, work) {
+        (EditEngine::Auto, Work::Sections(list)) => {
+            return sections::run(call, list, options(true));
+        }
+        (_, work) => prepare(call, engine, work)?,
+    };
+    let options = options(is_all_or_nothing);
+    reply(call, (&jobs, &options), transaction::run(call, &jobs, &options), notices)
+}
+
+fn prepare(call: &Call, engine: EditEngine, work: Work) -> Result<Prepared, EditBatchError> {
+    let is_ops = |target: &Target| matches!(target.change, Change::Ops(_));
+    match (engine, work) {
+        (EditEngine::Ast, Work::Targets(_) | Work::Replace(_) | Work::Sections(_)) => {
+            Err(ArgumentError::Engine("`ast`: {ops: [{pat, out}], paths}").into())
+        }
+        #[cfg(feature = "syntax")]
+        (EditEngine::Auto | EditEngine::Ast, Work::Ast(edit)) => {
+            let (jobs, notices) = ast::jobs(call, &edit)?;
+            Ok(Prepared { jobs, notices, ..Prepared::default() })
+        }
+        #[cfg(not(feature = "syntax"))]
+        (EditEngine::Auto | EditEngine::Ast, Work::Ast(_)) => {
+            Err(crate::ErrorKind::from(hledit_core::SyntaxRefusal::no_parsers("pattern")).into())
+        }
+        (EditEngine::Auto, Work::Replace(edit)) => {
+            let (jobs, notices) = replace::jobs(call, &edit)?;
+            let notices = notices.into_iter().map(NoticeKind::Search).collect();
+            Ok(Prepared { jobs, notices, is_all_or_nothing: true })
+        }
+        (_, Work::Targets(targets)) if engine == EditEngine::Auto || targets.iter().all(is_ops) => {
+            let is_all_or_nothing = targets.iter().any(targets::is_all_or_nothing);
+            Ok(Prepared {
+                jobs: targets::jobs(call, targets)?,
+                is_all_or_nothing,
+                ..Prepared::default()
+            })
+        }
+        _ => Err(ArgumentError::Engine("`targets`: [{path, file_hash, ops}]").into()),
+    }
+}

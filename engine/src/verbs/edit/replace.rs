@@ -1,0 +1,183 @@
+//! A replace with no tag: finding the files that hold each old string, and making a job of each.
+//!
+//! The search holds no locks. It only chooses the files: the planner looks for each old string
+//! again in the locked file, so another writer's change is kept, or the whole call is refused.
+
+use std::path::Path;
+
+use hledit_core::{ContentError, LineNumber, Matches, Text, TextError, View, replace_content};
+use memchr::memmem::{self, Finder};
+
+use crate::api::request::{MAX_TARGETS, TextEdit, within};
+use crate::call::Call;
+use crate::diagnostic::argument_error::ArgumentError;
+use crate::diagnostic::error::{Error, ErrorKind};
+use crate::diagnostic::search_notice::SearchNotice;
+use crate::files::walk::{Found, Walk, Walked};
+use crate::transaction::{Action, Job, Place};
+
+const MAX_PAIRS: usize = 1000;
+
+/// All the new versions are in memory at once.
+const MAX_TOTAL_BYTES: usize = 1 << 30;
+
+struct Pair<'e> {
+    old: &'e str,
+    new: &'e str,
+    /// Finds `old` in a [`View`].
+    finder: Finder<'static>,
+}
+
+/// One pair's matches in one file, as the pairs before it leave that file.
+struct Hit {
+    pair: usize,
+    first_line: LineNumber,
+    /// The file is no larger than this afterwards.
+    most_bytes: usize,
+}
+
+enum Finding {
+    Hits(Vec<Hit>),
+    /// The file cannot be edited, and may hold an old string.
+    Unusable,
+}
+
+pub(super) fn jobs(call: &Call, edit: &TextEdit) -> Result<(Vec<Job>, Vec<SearchNotice>), Error> {
+    let pairs = pairs(edit)?;
+    let job = |shown: &str, path: &Path, pair: &Pair| {
+        let place = Place { shown: shown.to_owned(), path: path.to_owned() };
+        let (old, new) = (pair.old.to_owned(), pair.new.to_owned());
+        let matches = if edit.replace_all { Matches::All } else { Matches::Only };
+        Job::new(place, None, Action::Content { old, new, matches })
+    };
+    // One file needs no search, and the planner's refusal can show the closest text in it.
+    if let Some(shown) = only_file(call, edit)? {
+        let path = call.scope.resolve(shown).map_err(|kind| kind.at(shown))?;
+        let tag = edit.file_hash.as_ref().map(|written| call.file_hash(written, &path));
+        let mut jobs = Vec::from_iter(pairs.iter().map(|pair| job(shown, &path, pair)));
+        jobs[0].tag = tag.transpose().map_err(|kind| kind.at(shown))?;
+        return Ok((jobs, Vec::new()));
+    }
+
+    let walk = Walk::new(call, &edit.paths, &edit.globs, edit.hidden)?;
+    let examine = |found: &Found| examine(call, found, &pairs);
+    let Walked { kept, skipped, mut notices } = walk.run(examine)?;
+    let hidden = walk.hidden(&kept, examine);
+    let names = |files: &[(Found, Finding)], usable: bool| {
+        let chosen = files.iter().filter(|(_, it)| matches!(it, Finding::Hits(_)) == usable);
+        Vec::from_iter(chosen.map(|(found, _)| found.result_name().to_owned()))
+    };
+    notices.extend(SearchNotice::listing(SearchNotice::HiddenMatches, names(&hidden, true)));
+    notices.extend(SearchNotice::listing(SearchNotice::SkippedMatches, names(&kept, false)));
+    notices.extend((skipped > 0).then_some(SearchNotice::Unsearched(skipped)));
+
+    let hits = Vec::from_iter(kept.iter().flat_map(|(found, finding)| {
+        let hits = if let Finding::Hits(hits) = finding { &hits[..] } else { &[] };
+        hits.iter().map(move |hit| (found, hit))
+    }));
+    if let Err(error) = check(edit, &hits) {
+        return Err(error.noting(notices));
+    }
+    let jobs = hits.iter().map(|(it, hit)| job(it.result_name(), &it.path, &pairs[hit.pair]));
+    Ok((jobs.collect(), notices))
+}
+
+fn only_file<'e>(call: &Call, edit: &'e TextEdit) -> Result<Option<&'e str>, ArgumentError> {
+    let is_file = |path| call.scope.resolve(path).is_ok_and(|path| path.is_file());
+    match (&edit.paths[..], &edit.file_hash) {
+        ([path], Some(_)) => Ok(Some(path)),
+        ([path], None) if is_file(path) => Ok(Some(path)),
+        (_, None) => Ok(None),
+        _ => Err(ArgumentError::Value { key: "paths", wanted: "one file, when there is a tag" }),
+    }
+}
+
+fn pairs(edit: &TextEdit) -> Result<Vec<Pair<'_>>, ErrorKind> {
+    if edit.paths.is_empty() || edit.pairs.is_empty() {
+        let key = if edit.pairs.is_empty() { "pairs" } else { "paths" };
+        return Err(ArgumentError::Value { key, wanted: "given, and not empty" }.into());
+    }
+    within(edit.pairs.len(), MAX_PAIRS, "pairs in one replace")?;
+    within(edit.paths.len(), MAX_TARGETS, "paths in one replace")?;
+    let pairs = edit.pairs.iter().map(|(old, new)| match old.is_empty() {
+        true => Err(ContentError::EmptyOld.into()),
+        false => {
+            Ok(Pair { old, new, finder: Finder::new(&old.replace("\r\n", "\n")).into_owned() })
+        }
+    });
+    pairs.collect()
+}
+
+/// Refuses a pair that is in no file, or in several when it must occur once.
+fn check(edit: &TextEdit, hits: &[(&Found, &Hit)]) -> Result<(), Error> {
+    let mut by_pair = vec![Vec::new(); edit.pairs.len()];
+    hits.iter().for_each(|hit| by_pair[hit.1.pair].push(hit));
+    for ((old, _), hits) in edit.pairs.iter().zip(by_pair) {
+        let (old, files) = (hledit_core::excerpt(old), hits.len());
+        if files == 0 {
+            return Err(ErrorKind::InNoFile { old }.into());
+        }
+        if files > 1 && !edit.replace_all {
+            let places =
+                hits.iter().map(|(it, hit)| format!("{}:{}", it.result_name(), hit.first_line));
+            let places = SearchNotice::listing(SearchNotice::Occurrences, places);
+            return Err(Error::from(ErrorKind::InSeveralFiles { old, files }).noting(places));
+        }
+    }
+    within(
+        hits.len(),
+        MAX_TARGETS,
+        "files to change, counted once for each pair; narrow the paths",
+    )?;
+    let bytes = hits.iter().map(|(_, hit)| hit.most_bytes).fold(0, usize::saturating_add);
+    Ok(within(bytes, MAX_TOTAL_BYTES, "bytes in the files of one replace; narrow the paths")?)
+}
+
+fn examine(call: &Call, found: &Found, pairs: &[Pair]) -> Result<Option<Finding>, ErrorKind> {
+    match found.load(call) {
+        Ok(version) => {
+            Ok(Some(hits(version.text, pairs)).filter(|it| !it.is_empty()).map(Finding::Hits))
+        }
+        Err(fault) if found.named => Err(fault),
+        Err(fault) => {
+            let is_binary = matches!(fault, ErrorKind::Text(TextError::Binary));
+            let may_hold = |bytes: Vec<u8>| pairs.iter().any(|it| it.may_be_in(&bytes, is_binary));
+            Ok(found.bytes().is_none_or(may_hold).then_some(Finding::Unusable))
+        }
+    }
+}
+
+fn hits(mut text: Text, pairs: &[Pair]) -> Vec<Hit> {
+    let (mut hits, mut later) = (Vec::new(), pairs.iter().enumerate());
+    loop {
+        let view = View::new(&text);
+        let flat = view.as_str().as_bytes();
+        let next = later.find_map(|(index, pair)| Some((index, pair, pair.finder.find(flat)?)));
+        let Some((index, pair, at)) = next else { return hits };
+        let added = pair.finder.find_iter(flat).count().saturating_mul(pair.new.len());
+        hits.push(Hit {
+            pair: index,
+            first_line: LineNumber::of(memchr::memchr_iter(b'\n', &flat[..at]).count()),
+            most_bytes: text.as_str().len().saturating_add(added),
+        });
+        if later.len() == 0 {
+            return hits;
+        }
+        // A pair that cannot be applied is left to the planner to refuse.
+        let splices = replace_content(&text, pair.old, pair.new, Matches::All).ok();
+        let edited = splices.and_then(|it| Text::new(it.minimal().apply().to_text()).ok());
+        text = edited.unwrap_or(text);
+    }
+}
+
+impl Pair<'_> {
+    /// Whether `old` may be in bytes that do not decode. Of text in an unknown encoding, only the
+    /// parts that are ASCII can be recognised. What passes for binary may be UTF-16 with no BOM.
+    fn may_be_in(&self, bytes: &[u8], is_binary: bool) -> bool {
+        let is_unknown = |c: char| c == '\r' || c == '\n' || !is_binary && !c.is_ascii();
+        let has = |part: &[u8]| memmem::find(bytes, part).is_some();
+        let part = self.old.split(is_unknown).max_by_key(|part| part.len()).unwrap_or_default();
+        let utf16 = Vec::from_iter(part.encode_utf16().flat_map(u16::to_le_bytes));
+        has(part.as_bytes()) || is_binary && has(&utf16)
+    }
+}

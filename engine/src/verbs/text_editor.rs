@@ -1,0 +1,127 @@
+//! Anthropic's text editor tool.
+//!
+//! Its calls carry no tag. The store remembers which version of each file the tool last showed or
+//! wrote, and that version stands in for one where line numbers or a whole new content need it.
+
+use std::path::Path;
+
+use hledit_core::plan::RowChecks;
+use hledit_core::{ContentError, FileHash, LowerError, Matches, Ops, Revision};
+
+use crate::api::request::{EditorCall, EditorCommand};
+use crate::api::result::TextEditorResult;
+use crate::call::Call;
+use crate::diagnostic::error::{Error, ErrorKind, TextEditorError};
+use crate::disk::Source;
+use crate::files::suggest;
+use crate::files::version::Version;
+use crate::render;
+use crate::transaction::{self, Action, Job, Options, Place};
+use crate::verbs::reply::reply_to_one;
+
+pub(crate) fn run(
+    call: &Call,
+    EditorCall { path: shown, command, dry_run, .. }: EditorCall,
+) -> Result<TextEditorResult, Error> {
+    let refuse = |kind| suggest::hinted(&call.scope, ErrorKind::at(kind, &shown));
+    let job = match command {
+        EditorCommand::View { first, last } => {
+            let text = view(call, &shown, first, last).map_err(refuse)?;
+            return Ok(TextEditorResult { text, edit: None });
+        }
+        EditorCommand::Create(content) => create(call, &shown, content),
+        EditorCommand::Replace { old, new } => replace(call, &shown, old, new),
+        EditorCommand::Insert { after, text } => insert(call, &shown, after, &text),
+    };
+    let job = [job.map_err(refuse)?];
+    let options = Options { dry_run, row_checks: RowChecks::WarnOnly, ..Options::default() };
+    let progress = transaction::run(call, &job, &options);
+    let written = progress.reports.first().and_then(|report| report.outcome.revision);
+    let edit = reply_to_one(call, (&job, &options), progress).map_err(in_its_own_terms)?;
+    if let Some(revision) = written.filter(|_| !dry_run) {
+        call.store.mark_viewed(&job[0].file.path, revision);
+    }
+    Ok(TextEditorResult { text: render::editor_change(&edit), edit: Some(edit) })
+}
+
+fn view(call: &Call, shown: &str, first: u64, last: u64) -> Result<String, ErrorKind> {
+    if call.scope.resolve_folder(shown)?.is_dir() {
+        return Ok(render::editor_folder(folder_entries(call, Path::new(shown))));
+    }
+    let path = call.scope.resolve(shown)?;
+    call.settle(|other| other == path)?;
+    let version = Version::read(&Source::open(&path)?, call.codec)?;
+    let line_count = version.text.line_count();
+    if first > line_count.max(1) as u64 {
+        return Err(TextEditorError::PastTheEnd { number: first, line_count }.into());
+    }
+    call.store.keep(&path, &version);
+    call.store.mark_viewed(&path, version.revision());
+    let lines = first as usize - 1..last.min(line_count as u64) as usize;
+    Ok(render::editor_view(&version.text, lines))
+}
+
+/// The paths two levels down from a folder that are not hidden. Those of folders end in a slash.
+fn folder_entries(call: &Call, shown: &Path) -> impl Iterator<Item = String> {
+    let list = |folder: &Path| {
+        let entries = suggest::entries(&call.scope, folder).into_iter();
+        let entries = entries.filter(|(name, _)| !name.starts_with('.'));
+        Vec::from_iter(entries.map(|(name, is_folder)| (folder.join(name), is_folder)))
+    };
+    let entries = list(shown).into_iter().flat_map(move |entry| {
+        let below = if entry.1 { list(&entry.0) } else { Vec::new() };
+        [entry].into_iter().chain(below)
+    });
+    entries.map(|(path, is_folder)| {
+        let path = crate::files::scope::with_slashes(&path.to_string_lossy());
+        if is_folder { path + "/" } else { path }
+    })
+}
+
+fn last_seen(call: &Call, file: &Place) -> Option<FileHash> {
+    call.store.last_viewed(&file.path).filter(|_| file.path.exists()).map(FileHash::Revision)
+}
+
+fn create(call: &Call, shown: &str, content: String) -> Result<Job, ErrorKind> {
+    let file = Place::to_create(&call.scope, shown)?;
+    let tag = last_seen(call, &file);
+    Ok(Job::new(file, tag, Action::Write(content)))
+}
+
+fn replace(call: &Call, shown: &str, old: String, new: String) -> Result<Job, ErrorKind> {
+    let file = Place::of(&call.scope, shown)?;
+    // In an empty file, and only there, the empty string occurs once.
+    if old.is_empty() && file.path.metadata().is_ok_and(|it| it.len() == 0) {
+        let empty = FileHash::Revision(Revision::of(""));
+        return Ok(Job::new(file, Some(empty), Action::Write(new)));
+    }
+    Ok(Job::new(file, None, Action::Content { old, new, matches: Matches::Only }))
+}
+
+fn insert(call: &Call, shown: &str, after: u64, text: &str) -> Result<Job, ErrorKind> {
+    let file = Place::of(&call.scope, shown)?;
+    let mut ops =
+        if after == 0 { "insert head:\n".to_owned() } else { format!("insert after {after}:\n") };
+    ops.extend(text.split_inclusive('\n').flat_map(|row| ["+", row]));
+    let tag = last_seen(call, &file);
+    Ok(Job::new(file, tag, Action::Ops(Ops::parse(&ops))))
+}
+
+/// The same refusal for a caller that has no tags, and other names for its arguments.
+fn in_its_own_terms(error: Error) -> Error {
+    // Rows of a version that was not viewed would invite numbers that count in the wrong one.
+    let error =
+        if matches!(error.kind(), ErrorKind::Stale { .. }) { error.showing(None) } else { error };
+    error.map_kind(|kind| match kind {
+        ErrorKind::Stale { .. } => TextEditorError::Changed.into(),
+        ErrorKind::Lower(LowerError::Range { number, line_count, .. }) => {
+            TextEditorError::PastTheEnd { number, line_count }.into()
+        }
+        ErrorKind::Exists => TextEditorError::Unseen.into(),
+        ErrorKind::Content(
+            error
+            @ (ContentError::EmptyOld | ContentError::NoMatch(_) | ContentError::Ambiguous(_)),
+        ) => TextEditorError::OldStr(error).into(),
+        kind => kind,
+    })
+}

@@ -1,0 +1,101 @@
+//! The verbs that put a whole version in one file: `write` and `rollback`.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use hledit_core::FileHash;
+use hledit_core::plan::{CallId, Mode, Revert};
+
+use crate::api::request::{RollbackRequest, WriteRequest};
+use crate::api::result::EditResult;
+use crate::call::Call;
+use crate::diagnostic::current::Current;
+use crate::diagnostic::error::{Error, ErrorKind, StaleReason};
+use crate::disk::Access;
+use crate::files::version::Version;
+use crate::store::{Lineage, Reversal};
+use crate::transaction::{self, Action, Files, Job, Options, Place};
+use crate::verbs::reply::reply_to_one;
+
+pub(crate) fn write(call: &Call, request: WriteRequest) -> Result<EditResult, Error> {
+    let WriteRequest { path: shown, content, file_hash, verbatim, .. } = request;
+    let job = Place::to_create(&call.scope, &shown).and_then(|file| {
+        let tag = file_hash.map(|written| call.file_hash(&written, &file.path)).transpose()?;
+        Ok([Job::new(file, tag, Action::Write(content))])
+    });
+    let (job, options) =
+        (job.map_err(|kind| kind.at(&shown))?, Options::default().verbatim(verbatim));
+    reply_to_one(call, (&job, &options), transaction::run(call, &job, &options))
+}
+
+pub(crate) fn rollback(call: &Call, request: &RollbackRequest) -> Result<EditResult, Error> {
+    let shown = &request.path;
+    let file = Place::of(&call.scope, shown).map_err(|kind| kind.at(shown))?;
+    let mut files = Files::open(call, [&*file.path], Access::Write).map_err(|it| it.at(shown))?;
+    let (tag, action, mode) =
+        rollback_action(call, request, &mut files, &file).map_err(|kind| {
+            let live = files.live(&file.path).filter(|_| matches!(kind, ErrorKind::Stale { .. }));
+            live.inspect(|live| call.store.keep(&file.path, live));
+            kind.at(shown).showing(live.map(|live| Current::of(shown, live, &[])))
+        })?;
+    let reversal = request.to.is_none().then_some(Reversal::Rollback);
+    let (job, options) =
+        ([Job { mode, ..Job::new(file, tag, action) }], Options { reversal, ..Options::default() });
+    reply_to_one(call, (&job, &options), transaction::run_held(call, files, &job, &options))
+}
+
+/// The version that the file must be, what is then done to it, and the permissions that it gets.
+fn rollback_action(
+    call: &Call,
+    request: &RollbackRequest,
+    files: &mut Files,
+    Place { path, .. }: &Place,
+) -> Result<(Option<FileHash>, Action, Option<Mode>), ErrorKind> {
+    files.check_readable(path)?;
+    let live = files.live(path);
+    let require = |named: FileHash| match live {
+        Some(live) if named.names(&live.revision()) => Ok(()),
+        Some(_) => Err(ErrorKind::Stale { named, reason: StaleReason::Overwrite }),
+        None => Err(ErrorKind::Stale { named, reason: StaleReason::Missing }),
+    };
+    let to = request.to.as_ref().map(|to| call.file_hash(to, path)).transpose()?;
+    request.file_hash.iter().try_for_each(|written| require(call.file_hash(written, path)?))?;
+    let lineage = files.lineage(call, path)?;
+    let load = |hash| load(call, &lineage, hash);
+    let mut mode = None;
+    let action = match to {
+        Some(to) => Action::Restore(load(to)?),
+        None => {
+            let steps = lineage.history.last_change();
+            let (first, last) = steps.first().zip(steps.last()).ok_or(ErrorKind::NothingToUndo)?;
+            match (last.after, first.before, live) {
+                (Some(after), ..) => require(FileHash::Revision(after))?,
+                (None, Some(before), Some(_)) => {
+                    let named = FileHash::Revision(before);
+                    return Err(ErrorKind::Stale { named, reason: StaleReason::Occupied });
+                }
+                (None, ..) => mode = mode_of_deleted(call, last.id.0, path)?,
+            }
+            let before = first.before.map(|before| load(FileHash::Revision(before))).transpose()?;
+            Action::Revert(Revert { steps, before, is_carried: false })
+        }
+    };
+    live.iter().try_for_each(|live| call.store.secure(path, live))?;
+    Ok((live.map(|live| FileHash::Revision(live.revision())), action, mode))
+}
+
+/// Refuses if the call `id` did not delete the file but renamed it: it would then be there twice.
+fn mode_of_deleted(call: &Call, id: CallId, path: &Path) -> Result<Option<Mode>, ErrorKind> {
+    let mut records = call.store.call(id).into_iter().flat_map(|recorded| recorded.record.files);
+    match records.find(|record| record.before.is_some() && record.old_path() == path) {
+        Some(record) if record.after.is_some() => Err(ErrorKind::RenamedAway(id.to_string())),
+        record => Ok(record.and_then(|record| record.mode).map(Mode::Exact)),
+    }
+}
+
+fn load(call: &Call, lineage: &Lineage, hash: FileHash) -> Result<Rc<Version>, ErrorKind> {
+    let unknown = || ErrorKind::UnknownVersion(hash);
+    let revision = lineage.sighting(hash).ok_or_else(unknown)?.revision;
+    let bytes = lineage.load(&call.store, revision)?.ok_or_else(unknown)?;
+    Ok(Rc::new(Version::stored(bytes, revision, call.codec)?))
+}
