@@ -2,9 +2,9 @@
 
 use hledit_core::{LineNumber, MAX_FILE_BYTES, SpanError, SyntaxRefusal};
 
-use crate::language::Language;
-use crate::parse::Unparsed;
-use crate::pattern::MAX_PATTERN_BYTES;
+use crate::lang::language::Language;
+use crate::lang::limits::MAX_PATTERN_BYTES;
+use crate::lang::limits::Unparsed;
 
 const BY_NUMBER: &str =
     "name the lines by number instead, as in `replace N..M:` or `read --offset N --limit M`";

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use hledit_core::{Repair, Review, Splices, Structure, Syntax, SyntaxRefusal, Text};
 
-use crate::parsed::Parsed;
-use crate::parted::parted;
-use crate::review::{can_wait, review};
+use crate::check::review::{can_wait, review};
+use crate::structure::detached::detached;
+use crate::structure::parsed::Parsed;
 
 /// The language of one file, known by its name.
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ impl Syntax for FileSyntax {
 
     fn review<'t>(&self, splices: Splices<'t>, repair: Repair) -> Review<'t> {
         let mut review = review(&self.path, splices, repair);
-        review.notices.extend(parted(&self.path, &review.splices).into_iter().flatten());
+        review.notices.extend(detached(&self.path, &review.splices).into_iter().flatten());
         review
     }
 

@@ -14,54 +14,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod attached;
-mod blame;
-mod block;
-mod capture;
-mod changes;
-mod clue;
-mod conflicts;
-mod deletion;
+mod check;
 mod error;
 mod file;
-mod fit;
-mod grouping;
-mod hazards;
-mod items;
-mod kinds;
-mod language;
-mod layout;
-mod leftovers;
-mod likeness;
-mod macros;
-mod makefile;
-mod names;
-mod nodes;
-mod notes;
-mod op;
-mod outline;
-mod parse;
-mod parsed;
-mod parted;
-mod pattern;
-mod reading;
-mod repair;
-mod replacement;
-mod resent;
-mod review;
-mod rewriter;
-mod seams;
-mod strings;
-mod template;
+mod lang;
+mod rewrite;
+mod structure;
 #[cfg(test)]
 mod tests;
-mod trees;
-mod verdict;
 
 pub use error::SyntaxError;
 pub use file::FileSyntax;
-pub use language::Language;
-pub use outline::Symbol;
-pub use parse::Unparsed;
-pub use parsed::Parsed;
-pub use rewriter::Rewriter;
+pub use lang::language::Language;
+pub use lang::limits::Unparsed;
+pub use rewrite::rewriter::Rewriter;
+pub use structure::outline::Symbol;
+pub use structure::parsed::Parsed;

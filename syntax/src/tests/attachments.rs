@@ -4,7 +4,7 @@ use hledit_core::{LineNumber, Rows, SharedGap, Splice, Splices, Structure, Synta
 
 use super::text;
 use crate::Parsed;
-use crate::parted::parted;
+use crate::structure::detached::detached;
 
 /// `marked` as each of the ways in which people save a file.
 fn savings(marked: &str) -> [Text; 4] {
@@ -235,7 +235,7 @@ fn an_edit_that_parts_an_item_from_its_attachments_is_pointed_out() {
         for text in savings(content) {
             let splice = Splice::new(lines.clone(), rows.lines().collect());
             let splices = Splices::new(&text, vec![splice], SharedGap::Refuse).unwrap();
-            let notices = parted(Path::new(name), &splices).unwrap_or_default();
+            let notices = detached(Path::new(name), &splices).unwrap_or_default();
             let lines = notices.iter().map(|notice| match notice {
                 SyntaxNotice::Parted { line, .. } => line.get(),
                 other => panic!("{other:?}"),

@@ -8,7 +8,8 @@ use ast_grep_language::SupportLang;
 use hledit_core::LineNumber;
 
 use super::{samples, text};
-use crate::parse::{Budget, Source, Unparsed};
+use crate::lang::limits::{Budget, Unparsed};
+use crate::lang::parse::Source;
 use crate::{Language, Parsed, SyntaxError};
 
 fn blocks(name: &str, content: &str) -> Vec<Result<Range<usize>, SyntaxError>> {

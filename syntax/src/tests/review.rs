@@ -6,7 +6,7 @@ use super::{samples, text};
 use crate::{Parsed, SyntaxError, Unparsed};
 
 fn review<'t>(path: &Path, splices: Splices<'t>, repair: Repair) -> (Splices<'t>, Vec<String>) {
-    let review = crate::review::review(path, splices, repair);
+    let review = crate::check::review::review(path, splices, repair);
     let shown = review.notices.iter().map(|notice| match notice {
         SyntaxNotice::Error { line, .. } => format!("syntax_error {line}"),
         other => other.code().to_owned(),

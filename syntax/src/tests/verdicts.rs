@@ -4,8 +4,8 @@ use hledit_core::Repair;
 
 use super::review::{edit, probe};
 use super::text;
-use crate::parse::Budget;
-use crate::verdict::{Judge, Verdict};
+use crate::check::verdict::{Judge, Verdict};
+use crate::lang::limits::Budget;
 
 /// The warnings for a new file with `content`.
 fn written(name: &str, content: &str) -> String {

@@ -1,0 +1,8 @@
+//! What is wrong with the text that an edit makes, and the repairs that a parser can prove.
+
+mod blame;
+mod conflicts;
+mod makefile;
+mod repair;
+pub(crate) mod review;
+pub(crate) mod verdict;

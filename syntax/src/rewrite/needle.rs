@@ -1,0 +1,110 @@
+//! Finding likely matches of a pattern by its words, in text that has no tree.
+
+use crate::rewrite::template::Template;
+
+/// A longer needle would miss more matches that are spaced or quoted otherwise.
+const MAX_TOKENS: usize = 6;
+
+/// Tokens that every match has in a row: `g (` for `g($A)`, and `. ok` for `$A.ok`.
+#[derive(Debug)]
+pub(crate) struct Needle {
+    tokens: Vec<String>,
+    /// Whether the pattern starts with them and goes on, so that after a dot they are no match.
+    is_head: bool,
+}
+
+impl Needle {
+    /// The stretch of `pattern` between metavariables that has the most letters.
+    pub(crate) fn of(pattern: &Template) -> Self {
+        let stretches = pattern.texts().map(|text| {
+            let tokens = tokens(text.split("$$$").next().unwrap_or_default());
+            tokens.take_while(|&token| token != ";").take(MAX_TOKENS).collect::<Vec<_>>()
+        });
+        let weight = |tokens: &[&str]| {
+            (
+                tokens
+                    .iter()
+                    .filter(|it| it.starts_with(is_word))
+                    .map(|it| it.len())
+                    .sum::<usize>(),
+                tokens.concat().len(),
+            )
+        };
+        let best = stretches.enumerate().max_by_key(|(index, it)| (weight(it), usize::MAX - index));
+        let (index, tokens) = best.unwrap_or_default();
+        let is_head = index == 0 && tokens.len() > 1;
+        Self { tokens: tokens.into_iter().map(str::to_owned).collect(), is_head }
+    }
+
+    /// The needle that is the one word `name`.
+    pub(crate) fn word(name: &str) -> Self {
+        Self { tokens: vec![name.to_owned()], is_head: false }
+    }
+
+    /// The length of its first token.
+    pub(crate) fn first_len(&self) -> usize {
+        self.tokens.first().map_or(0, String::len)
+    }
+
+    /// The bytes of `text` at which it starts.
+    pub(crate) fn places<'a>(&'a self, text: &'a str) -> impl Iterator<Item = usize> + 'a {
+        let starts =
+            self.tokens.first().into_iter().flat_map(|first| text.match_indices(first.as_str()));
+        let starts = starts.filter(|&(at, first)| {
+            let (before, class) =
+                (text[..at].chars().next_back(), first.chars().next().and_then(class_of));
+            let goes_on = class.is_some() && before.and_then(class_of) == class;
+            let is_member = self.is_head && before == Some('.') && !text[..at].ends_with("..");
+            !goes_on && !is_member && tokens(&text[at..]).take(self.tokens.len()).eq(&self.tokens)
+        });
+        starts.map(|(at, _)| at)
+    }
+}
+
+/// The member that `pattern` has and `template` gives another name: `old` for `$A.old` and `$A.new`.
+pub(crate) fn renamed_member<'p>(pattern: &'p str, template: &str) -> Option<&'p str> {
+    let (before, after): (Vec<_>, Vec<_>) = (tokens(pattern).collect(), tokens(template).collect());
+    let is_name = |token: &str| token.starts_with(|c: char| c.is_alphabetic() || c == '_');
+    let is_access =
+        |window: &&[&str]| matches!(window[1], "." | "->" | ":" | "::") && is_name(window[2]);
+    let kept: std::collections::HashSet<_> = after.iter().collect();
+    let owners: std::collections::HashSet<_> =
+        after.windows(3).filter(is_access).map(|it| &it[..2]).collect();
+    let mut accesses = before.windows(3).filter(is_access);
+    accesses.find(|it| owners.contains(&it[..2]) && !kept.contains(&it[2])).map(|it| it[2])
+}
+
+/// The characters that run together into one token.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Word,
+    Operator,
+    Colon,
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '$')
+}
+
+fn class_of(c: char) -> Option<Class> {
+    match c {
+        '=' | '<' | '>' | '&' | '|' | '+' | '-' | '*' | '/' | '%' | '^' => Some(Class::Operator),
+        ':' => Some(Class::Colon),
+        _ => is_word(c).then_some(Class::Word),
+    }
+}
+
+/// Words, operators and single other characters.
+fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        text = text.trim_start();
+        let first = text.chars().next()?;
+        let len = match class_of(first) {
+            None => first.len_utf8(),
+            class => text.find(|c| class_of(c) != class).unwrap_or(text.len()),
+        };
+        let token;
+        (token, text) = text.split_at(len);
+        Some(token)
+    })
+}
