@@ -19,35 +19,57 @@ pub enum FileEvent {
     Removed,
 }
 
+/// A file on one side of a diff.
+#[derive(Clone, Copy)]
+pub(crate) struct DiffSide<'p> {
+    pub path: &'p str,
+    pub executable: bool,
+}
+
+impl DiffSide<'_> {
+    /// Of a file's permissions, git knows only whether its owner can run it.
+    fn mode(self) -> &'static str {
+        if self.executable { "100755" } else { "100644" }
+    }
+}
+
 impl Rewrite<'_> {
-    /// A diff that `git apply` accepts, for the file at the relative `path`.
+    /// A diff that `git apply` accepts, for the file at the relative `path`, which is not executable.
     pub fn unified_diff(&self, path: &str, event: FileEvent) -> String {
-        self.diff_between(path, path, event)
+        let side = DiffSide { path, executable: false };
+        self.diff_between(side, side, event)
     }
 
-    /// As [`Self::unified_diff`], for a file that may also be renamed.
-    pub(crate) fn diff_between(&self, old_path: &str, new_path: &str, event: FileEvent) -> String {
-        let (old_name, new_name) = (git_name("a/", old_path), git_name("b/", new_path));
+    /// As [`Self::unified_diff`], for a file that may also change its name or its mode.
+    pub(crate) fn diff_between(&self, old: DiffSide, new: DiffSide, event: FileEvent) -> String {
+        let (old_name, new_name) = (git_name("a/", old.path), git_name("b/", new.path));
         // Git finds the end of a bare name with a space in it by a tab.
         let line = |name: &str| format!("{name}{}", if name.contains(' ') { "\t" } else { "" });
-        let (old_line, new_line) = (line(&old_name), line(&new_name));
-        let (status, old_line, new_line) = match event {
-            FileEvent::Modified => {
-                let renamed = (old_path != new_path).then(|| {
-                    let (from, to) = (git_name("", old_path), git_name("", new_path));
-                    format!("rename from {from}\nrename to {to}")
-                });
-                (renamed, old_line.as_str(), new_line.as_str())
-            }
-            FileEvent::Created => (Some("new file mode 100644".into()), "/dev/null", &*new_line),
-            FileEvent::Removed => {
-                (Some("deleted file mode 100644".into()), &*old_line, "/dev/null")
-            }
-        };
+        let (mut old_line, mut new_line) = (line(&old_name), line(&new_name));
         // An empty file has no hunk, so only these lines can say that it comes, goes or is renamed.
-        let mut diff = status
-            .map(|status| format!("diff --git {old_name} {new_name}\n{status}\n"))
-            .unwrap_or_default();
+        let mut diff = String::new();
+        match event {
+            FileEvent::Modified => {
+                if old.executable != new.executable {
+                    _ = writeln!(diff, "old mode {}\nnew mode {}", old.mode(), new.mode());
+                }
+                if old.path != new.path {
+                    let (from, to) = (git_name("", old.path), git_name("", new.path));
+                    _ = writeln!(diff, "rename from {from}\nrename to {to}");
+                }
+            }
+            FileEvent::Created => {
+                _ = writeln!(diff, "new file mode {}", new.mode());
+                old_line = "/dev/null".into();
+            }
+            FileEvent::Removed => {
+                _ = writeln!(diff, "deleted file mode {}", old.mode());
+                new_line = "/dev/null".into();
+            }
+        }
+        if !diff.is_empty() {
+            diff.insert_str(0, &format!("diff --git {old_name} {new_name}\n"));
+        }
         if !self.hunks().is_empty() {
             _ = write!(diff, "--- {old_line}\n+++ {new_line}\n");
         }

@@ -76,6 +76,14 @@ impl<'a, V: Version> Document<'a, V> {
         }
     }
 
+    pub fn is_executable(&self) -> bool {
+        match self.mode {
+            Some(Mode::Exact(bits)) => bits & 0o100 != 0,
+            Some(Mode::Executable(is)) => is,
+            None => self.source.is_some_and(|file| file.executable),
+        }
+    }
+
     pub fn records(&self, request: Fingerprint) -> bool {
         self.requests.contains(&request) || self.earlier_requests.contains(&request)
     }

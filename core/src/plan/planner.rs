@@ -1,5 +1,6 @@
 //! Running a call's targets in order, in memory.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::change::{Change, TargetContext};
@@ -11,7 +12,7 @@ use super::workspace::Workspace;
 use super::{excerpt, review};
 use crate::dialect::ops::{Clipboard, Ops};
 use crate::edit::compare;
-use crate::edit::diff::FileEvent;
+use crate::edit::diff::{DiffSide, FileEvent};
 use crate::edit::line_map::LineMap;
 use crate::history::steps::{Fingerprint, Step};
 use crate::syntax::Repair;
@@ -52,6 +53,8 @@ struct Planner<'a, V: Version> {
     target_counts: Vec<usize>,
     /// The last target that has line numbers and no tag.
     last_untagged_ops: Option<usize>,
+    /// The documents that have lost their paths, by the target that is yet to take each away.
+    displaced: HashMap<usize, usize>,
 }
 
 impl<'a, V: Version> Planner<'a, V> {
@@ -77,6 +80,7 @@ impl<'a, V: Version> Planner<'a, V> {
             drifts: Drifts::new(),
             target_counts,
             last_untagged_ops: request.targets.iter().rposition(is_untagged_ops),
+            displaced: HashMap::new(),
         }
     }
 
@@ -90,7 +94,14 @@ impl<'a, V: Version> Planner<'a, V> {
     /// Runs one target. A refusal leaves every file as it was.
     fn run(&mut self, index: usize) -> Result<(), Box<Refusal<V>>> {
         let target = &self.request.targets[index];
-        let document = self.document_of(target).map_err(|fault| self.refuse(index, fault))?;
+        if let Some(later) = target.displaces.filter(|_| self.request.all_or_nothing) {
+            let occupant = self.workspace.occupants[target.rename_to.unwrap_or(target.file)].take();
+            self.displaced.extend(occupant.map(|document| (later, document)));
+        }
+        let document = match self.displaced.remove(&index) {
+            Some(document) => document,
+            None => self.document_of(target).map_err(|fault| self.refuse(index, fault))?,
+        };
         let (old, empty) = (self.workspace.documents[document].current.clone(), Text::default());
         let old_text = old.as_deref().map_or(&empty, V::text);
         let has_no_other = |file| self.target_counts[file] == usize::from(file == target.file);
@@ -209,7 +220,10 @@ impl<'a, V: Version> Planner<'a, V> {
         let departure =
             target.rename_to.and(target.tag).map(|tag| Fingerprint::of_whole(tag.tag(), None));
         workspace.documents[document].departure.extend(departure);
+        let side = |file: usize, executable| DiffSide { path: &files[file].name, executable };
+        let old_side = side(target.file, workspace.documents[document].is_executable());
         workspace.documents[document].mode = target.mode.or(workspace.documents[document].mode);
+        let new_side = side(file, workspace.documents[document].is_executable());
         workspace.occupants[target.file].take_if(|occupant| *occupant == document);
         if new.is_some() {
             workspace.occupants[file] = Some(document);
@@ -235,7 +249,7 @@ impl<'a, V: Version> Planner<'a, V> {
             event,
             revision: after,
             is_change: before != after || is_moved,
-            diff: rewrite.diff_between(&files[target.file].name, &files[file].name, event)
+            diff: rewrite.diff_between(old_side, new_side, event)
                 + if is_binary { "Binary files differ\n" } else { "" },
             first_changed_line: rewrite.hunks().first().map(|hunk| hunk.new_lines.start + 1),
             hunks: hunks.unwrap_or_default(),

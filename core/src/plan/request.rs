@@ -75,6 +75,8 @@ pub struct File<V> {
     pub name: String,
     /// What is there.
     pub found: Found<V>,
+    /// Whether its owner can run it.
+    pub executable: bool,
     /// Its language.
     pub syntax: Box<dyn Syntax>,
     /// Its recorded steps. They are needed only if a tag is stale.
@@ -107,6 +109,9 @@ pub struct Target<'a, V> {
     pub rename_to: Option<usize>,
     /// The permissions that it then has.
     pub mode: Option<Mode>,
+    /// The index of a later target that takes away the file where this one puts its own. Both
+    /// happen at once, so that two files can swap names. It counts only in an all-or-nothing call.
+    pub displaces: Option<usize>,
 }
 
 /// What a target does to a file's content.

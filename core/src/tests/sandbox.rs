@@ -53,7 +53,7 @@ pub fn target<'a>(file: usize, version: Option<&str>, edit: Edit<'a, Utf8>) -> T
     let new_path = if let Edit::Ops(Ok(ops)) = edit { ops.new_path() } else { None };
     let rename_to = NAMES.iter().position(|&name| Some(name) == new_path);
     let tag = version.map(|version| FileHash::Tag(Revision::of(version).tag()));
-    Target { file, tag, edit, rename_to, mode: None }
+    Target { file, tag, edit, rename_to, mode: None, displaces: None }
 }
 
 /// A toy language. A block is a line that is not empty, with the `@` lines above it and the lines
@@ -155,6 +155,7 @@ impl Sandbox {
             let routes = path.sightings.iter().flat_map(|&seen| Some((seen, path.live.as_ref()?)));
             let needed = routes.flat_map(|(seen, live)| history.needed_versions(seen, live.1));
             File {
+                executable: false,
                 name: name.to_owned(),
                 found: path.live.clone().map_or(Found::Absent, Found::Present),
                 syntax: Box::new(Indented),
@@ -221,7 +222,7 @@ impl Sandbox {
         let before = steps.first()?.before.map(|before| self.snapshots[&before].clone());
         let tag = steps.last()?.after.map(FileHash::Revision);
         let edit = Edit::Revert(Revert { steps, before, is_carried });
-        Some(Target { file, tag, edit, rename_to: None, mode: None })
+        Some(Target { file, tag, edit, rename_to: None, mode: None, displaces: None })
     }
 
     /// The target that takes back the last change of a file, if it has one.

@@ -41,23 +41,30 @@ pub(super) fn gather<'j>(
 ) -> Gathered<'j> {
     let mut needs = vec![Needs::default(); files.entries.len()];
     let (mut targets, mut origins, mut renamed) = (Vec::new(), Vec::new(), HashMap::new());
-    for job in jobs {
+    let mut displaced = HashMap::new();
+    for (index, job) in jobs.iter().enumerate() {
         let file = files.index_of(&job.file.path);
         let rename_to = job.rename_to.as_ref().map(|place| files.index_of(&place.path));
         // Only ops may follow a file to its new name; an undo names each file as the call found it.
         let is_undo = matches!(job.action, super::Action::Revert(_));
         let origin = renamed.get(&file).copied().filter(|_| !is_undo).unwrap_or(file);
+        let origin = displaced.remove(&index).unwrap_or(origin);
+        if let Some(later) = job.displaces {
+            let taken = rename_to.unwrap_or(file);
+            displaced.insert(later, renamed.get(&taken).copied().unwrap_or(taken));
+        }
         renamed.extend(rename_to.map(|to| (to, origin)));
         needs[origin].text |= job.action.needs_text();
         needs[origin].tags.extend(job.tag);
         let (tag, edit, mode) = (job.tag, job.action.as_edit(), job.mode);
-        targets.push(Target { file, tag, edit, rename_to, mode });
+        targets.push(Target { file, tag, edit, rename_to, mode, displaces: job.displaces });
         origins.push(origin);
     }
     let gathered = files.entries.iter().zip(needs).map(|(entry, Needs { text, mut tags })| {
         let mut file = File {
             name: call.scope.diff_name(&entry.path),
             found: found(entry, text, jobs),
+            executable: entry.held.as_ref().is_some_and(|held| held.mode() & 0o100 != 0),
             syntax: reviews.syntax_of(&entry.path),
             history: History::default(),
             sightings: Vec::new(),

@@ -22,6 +22,8 @@ pub(crate) struct Job {
     pub action: Action,
     pub rename_to: Option<Place>,
     pub mode: Option<Mode>,
+    /// As [`plan::Target::displaces`].
+    pub displaces: Option<usize>,
     /// What was noticed while the action was worked out.
     pub notices: Vec<plan::Notice>,
 }
@@ -99,7 +101,15 @@ impl Options {
 
 impl Job {
     pub fn new(file: Place, tag: Option<FileHash>, action: Action) -> Self {
-        Self { file, tag, action, rename_to: None, mode: None, notices: Vec::new() }
+        Self {
+            file,
+            tag,
+            action,
+            rename_to: None,
+            mode: None,
+            displaces: None,
+            notices: Vec::new(),
+        }
     }
 
     pub fn places(&self) -> impl Iterator<Item = &Place> {
