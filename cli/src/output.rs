@@ -5,10 +5,11 @@ use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 use hledit_engine::{
-    Calls, Current, EditBatchError, EditResult, GrepResult, History, PatchResult, ReadResult,
+    Calls, Current, EditBatchError, EditResult, GrepResult, Hint, History, PatchResult, ReadResult,
     TextEditorResult, ToText,
 };
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::FAILED;
 
@@ -50,6 +51,20 @@ pub fn finish_call(text: &str, status: u8) -> u8 {
     match finish(text, status) {
         FAILED if status == 0 => REPLY_LOST,
         status => status,
+    }
+}
+
+/// A hint in the terms of the command line.
+pub fn as_flag(Hint { option, value, .. }: &Hint) -> String {
+    let flag = match *option {
+        "replace_all" => "all".to_owned(),
+        "file_hash" => "tag".to_owned(),
+        option => option.replace('_', "-"),
+    };
+    match value {
+        Value::Null | Value::Bool(_) => format!("--{flag}"),
+        Value::String(text) => format!("--{flag} {text}"),
+        value => format!("--{flag} {value}"),
     }
 }
 
@@ -105,6 +120,8 @@ struct Refusal<'a> {
     failed_path: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     current: Option<&'a Current>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    hints: Vec<Hint>,
     applied: &'a [EditResult],
     skipped: &'a [String],
 }
@@ -136,6 +153,7 @@ impl Format {
                         message,
                         failed_path,
                         current: refusal.error.current(),
+                        hints: refusal.error.diagnostic().hints,
                         applied: &refusal.applied,
                         skipped: &refusal.skipped,
                     },

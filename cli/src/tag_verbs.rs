@@ -29,7 +29,7 @@ type Misuse = (Option<&'static str>, String);
 fn dispatch(Cli { verb, json, root, encoding, in_place }: Cli) -> Result<u8, Misuse> {
     let (format, encoding) = (if json { Format::Json } else { Format::Text }, encoding.as_deref());
     let fs = root.as_ref().map_or_else(|| Fs::new().unconfined(), |root| Fs::new().cwd(root));
-    let fs = fs.in_place(in_place);
+    let fs = fs.in_place(in_place).terms(output::as_flag);
     let Some(verb) = verb else {
         return Ok(output::finish(&Cli::command().render_help().to_string(), 0));
     };

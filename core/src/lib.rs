@@ -26,6 +26,7 @@
 extern crate self as hledit_core;
 
 mod anchor;
+mod code;
 mod dialect;
 mod edit;
 mod history;
@@ -43,6 +44,7 @@ pub use anchor::batch::{
 pub use anchor::line::Anchor;
 pub use anchor::page::{Page, PageScan};
 pub use anchor::wire::{CUT_MARK, Row, Window, response_line};
+pub use code::Code;
 pub use dialect::content::{ContentError, MAX_COUNTED_MATCHES, Matches, replace_content};
 pub use dialect::hunks::{
     FileAction, FileSection, HunkError, HunkFault, HunkId, HunkNotice, HunkRemark, Hunks, Located,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::code::Code;
 use crate::edit::splice::{Rows, Splices};
 use crate::text::lines::{LineNumber, Text};
 
@@ -180,21 +181,21 @@ pub enum RowRepair {
 
 impl SyntaxNotice {
     /// The notice's stable code.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self {
-            Self::Error { .. } => "syntax_error",
-            Self::RecipeSpaces { .. } => "recipe_spaces",
-            Self::ConflictMarker { .. } => "conflict_marker",
-            Self::Repaired { .. } => "repaired",
-            Self::Unchecked { .. } => "syntax_unchecked",
-            Self::DecoratorLost { .. } => "decorator_lost",
-            Self::Parted { .. } => "parted",
+            Self::Error { .. } => Code::SyntaxError,
+            Self::RecipeSpaces { .. } => Code::RecipeSpaces,
+            Self::ConflictMarker { .. } => Code::ConflictMarker,
+            Self::Repaired { .. } => Code::Repaired,
+            Self::Unchecked { .. } => Code::SyntaxUnchecked,
+            Self::DecoratorLost { .. } => Code::DecoratorLost,
+            Self::Parted { .. } => Code::Parted,
             Self::NestedMatch { .. } | Self::LongerMatch { .. } | Self::MatchesLeft { .. } => {
-                "match_left"
+                Code::MatchLeft
             }
-            Self::TokenDropped { .. } => "token_dropped",
-            Self::Regrouped { .. } => "regrouped",
-            Self::LoneBody { .. } => "lone_body",
+            Self::TokenDropped { .. } => Code::TokenDropped,
+            Self::Regrouped { .. } => Code::Regrouped,
+            Self::LoneBody { .. } => Code::LoneBody,
         }
     }
 }
@@ -205,19 +206,19 @@ impl SyntaxNotice {
 #[non_exhaustive]
 pub struct SyntaxRefusal {
     /// The refusal's stable code.
-    pub code: &'static str,
+    pub code: Code,
     /// The parser's own error, as text.
     pub message: String,
 }
 
 impl SyntaxRefusal {
     /// A refusal with `code`, for the reason `error`.
-    pub fn new(code: &'static str, error: impl ToString) -> Self {
+    pub fn new(code: Code, error: impl ToString) -> Self {
         Self { code, message: error.to_string() }
     }
 
     /// The refusal of a build that has no parsers.
-    pub fn no_parsers(code: &'static str) -> Self {
+    pub fn no_parsers(code: Code) -> Self {
         Self::new(code, "this build has no parsers; use line numbers, or old and new text")
     }
 }
@@ -228,7 +229,7 @@ pub struct PlainText;
 
 impl Syntax for PlainText {
     fn parse<'t>(&self, _: &'t Text) -> Result<Box<dyn Structure + 't>, SyntaxRefusal> {
-        Err(SyntaxRefusal::no_parsers("block"))
+        Err(SyntaxRefusal::no_parsers(Code::Block))
     }
 
     fn review<'t>(&self, splices: Splices<'t>, _: Repair) -> Review<'t> {

@@ -2,5 +2,6 @@
 
 pub(crate) mod args;
 pub(crate) mod cancel;
+pub(crate) mod refusal;
 pub(crate) mod request;
 pub(crate) mod result;

@@ -4,12 +4,13 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::time::SystemTime;
 
+use crate::diagnostic::hint::Terms;
 use hledit_core::plan::CallId;
 use hledit_core::{FileHash, Header, excerpt};
 
 use crate::api::cancel::Cancellation;
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 use crate::disk::{Access, DiskError, Held, SettleError, Unsettled};
 use crate::files::scope::Scope;
 use crate::files::version::Codec;
@@ -24,6 +25,7 @@ pub(crate) struct Call<'a> {
     pub codec: Codec,
     /// Whether to write into each file instead of renaming a new one over it.
     pub in_place: bool,
+    pub terms: Terms,
     pub cancellation: &'a Cancellation,
     #[cfg(feature = "lsp")]
     pub lsp: Option<&'a hledit_lsp::Lsp>,
@@ -53,9 +55,9 @@ impl Call<'_> {
     fn settle_found(&self, unsettled: Unsettled) -> Result<(), ErrorKind> {
         unsettled.settle(|path| self.scope.admits(path)).map_err(|error| {
             ErrorKind::Unsettled(match error {
-                SettleError::Denied => ErrorKind::Denied.into(),
+                SettleError::Denied => ErrorKind::Denied.of_file(None),
                 SettleError::Disk { path, cause } => {
-                    ErrorKind::from(cause).at(&path.to_string_lossy())
+                    ErrorKind::from(cause).of_file(Some(&path.to_string_lossy()))
                 }
             })
         })

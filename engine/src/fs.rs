@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::api::cancel::Cancellation;
+use crate::api::refusal::EditBatchError;
 use crate::api::request::{
     EditEngine, EditRequest, EditorCall, EditorCommand, GrepRequest, PatchRequest, ReadRequest,
     RollbackRequest, TextEditorRequest, UndoRequest, WriteRequest,
@@ -14,7 +15,9 @@ use crate::api::result::{
 };
 use crate::call::{self, Call};
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::{EditBatchError, Error, ErrorKind};
+use crate::diagnostic::error::Error;
+use crate::diagnostic::hint::{Hint, Terms};
+use crate::diagnostic::kind::ErrorKind;
 use crate::files::scope::{Scope, ScopeSettings};
 use crate::files::version::Codec;
 use crate::store::Store;
@@ -29,6 +32,7 @@ pub struct Fs {
     engine: EditEngine,
     store: Store,
     in_place: bool,
+    terms: Terms,
     cancellation: Cancellation,
     #[cfg(feature = "lsp")]
     lsp: Option<Arc<hledit_lsp::Lsp>>,
@@ -48,6 +52,7 @@ impl Fs {
             engine: EditEngine::Auto,
             store: Store::user(),
             in_place: false,
+            terms: Hint::as_field,
             cancellation: Cancellation::default(),
             #[cfg(feature = "lsp")]
             lsp: None,
@@ -119,6 +124,13 @@ impl Fs {
         self
     }
 
+    /// Words the options that messages suggest. By default they are [fields](Hint::as_field).
+    #[must_use]
+    pub fn terms(mut self, terms: Terms) -> Self {
+        self.terms = terms;
+        self
+    }
+
     /// Once `cancellation` is cancelled, calls that have not begun to commit write nothing, and are
     /// refused as `cancelled`. To cancel one call, give it a clone of the `Fs` with its own switch.
     #[must_use]
@@ -138,13 +150,13 @@ impl Fs {
     /// One page of numbered rows, with the tag that an edit needs. A path alone is a request.
     pub fn read(&self, request: impl Into<ReadRequest>) -> Result<Vec<ReadResult>, Error> {
         let request = request.into();
-        crate::verbs::read::read(&self.call(request.encoding.as_deref())?, &request)
+        self.worded(crate::verbs::read::read(&self.call(request.encoding.as_deref())?, &request))
     }
 
     /// One page of matching rows, with a tag for each file. A pattern alone is a request.
     pub fn grep(&self, request: impl Into<GrepRequest>) -> Result<GrepResult, Error> {
         let request = request.into();
-        crate::verbs::grep::grep(&self.call(request.encoding.as_deref())?, &request)
+        self.worded(crate::verbs::grep::grep(&self.call(request.encoding.as_deref())?, &request))
     }
 
     /// Runs the edit that JSON `arguments` describe; see [`EditRequest::from_json`].
@@ -155,7 +167,7 @@ impl Fs {
     /// Runs an edit, and gives a result for each target.
     pub fn apply(&self, request: EditRequest) -> Result<Vec<EditResult>, EditBatchError> {
         let call = self.writing_call(request.encoding.as_deref(), request.in_place)?;
-        crate::verbs::edit::edit(&call, self.engine, request)
+        self.worded(crate::verbs::edit::edit(&call, self.engine, request))
     }
 
     /// Applies an `apply_patch` envelope or a unified diff, given as text, or an operation of
@@ -201,13 +213,13 @@ impl Fs {
         }
         let encoding = encoding.or(editor_call.encoding.take());
         let call = self.writing_call(encoding.as_deref(), editor_call.in_place)?;
-        crate::verbs::text_editor::run(&call, editor_call)
+        self.worded(crate::verbs::text_editor::run(&call, editor_call))
     }
 
     /// Creates a file, or overwrites one whose current tag is given.
     pub fn write(&self, request: WriteRequest) -> Result<EditResult, EditBatchError> {
         let call = self.writing_call(request.encoding.as_deref(), request.in_place)?;
-        Ok(crate::verbs::whole::write(&call, request)?)
+        self.worded(crate::verbs::whole::write(&call, request).map_err(Into::into))
     }
 
     /// Undoes the last edit of a file, or restores a version. A path alone is a request.
@@ -217,23 +229,35 @@ impl Fs {
     ) -> Result<EditResult, EditBatchError> {
         let request = request.into();
         let call = self.writing_call(request.encoding.as_deref(), request.in_place)?;
-        Ok(crate::verbs::whole::rollback(&call, &request)?)
+        self.worded(crate::verbs::whole::rollback(&call, &request).map_err(Into::into))
     }
 
     /// The versions of a file that `rollback` can restore.
     pub fn history(&self, path: &str) -> Result<History, Error> {
-        crate::verbs::history::versions(&self.call(None)?, path).map_err(|kind| kind.at(path))
+        self.worded(
+            crate::verbs::history::versions(&self.call(None)?, path).map_err(|kind| kind.at(path)),
+        )
     }
 
     /// Takes back one whole call, and keeps what anyone has done since. It gives a result for each
     /// file of that call.
     pub fn undo(&self, request: UndoRequest) -> Result<Vec<EditResult>, EditBatchError> {
-        crate::verbs::undo::undo(|encoding| self.writing_call(encoding, request.in_place), &request)
+        self.worded(crate::verbs::undo::undo(
+            |encoding| self.writing_call(encoding, request.in_place),
+            &request,
+        ))
     }
 
     /// The recent calls that changed files under the root.
     pub fn calls(&self) -> Result<Calls, Error> {
-        Ok(crate::verbs::history::calls(&self.call(None)?)?)
+        self.worded(crate::verbs::history::calls(&self.call(None)?).map_err(Into::into))
+    }
+
+    fn worded<T, E: AsMut<Error>>(&self, mut outcome: Result<T, E>) -> Result<T, E> {
+        if let Err(refusal) = &mut outcome {
+            refusal.as_mut().0.terms = self.terms;
+        }
+        outcome
     }
 
     /// `in_place` is what a request's JSON asked for.
@@ -249,6 +273,7 @@ impl Fs {
             in_place: self.in_place,
             scope: Scope::new(&self.scope_settings)?,
             store: self.store.open(),
+            terms: self.terms,
             cancellation: &self.cancellation,
             #[cfg(feature = "lsp")]
             lsp: self.lsp.as_deref(),

@@ -52,6 +52,7 @@ mod transaction;
 mod verbs;
 
 pub use api::cancel::Cancellation;
+pub use api::refusal::EditBatchError;
 pub use api::request::{
     AstEdit, EditEngine, EditRequest, GrepRequest, MAX_REQUEST_BYTES, Part, PatchRequest,
     ReadRequest, RollbackRequest, Search, Target, TextEdit, TextEditorRequest, UndoRequest,
@@ -59,19 +60,23 @@ pub use api::request::{
 };
 pub use api::result::{
     CallEntry, Calls, EditResult, FileEntry, FileOperation, GrepResult, History, HistoryEntry,
-    Notice, NoticeLevel, PatchAnswer, PatchResult, ReadResult, TextEditorResult,
+    PatchAnswer, PatchResult, ReadResult, TextEditorResult,
 };
 #[cfg(feature = "async")]
 pub use async_fs::AsyncFs;
 pub use diagnostic::argument_error::{ArgumentError, PathSlip};
 pub use diagnostic::current::Current;
-pub use diagnostic::error::{EditBatchError, Error, ErrorKind, StaleReason, TextEditorError};
-pub use diagnostic::search_notice::SearchNotice;
+pub use diagnostic::error::Error;
+pub use diagnostic::hint::{Hint, Terms};
+pub use diagnostic::kind::FileFault;
+pub use diagnostic::kind::{ErrorKind, TextEditorError};
+pub use diagnostic::stale::StaleReason;
+pub use diagnostic::value::{Diagnostic, NoticeLevel};
 pub use disk::DiskError;
 pub use files::version::EncodingError;
 pub use fs::Fs;
 pub use hledit_core::{
-    Anchor, ContentError, FileHash, Header, HunkError, HunkFault, LineNumber, LowerError,
+    Anchor, Code, ContentError, FileHash, Header, HunkError, HunkFault, LineNumber, LowerError,
     MAX_FILE_BYTES, NearMatch, OpsError, OpsFault, PatchError, PatchFault, PatternError,
     RebaseError, Revision, Tag, TextError,
 };

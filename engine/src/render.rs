@@ -1,9 +1,10 @@
 //! The compact text that an agent reads. However large the input, it stays within one page.
 
-pub(crate) mod content_hint;
+mod content_hint;
 mod edits;
 mod history;
 mod hunks;
+mod kind;
 mod notice;
 mod patch;
 mod refusal;
@@ -11,12 +12,14 @@ pub(crate) mod rows;
 mod search;
 mod syntax;
 mod text_editor;
+mod wording;
 
 use std::fmt::Write;
 
 use hledit_core::Header;
 
 pub(crate) use edits::edit_result;
+pub(crate) use notice::note;
 pub(crate) use text_editor::{editor_change, editor_folder, editor_view};
 
 use crate::api::result::ReadResult;
@@ -35,10 +38,11 @@ fn plain_path(path: &str) -> String {
 impl ToText for [ReadResult] {
     fn to_text(&self) -> String {
         let mut text = String::new();
-        for ReadResult { header, content, next_offset, total_lines, .. } in self {
+        for ReadResult { header, content, next_offset, total_lines, terms, .. } in self {
             _ = write!(text, "{header}\n{content}");
             if let Some(offset) = next_offset {
-                _ = writeln!(text, "[{total_lines} lines in all; go on with --offset {offset}]");
+                let offset = wording::option(*terms, "offset", *offset);
+                _ = writeln!(text, "[{total_lines} lines in all; go on with {offset}]");
             }
         }
         text

@@ -5,7 +5,6 @@
 mod backend;
 mod calls;
 mod disk;
-mod error;
 mod eviction;
 mod log;
 mod memory;
@@ -17,8 +16,8 @@ mod tests;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use crate::diagnostic::store_error::StoreError;
 pub(crate) use calls::{CallRecord, FileRecord, RecordedCall, Reversal};
-pub use error::StoreError;
 pub(crate) use log::Mark;
 pub(crate) use open::OpenStore;
 pub(crate) use steps::{Lineage, StepsRecord};

@@ -33,5 +33,5 @@ pub(crate) fn syntax_of(_: &Path) -> Box<dyn Syntax> {
 
 #[cfg(not(feature = "syntax"))]
 pub(crate) fn symbols(_: &Path, _: &Text, _: Option<&str>) -> Result<Vec<Symbol>, SyntaxRefusal> {
-    Err(SyntaxRefusal::no_parsers("block"))
+    Err(SyntaxRefusal::no_parsers(hledit_core::Code::Block))
 }

@@ -1,13 +1,13 @@
 //! Refusals that come from a file's syntax.
 
-use hledit_core::{LineNumber, MAX_FILE_BYTES, SpanError, SyntaxRefusal};
+use hledit_core::{Code, LineNumber, MAX_FILE_BYTES, SpanError, SyntaxRefusal};
 
 use crate::lang::language::Language;
 use crate::lang::limits::MAX_PATTERN_BYTES;
 use crate::lang::limits::Unparsed;
 
 const BY_NUMBER: &str =
-    "name the lines by number instead, as in `replace N..M:` or `read --offset N --limit M`";
+    "name the lines by number instead, as in `replace N..M:`, or `path:N-M` for a read";
 
 /// Why a block, a symbol or a rewrite cannot be had. Quoted text is already cut short.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,13 +31,13 @@ pub enum SyntaxError {
     )]
     Broken(LineNumber),
     #[error(
-        "symbols and outlines are not available for {0}: find the line with `grep`, then use `read --block N`"
+        "symbols and outlines are not available for {0}: find the line with `grep`, then read its block"
     )]
     NoOutline(Language),
     #[error(
         "no symbol is named {name:?}{}; {}",
         list("; the closest: ", closest),
-        if *parses { "`read --outline` lists the file's items" } else { "part of the file does not parse, so look for it with `grep`" }
+        if *parses { "the file's outline lists its items" } else { "part of the file does not parse, so look for it with `grep`" }
     )]
     NoSymbol { name: String, closest: Vec<String>, parses: bool },
     #[error("`pat` is empty: give the code to find, as in `log($A)`")]
@@ -74,15 +74,15 @@ pub enum SyntaxError {
 
 impl SyntaxError {
     /// The refusal's stable code.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self {
             Self::UnknownLanguage
             | Self::Unparsed(_)
             | Self::NoBlock(_)
             | Self::SharedLine { .. }
             | Self::Broken(_)
-            | Self::NoOutline(_) => "block",
-            Self::NoSymbol { .. } => "no_match",
+            | Self::NoOutline(_) => Code::Block,
+            Self::NoSymbol { .. } => Code::NoMatch,
             Self::EmptyPattern
             | Self::BareMetavariable
             | Self::NoGrammar
@@ -90,8 +90,8 @@ impl SyntaxError {
             | Self::Nul
             | Self::Unbound { .. }
             | Self::BadPattern { .. }
-            | Self::Span(_) => "pattern",
-            Self::Unsearched(_) | Self::LargeResult => "limit",
+            | Self::Span(_) => Code::Pattern,
+            Self::Unsearched(_) | Self::LargeResult => Code::Limit,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::iter;
 
 use memchr::memmem::Finder;
 
+use crate::code::Code;
 use crate::dialect::near::{NearMatch, nearest};
 use crate::edit::splice::Splices;
 use crate::text::lines::{LineNumber, MAX_FILE_BYTES, Text, count_breaks, with_lf};
@@ -45,13 +46,13 @@ pub enum ContentError {
 
 impl ContentError {
     /// The refusal's stable code.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self {
-            Self::EmptyOld | Self::Span(SpanError::Misplaced(_)) => "invalid",
-            Self::NoMatch(_) => "no_match",
-            Self::Ambiguous(_) => "ambiguous",
-            Self::TooLarge => "limit",
-            Self::Span(SpanError::FinalNewline) => "final_newline",
+            Self::EmptyOld | Self::Span(SpanError::Misplaced(_)) => Code::Invalid,
+            Self::NoMatch(_) => Code::NoMatch,
+            Self::Ambiguous(_) => Code::Ambiguous,
+            Self::TooLarge => Code::Limit,
+            Self::Span(SpanError::FinalNewline) => Code::FinalNewline,
         }
     }
 }

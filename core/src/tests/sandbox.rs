@@ -76,7 +76,7 @@ impl Structure for Lines<'_> {
     fn block(&self, line: LineNumber) -> Result<Range<usize>, SyntaxRefusal> {
         let (above, rest) = self.0.split_at(line.index());
         if rest[0].is_empty() {
-            return Err(SyntaxRefusal::new("block", "an empty line"));
+            return Err(SyntaxRefusal::new(hledit_core::Code::Block, "an empty line"));
         }
         let depth = |line: &str| line.len() - line.trim_start_matches(' ').len();
         let marks = above.iter().rev().take_while(|line| line.starts_with('@')).count();

@@ -1,5 +1,6 @@
 //! The text model: a file's bytes, indexed into lines that own their terminators.
 
+use crate::code::Code;
 use std::borrow::Cow;
 use std::fmt;
 use std::num::NonZeroU64;
@@ -29,10 +30,10 @@ pub enum TextError {
 
 impl TextError {
     /// The refusal's stable code.
-    pub fn code(self) -> &'static str {
+    pub fn code(self) -> Code {
         match self {
-            Self::Binary => "binary",
-            Self::Encoding => "encoding",
+            Self::Binary => Code::Binary,
+            Self::Encoding => Code::Encoding,
         }
     }
 }

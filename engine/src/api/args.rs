@@ -15,7 +15,8 @@ use crate::api::request::{
     TextEdit, UndoRequest, WriteRequest,
 };
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::{Error, ErrorKind};
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
 
 impl EditRequest {
     /// Reads JSON arguments: one of `targets`, `edits`, `replace` and `ast`, with `dry_run`, `atomic`,

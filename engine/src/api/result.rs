@@ -5,7 +5,8 @@ use hledit_core::{FileEvent, Revision, Tag};
 use hledit_lsp::LspNotes;
 use serde::Serialize;
 
-use crate::diagnostic::search_notice::SearchNotice;
+use crate::diagnostic::hint::Terms;
+use crate::diagnostic::value::Diagnostic;
 use crate::files::version::Version;
 
 /// Rows of one file, from `read` or `grep`.
@@ -27,11 +28,13 @@ pub struct ReadResult {
     /// The offset that goes on, if rows were left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<u64>,
+    #[serde(skip)]
+    pub(crate) terms: Terms,
 }
 
 impl ReadResult {
     /// A result with no rows yet.
-    pub(crate) fn of(path: &str, version: &Version) -> Self {
+    pub(crate) fn of(path: &str, version: &Version, terms: Terms) -> Self {
         let (revision, total_lines) = (version.revision(), version.text.line_count());
         Self {
             path: path.to_owned(),
@@ -41,6 +44,7 @@ impl ReadResult {
             total_lines,
             content: String::new(),
             next_offset: None,
+            terms,
         }
     }
 }
@@ -62,10 +66,12 @@ pub struct GrepResult {
     pub skipped_files: usize,
     /// What was passed over, and what would make the search succeed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notices: Vec<SearchNotice>,
+    pub notices: Vec<Diagnostic>,
     /// Whether anything matched, on this page or not.
     #[serde(skip)]
     pub(crate) matched: bool,
+    #[serde(skip)]
+    pub(crate) terms: Terms,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -90,7 +96,7 @@ pub struct EditResult {
     /// The message of each of `notices`.
     pub warnings: Vec<String>,
     /// What the caller should know; none of it stopped the edit.
-    pub notices: Vec<Notice>,
+    pub notices: Vec<Diagnostic>,
     /// A unified diff, which `git apply` accepts if the file is UTF-8; `None` if nothing changed.
     pub diff: Option<String>,
     /// The call's ID, for [`Fs::undo`](crate::Fs::undo), if this changed a file and the store has it.
@@ -139,29 +145,6 @@ pub struct TextEditorResult {
     /// The change; `None` for a view.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edit: Option<EditResult>,
-}
-
-/// Something that the caller should know of a change.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Notice {
-    /// The stable code that SPEC.md gives it, such as `recovered`.
-    pub code: &'static str,
-    /// Whether it needs a look.
-    pub level: NoticeLevel,
-    /// Its words, on one line.
-    pub message: String,
-}
-
-/// How much a [`Notice`] matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum NoticeLevel {
-    /// It only informs.
-    Note,
-    /// The result may not be what was meant.
-    Warning,
 }
 
 /// The versions of one file that the store has.

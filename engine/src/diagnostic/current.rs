@@ -14,7 +14,7 @@ const MAX_ROWS: usize = 50;
 const LINE_BYTES: usize = 200;
 
 /// A file as a refused call leaves it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Current {
     /// The tag that the retry needs.
@@ -29,6 +29,9 @@ pub struct Current {
     /// Whether the fault was found in an older version than this.
     #[serde(skip)]
     pub(crate) is_newer: bool,
+    /// The first line of each place concerned, from 1.
+    #[serde(skip)]
+    pub(crate) lines: Vec<u64>,
 }
 
 impl Current {
@@ -46,6 +49,7 @@ impl Current {
     ) -> Self {
         let context = if places.len() > 1 { 1 } else { CONTEXT };
         let places = places.iter().take(MAX_PLACES).cloned();
+        let starts = places.clone().map(|place| LineNumber::of(place.start).get()).collect();
         let lines = with_context(places, context, version.text.line_count());
         let mut shown = lines.flatten().map(|index| {
             let line = version.text.line(index).unwrap_or_default();
@@ -58,6 +62,7 @@ impl Current {
             content: shown.by_ref().take(MAX_ROWS).map(|(_, row)| row).collect(),
             next_offset: shown.next().map(|(index, _)| LineNumber::of(index).get()),
             is_newer: false,
+            lines: starts,
         }
     }
 }

@@ -1,30 +1,61 @@
-//! What the caller should know of a change, as data.
+//! What the caller should know beside a result or a refusal, as values. `render` has the words.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hledit_core::{SyntaxNotice, plan};
 
-use crate::diagnostic::search_notice::SearchNotice;
-use crate::disk::DiskError;
-use crate::store::StoreError;
-use crate::transaction::lsp_notes::NoLspNotes;
+use super::store_error::StoreError;
 
-pub(crate) enum NoticeKind {
+/// Paths are as the request would write them, in path order.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "syntax"), allow(dead_code))]
+pub(crate) enum Notice {
     Plan(plan::Notice),
-    /// Of the search for a call's files.
-    Search(SearchNotice),
     /// Of a file that a rewrite looked at, and that has no result of its own.
-    #[cfg_attr(not(feature = "syntax"), allow(dead_code))]
     OtherFile(String, SyntaxNotice),
     /// The change may not outlast a power cut.
-    Unsynced(Rc<DiskError>),
+    Unsynced(String),
     /// The file system has no locks.
     Unlocked,
     /// The file was written in place while another process had it open for writing.
     OpenForWriting,
     /// A crash could have left the change half made.
-    NoJournal(StoreError),
-    NotUndoable(StoreError),
-    NoLspNotes(NoLspNotes),
+    NoJournal(Arc<StoreError>),
+    NotUndoable(Arc<StoreError>),
+    /// Why no language server gave notes.
+    NoLspNotes(String),
     DryRun,
+    /// These hidden files match, and were passed over.
+    HiddenMatches(Vec<String>),
+    /// These files may hold the text, but are binary, in another encoding or unreadable.
+    SkippedMatches(Vec<String>),
+    /// A rewrite left what looks like a match in these files. Each is a path and its first few
+    /// lines, as in `a.vue:2,7`.
+    LikelyMatches(Vec<String>),
+    /// This many files or folders could not be searched.
+    Unsearched(usize),
+    /// These globs select no file.
+    EmptyGlobs(Vec<String>),
+    /// These folders hold no file that a walk takes.
+    EmptyFolders(Vec<String>),
+    /// The pattern has `\|`, which is a plain bar in RE2. This is the pattern with `|` instead.
+    EscapedBar(String),
+    /// The text is at these places, each as `path:line`: the first in each file.
+    Occurrences(Vec<String>),
+    /// The refusal is of the old string that starts so, which follows other edits of its file.
+    LaterOldString(String),
+    /// The path is a folder, with these entries. Those that are folders end in `/`.
+    FolderEntries(Vec<String>),
+    /// The path does not exist, and this similar one does.
+    NearestPath(String),
+}
+
+impl Notice {
+    /// The notice that `variant` makes of `items`, unless there are none.
+    pub(crate) fn listing(
+        variant: fn(Vec<String>) -> Self,
+        items: impl IntoIterator<Item = String>,
+    ) -> Option<Self> {
+        Some(Vec::from_iter(items)).filter(|items| !items.is_empty()).map(variant)
+    }
 }

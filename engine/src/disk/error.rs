@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use hledit_core::MAX_FILE_BYTES;
+use hledit_core::{Code, MAX_FILE_BYTES};
 
 use super::step::Step;
 
@@ -39,9 +39,7 @@ pub enum DiskError {
     #[error("file has {0} hard links, and replacing it would leave the others with the old text")]
     HardLinks(u64),
     /// One call reaches a file by two of its hard links.
-    #[error(
-        "file has hard links, and this call reaches it by two of them; leave one out, and edit the other with --in-place"
-    )]
+    #[error("file has hard links, and this call reaches it by two of them; leave one out")]
     TwoNames,
     /// A rename cannot replace a mount point.
     #[error("the file is a bind mount, which a rename cannot replace; mount its folder instead")]
@@ -62,13 +60,13 @@ pub enum DiskError {
 
 impl DiskError {
     /// The refusal's stable code in the tag protocol.
-    pub(crate) fn code(&self) -> &'static str {
+    pub(crate) fn code(&self) -> Code {
         match self {
-            Self::Directory => "directory",
-            Self::TooLarge => "limit",
-            Self::Changed => "source_changed_before_commit",
-            Self::Exists => "exists",
-            _ => "io",
+            Self::Directory => Code::Directory,
+            Self::TooLarge => Code::Limit,
+            Self::Changed => Code::SourceChangedBeforeCommit,
+            Self::Exists => Code::Exists,
+            _ => Code::Io,
         }
     }
 

@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::argument_error::{ArgumentError, MAX_PATH_BYTES, PathSlip};
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 use crate::disk::seam::{Step, attempt};
 
 /// As many as Linux follows.

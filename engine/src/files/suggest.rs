@@ -6,8 +6,9 @@ use std::{fs, io};
 use hledit_core::Header;
 use ignore::WalkBuilder;
 
-use crate::diagnostic::error::{Error, ErrorKind};
-use crate::diagnostic::search_notice::SearchNotice;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::notice::Notice;
 use crate::disk::DiskError;
 use crate::files::scope::{Scope, with_slashes};
 
@@ -21,14 +22,14 @@ pub(crate) fn hinted(scope: &Scope, error: Error) -> Error {
         ErrorKind::Disk(DiskError::Directory) => {
             let names = entries(scope, Path::new(shown)).into_iter();
             let names = names.map(|(name, is_folder)| name + if is_folder { "/" } else { "" });
-            SearchNotice::listing(SearchNotice::FolderEntries, names)
+            Notice::listing(Notice::FolderEntries, names)
         }
         ErrorKind::Disk(error) if error.is(io::ErrorKind::NotFound) => {
             let untagged = Some(Header::parse(shown).path).filter(|path| scope.exists(path));
             (untagged.filter(|path| scope.resolve(path).is_ok()))
                 .or_else(|| nearest_path(scope, shown))
                 .or_else(|| in_another_folder(scope, shown))
-                .map(SearchNotice::NearestPath)
+                .map(Notice::NearestPath)
         }
         _ => None,
     };

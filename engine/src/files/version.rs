@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use hledit_core::{Header, Revision, Rewrite, Text, excerpt, plan};
 
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 use crate::disk::{Source, check_size};
 use crate::files::digest;
 

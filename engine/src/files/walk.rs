@@ -16,8 +16,9 @@ use glob::{Glob, has_wildcard};
 
 use crate::call::Call;
 use crate::diagnostic::argument_error::{ArgumentError, MAX_PATH_BYTES};
-use crate::diagnostic::error::{Error, ErrorKind};
-use crate::diagnostic::search_notice::SearchNotice;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::notice::Notice;
 use crate::disk::Source;
 use crate::disk::seam::{Step, attempt};
 use crate::files::scope::with_slashes;
@@ -64,7 +65,7 @@ pub(crate) struct Walked<T> {
     /// The files and folders that could not be used.
     pub skipped: usize,
     /// The globs and folders that gave no file.
-    pub notices: Vec<SearchNotice>,
+    pub notices: Vec<Notice>,
 }
 
 /// Says of a file whether to keep it, and with what. An error skips a file that was not named.
@@ -189,8 +190,8 @@ impl<'a> Walk<'a> {
             .filter(|folder| folder.glob.is_none() && !folder.has_files.load(Ordering::Relaxed))
             .map(|folder| shown_or_dot(&folder.shown));
         let notices = [
-            SearchNotice::listing(SearchNotice::EmptyGlobs, empty_globs),
-            SearchNotice::listing(SearchNotice::EmptyFolders, empty_folders),
+            Notice::listing(Notice::EmptyGlobs, empty_globs),
+            Notice::listing(Notice::EmptyFolders, empty_folders),
         ];
         Ok(gathered.finish(notices.into_iter().flatten().collect()))
     }
@@ -345,7 +346,7 @@ impl<T> Gathered<T> {
         Ok(())
     }
 
-    fn finish(self, notices: Vec<SearchNotice>) -> Walked<T> {
+    fn finish(self, notices: Vec<Notice>) -> Walked<T> {
         let mut kept = self.kept.into_inner().expect(UNPOISONED);
         kept.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path).then(b.named.cmp(&a.named)));
         kept.dedup_by(|(a, _), (b, _)| a.path == b.path);

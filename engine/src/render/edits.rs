@@ -4,23 +4,25 @@
 use std::fmt::Write;
 
 use hledit_core::plan::{CallId, ExcerptRow, HunkExcerpt, Outcome};
-use hledit_core::{CUT_MARK, Header, excerpt};
+use hledit_core::{CUT_MARK, Code, Header, excerpt};
 
 use super::notice::notice;
+use super::wording::notice_line;
 use super::{ToText, plain_path};
-use crate::api::result::{EditResult, Notice, NoticeLevel};
+use crate::api::result::EditResult;
+use crate::diagnostic::hint::Terms;
 use crate::render::rows::{PAGE_BYTES, numbers};
 use crate::transaction::report::Report;
 
 const NO_CHANGE: &str = "no change\n";
 
 /// `undoes` is the call that this one took back, if it is an undo.
-pub(crate) fn edit_result(report: Report, undoes: Option<CallId>) -> EditResult {
+pub(crate) fn edit_result(report: Report, undoes: Option<CallId>, terms: Terms) -> EditResult {
     let Report { shown, renamed_from, outcome, notices, call, lsp_notes, .. } = report;
     let Outcome { revision, is_change, diff, first_changed_line, hunks, event, .. } = outcome;
     let tag = revision.map(|revision| revision.tag());
-    let notices = Vec::from_iter(notices.iter().map(notice));
-    let is_unshown = notices.iter().any(|notice| notice.code == "bytes_only");
+    let notices = Vec::from_iter(notices.iter().map(|it| notice(it, terms)));
+    let is_unshown = notices.iter().any(|notice| notice.code == Code::BytesOnly);
     let diff =
         if diff.is_empty() && is_unshown { "Binary files differ\n".to_owned() } else { diff };
     EditResult {
@@ -30,7 +32,7 @@ pub(crate) fn edit_result(report: Report, undoes: Option<CallId>) -> EditResult 
         renamed_from,
         first_changed_line,
         warnings: notices.iter().map(|notice| notice.message.clone()).collect(),
-        dry_run: notices.iter().any(|notice| notice.code == "dry_run"),
+        dry_run: notices.iter().any(|notice| notice.code == Code::DryRun),
         notices,
         diff: is_change.then_some(diff),
         call_id: call.map(|call| call.to_string()),
@@ -120,11 +122,6 @@ fn last_words(results: &[EditResult], room: usize) -> String {
     format!("the last of {} results is {}\n{text}", results.len(), excerpt(&plain_path(&last.path)))
 }
 
-fn notice_line(notice: &Notice) -> String {
-    let level = if notice.level == NoticeLevel::Note { "note" } else { "warning" };
-    format!("{level}: {}\n", notice.message)
-}
-
 /// What is said of the whole call, once, under the first header.
 fn call_note(results: &[EditResult]) -> Option<String> {
     let id = results.iter().find_map(|result| result.call_id.as_ref());
@@ -191,7 +188,7 @@ fn write_body(result: &EditResult, (detail, room): (Detail, usize), text: &mut S
         }
         Some(_) => {
             if result.dry_run {
-                text.push_str("[the diff is too long for a page; --json has it]\n");
+                text.push_str("[the diff is too long for a page; the JSON reply has it]\n");
             }
             // The caller has seen the lines that an undo brings back.
             let has_rows = detail >= Detail::Rows && result.undoes.is_none();

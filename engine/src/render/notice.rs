@@ -1,63 +1,119 @@
 //! The code, the level and the words of each notice.
 
+use std::fmt::Write;
+
 use hledit_core::plan::{self, Edge};
+use hledit_core::{Code, excerpt};
 
 use super::hunks::hunk_message;
-use super::search::search_message;
+use super::plain_path;
+use super::rows::{NOTICE_LIST_BYTES, numbers};
 use super::syntax::syntax_message;
-use crate::api::result::{Notice, NoticeLevel};
-use crate::diagnostic::notice::NoticeKind;
-use crate::render::rows::numbers;
+use super::wording::Wording;
+use crate::diagnostic::hint::Terms;
+use crate::diagnostic::notice::Notice;
+use crate::diagnostic::value::{Diagnostic, NoticeLevel};
 
-fn note(code: &'static str, message: impl Into<String>) -> Notice {
-    Notice { code, level: NoticeLevel::Note, message: message.into() }
+/// A folder's listing is the answer that the caller wanted, so it gets more room.
+const FOLDER_LIST_BYTES: usize = 8 << 10;
+
+/// The notices of a change that only inform. The rest are warnings.
+const NOTES: &[Code] = &[Code::Recovered, Code::Block, Code::DryRun];
+
+/// A notice that comes with a change.
+pub(super) fn notice(notice: &Notice, terms: Terms) -> Diagnostic {
+    let mut wording = Wording::new(terms);
+    let (code, message) = words(notice, &mut wording);
+    let level = if NOTES.contains(&code) { NoticeLevel::Note } else { NoticeLevel::Warning };
+    wording.finish(code, level, message)
 }
 
-fn warning(code: &'static str, message: impl Into<String>) -> Notice {
-    Notice { code, level: NoticeLevel::Warning, message: message.into() }
+/// A notice that comes with a search or a refusal. Nothing was changed, so it only informs.
+pub(crate) fn note(of: &Notice, terms: Terms) -> Diagnostic {
+    Diagnostic { level: NoticeLevel::Note, ..notice(of, terms) }
 }
 
-pub(super) fn notice(kind: &NoticeKind) -> Notice {
-    match kind {
-        NoticeKind::Plan(notice) => of_plan(notice),
-        NoticeKind::Search(notice) => warning(notice.code(), search_message(notice)),
-        NoticeKind::OtherFile(path, notice) => {
-            warning(notice.code(), format!("{path:?}: {}", syntax_message(notice)))
+/// One line, of a bounded size.
+fn words(notice: &Notice, wording: &mut Wording) -> (Code, String) {
+    let short = |items| list(items, NOTICE_LIST_BYTES);
+    match notice {
+        Notice::Plan(notice) => of_plan(notice, wording),
+        Notice::OtherFile(path, notice) => {
+            wording.paths(std::slice::from_ref(path));
+            (notice.code(), format!("{path:?}: {}", syntax_message(notice, wording)))
         }
-        NoticeKind::Unsynced(error) => warning(
-            "unsynced",
+        Notice::Unsynced(error) => (
+            Code::Unsynced,
             format!("The change is made, but may not outlast a power cut: {error}"),
         ),
-        NoticeKind::Unlocked => warning(
-            "unlocked",
-            "This file system has no locks, so the file was only checked again just before it was replaced",
+        Notice::Unlocked => (
+            Code::Unlocked,
+            "This file system has no locks, so the file was only checked again just before it was replaced".into(),
         ),
-        NoticeKind::OpenForWriting => warning(
-            "open_for_writing",
-            "Another process has the file open for writing. Unless it only appends, it may write over this change",
+        Notice::OpenForWriting => (
+            Code::OpenForWriting,
+            "Another process has the file open for writing. Unless it only appends, it may write over this change".into(),
         ),
-        NoticeKind::NoJournal(error) => warning(
-            "no_journal",
-            format!(
-                "The call was checked whole before it was written, but has no journal against a crash: {error}"
-            ),
+        Notice::NoJournal(error) => (
+            Code::NoJournal,
+            format!("The call was checked whole before it was written, but has no journal against a crash: {error}"),
         ),
-        NoticeKind::NotUndoable(error) => {
-            warning("no_undo", format!("There is no undo or rollback of this change: {error}"))
+        Notice::NotUndoable(error) => {
+            (Code::NoUndo, format!("There is no undo or rollback of this change: {error}"))
         }
-        NoticeKind::NoLspNotes(why) => warning("no_lsp_notes", format!("no LSP notes: {why}")),
-        NoticeKind::DryRun => {
-            note("dry_run", "Dry run: nothing was written — reissue without dry_run to apply")
+        Notice::NoLspNotes(why) => (Code::NoLspNotes, format!("no LSP notes: {why}")),
+        Notice::DryRun => (
+            Code::DryRun,
+            "Dry run: nothing was written — reissue without dry_run to apply".into(),
+        ),
+        Notice::HiddenMatches(paths) => {
+            wording.paths(paths);
+            let (hint, paths) = (wording.hint("hidden", true), short(paths));
+            (Code::HiddenMatches, format!("hidden files that match were passed over; add {hint} for {paths}"))
         }
+        Notice::SkippedMatches(paths) => {
+            wording.paths(paths);
+            let (hint, paths) = (wording.hint("encoding", ()), short(paths));
+            (
+                Code::SkippedMatches,
+                format!("passed over as binary, unreadable or in another encoding (see {hint}), though they may match: {paths}"),
+            )
+        }
+        Notice::LikelyMatches(places) => (
+            Code::MatchLeft,
+            format!("likely matches that the pattern does not reach were left, as in a macro or another language: {}", short(places)),
+        ),
+        Notice::Unsearched(count) => (
+            Code::Unsearched,
+            format!("{count} files were binary, unreadable, in another encoding or named in one, and were left alone"),
+        ),
+        Notice::EmptyGlobs(globs) => (
+            Code::NoFiles,
+            format!("no file is selected by {}; a * does not cross a /, as ** does, and hidden files, ignored files and .git are passed over", short(globs)),
+        ),
+        Notice::EmptyFolders(paths) => (
+            Code::NoFiles,
+            format!("no file to search in {}; ignored files, hidden files and .git are passed over", short(paths)),
+        ),
+        Notice::EscapedBar(pattern) => (
+            Code::EscapedBar,
+            format!("`\\|` is a plain bar here, as in grep -E; for one or the other, write {}", excerpt(&plain_path(pattern))),
+        ),
+        Notice::Occurrences(places) => (Code::Occurrences, format!("it is at {}", short(places))),
+        Notice::LaterOldString(old) => (
+            Code::LaterOldString,
+            format!("that is {old:?}, in the text as the edits before it leave it"),
+        ),
+        Notice::FolderEntries(names) => {
+            (Code::FolderEntries, format!("it holds {}", list(names, FOLDER_LIST_BYTES)))
+        }
+        Notice::NearestPath(path) => (Code::NearestPath, format!("did you mean {}?", plain_path(path))),
     }
 }
 
-fn of_plan(notice: &plan::Notice) -> Notice {
+fn of_plan(notice: &plan::Notice, wording: &mut Wording) -> (Code, String) {
     let lost = |code, what| {
-        warning(
-            code,
-            format!("The file had {what}, and the new content has none; `edit` would keep that"),
-        )
+        (code, format!("The file had {what}, and the new content has none; `edit` would keep that"))
     };
     match notice {
         plan::Notice::Recovered { from, shift } => {
@@ -66,53 +122,68 @@ fn of_plan(notice: &plan::Notice) -> Notice {
                 Some(0) => "at the same line numbers".to_owned(),
                 Some(shift) => format!("where its lines are now ({shift:+})"),
             };
-            note(
-                "recovered",
+            (
+                Code::Recovered,
                 format!(
                     "The file had changed since {from}; the edit was recovered {place}. Other numbers that you read may have moved too"
                 ),
             )
         }
         plan::Notice::OccurrencesLeft => {
-            warning("match_left", "Occurrences that the other writer added were not replaced")
+            (Code::MatchLeft, "Occurrences that the other writer added were not replaced".into())
         }
         plan::Notice::Block(lines) => {
-            note("block", format!("block {0} is lines {0}..{1}", lines.start + 1, lines.end))
+            (Code::Block, format!("block {0} is lines {0}..{1}", lines.start + 1, lines.end))
         }
         plan::Notice::EdgeRepeat { edge, lines, beside } => {
             let (edge, old) = (if *edge == Edge::First { "first" } else { "last" }, numbers(lines));
-            warning(
-                "edge_repeat",
+            (
+                Code::EdgeRepeat,
                 format!(
                     "The {edge} row for old {old} repeats old line {beside} beside it, so that line is there twice now"
                 ),
             )
         }
-        plan::Notice::Placeholder { line, removed } => warning(
-            "placeholder",
+        plan::Notice::Placeholder { line, removed } => (
+            Code::Placeholder,
             format!(
                 "Line {line} looks like a placeholder, and {removed} lines went where it stands; if they were to stay, undo this"
             ),
         ),
-        plan::Notice::StringsUnknown => warning(
-            "strings_unknown",
-            "No parser could tell which lines are inside a string, so any such lines were shifted too",
+        plan::Notice::StringsUnknown => (
+            Code::StringsUnknown,
+            "No parser could tell which lines are inside a string, so any such lines were shifted too".into(),
         ),
-        plan::Notice::BomLost => lost("bom_lost", "a BOM"),
-        plan::Notice::CrlfLost => lost("crlf_lost", "CRLF line ends"),
-        plan::Notice::FinalNewlineLost => warning(
-            "final_newline_lost",
-            "The old text took in the file's final newline, and the new text has none",
+        plan::Notice::BomLost => lost(Code::BomLost, "a BOM"),
+        plan::Notice::CrlfLost => lost(Code::CrlfLost, "CRLF line ends"),
+        plan::Notice::FinalNewlineLost => (
+            Code::FinalNewlineLost,
+            "The old text took in the file's final newline, and the new text has none".into(),
         ),
-        plan::Notice::Hunk(notice) => warning(notice.code(), hunk_message(notice)),
-        plan::Notice::BytesOnly => warning(
-            "bytes_only",
-            "The file's bytes changed, in a way that its rows cannot show without the right encoding",
+        plan::Notice::Hunk(notice) => (notice.code(), hunk_message(notice)),
+        plan::Notice::BytesOnly => (
+            Code::BytesOnly,
+            "The file's bytes changed, in a way that its rows cannot show without the right encoding".into(),
         ),
-        plan::Notice::NewPermissions => warning(
-            "new_permissions",
-            "The file was gone, and the store has only its bytes: it has the permissions of a new file",
+        plan::Notice::NewPermissions => (
+            Code::NewPermissions,
+            "The file was gone, and the store has only its bytes: it has the permissions of a new file".into(),
         ),
-        plan::Notice::Syntax(notice) => warning(notice.code(), syntax_message(notice)),
+        plan::Notice::Syntax(notice) => (notice.code(), syntax_message(notice, wording)),
     }
+}
+
+/// As many of `items` as fit `room`, and how many more there are.
+fn list(items: &[String], room: usize) -> String {
+    let mut text = String::new();
+    for (index, item) in items.iter().map(|item| plain_path(item)).enumerate() {
+        if index == 0 {
+            text = if item.len() > room { excerpt(&item) } else { item };
+        } else if text.len() + item.len() > room {
+            return format!("{text} and {} more", items.len() - index);
+        } else {
+            _ = write!(text, ", {item}");
+        }
+    }
+    text
 }

@@ -6,8 +6,8 @@ use hledit_core::FileEvent;
 
 use super::edits::{write_lsp_notes, write_notices};
 use super::{ToText, plain_path};
+use crate::api::refusal::EditBatchError;
 use crate::api::result::{EditResult, PatchAnswer, PatchResult};
-use crate::diagnostic::error::EditBatchError;
 use crate::render::rows::PAGE_BYTES;
 
 impl ToText for PatchResult {

@@ -4,22 +4,48 @@ use std::fmt::{self, Write};
 
 use hledit_core::excerpt;
 
-use super::search::search_message;
+use super::kind::fault;
+use super::notice::note;
+use super::wording::{Wording, option};
 use super::{ToText, edits, plain_path};
+use crate::api::refusal::EditBatchError;
 use crate::diagnostic::current::Current;
-use crate::diagnostic::error::{EditBatchError, Error, ErrorKind};
+use crate::diagnostic::error::Details;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::hint::Terms;
+use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::value::{Diagnostic, NoticeLevel};
 use crate::render::rows::PAGE_BYTES;
 
 const MAX_LISTED_PATHS: usize = 10;
 
+impl Error {
+    /// The refusal as data. Its message is only the first part of the `Display`.
+    pub fn diagnostic(&self) -> Diagnostic {
+        let Details { kind, path, current, suits_in_place, terms, .. } = &*self.0;
+        let mut wording = Wording::new(*terms);
+        wording.paths(path.as_slice());
+        let mut message = fault(path.as_deref(), kind, &mut wording);
+        if *suits_in_place {
+            let hint = wording.hint("in_place", true);
+            _ = write!(message, "; to write into the file itself, add {hint}");
+        }
+        Diagnostic {
+            lines: current.iter().flat_map(|current| current.lines.clone()).collect(),
+            current: current.clone(),
+            ..wording.finish(kind.code(), NoticeLevel::Error, message)
+        }
+    }
+
+    /// What the search for files or text passed over, or suggests.
+    pub fn notices(&self) -> Vec<Diagnostic> {
+        self.0.notices.iter().map(|notice| note(notice, self.0.terms)).collect()
+    }
+}
+
 /// The message, with the outcome for each target if the call was one that writes.
 fn refusal(error: &Error, batch: Option<&EditBatchError>) -> String {
-    let mut text =
-        error.path().map(|path| format!("{}: ", excerpt(&plain_path(path)))).unwrap_or_default();
-    _ = write!(text, "{}", error.kind());
-    if error.suits_in_place() {
-        text += "; to write into the file itself, add --in-place (in JSON, in_place)";
-    }
+    let mut text = error.diagnostic().message;
     if let Some(EditBatchError { applied, skipped, .. }) = batch {
         _ = match applied.len() {
             _ if matches!(error.kind(), ErrorKind::Unsettled(_) | ErrorKind::PartlyWritten(_)) => {
@@ -45,8 +71,11 @@ fn refusal(error: &Error, batch: Option<&EditBatchError>) -> String {
             );
         }
     }
-    error.search_notices().iter().for_each(|it| _ = write!(text, "\nnote: {}", search_message(it)));
-    error.current().into_iter().for_each(|current| write_current(&mut text, current));
+    error.notices().iter().for_each(|it| _ = write!(text, "\nnote: {}", it.message));
+    error
+        .current()
+        .into_iter()
+        .for_each(|current| write_current(&mut text, current, error.0.terms));
     text
 }
 
@@ -70,14 +99,14 @@ impl ToText for EditBatchError {
     }
 }
 
-fn write_current(text: &mut String, current: &Current) {
+fn write_current(text: &mut String, current: &Current, terms: Terms) {
     if current.is_newer {
         *text += "\nThat was judged against the version that your tag names. The file has changed since, and is now:";
     }
     _ = write!(text, "\n{}", current.header);
     current.content.split_terminator('\n').for_each(|row| _ = write!(text, "\n{row}"));
     if let Some(offset) = current.next_offset {
-        _ = write!(text, "\n[go on with read --offset {offset}]");
+        _ = write!(text, "\n[go on with read {}]", option(terms, "offset", offset));
     }
 }
 

@@ -2,8 +2,18 @@
 
 use hledit_core::{LeftIn, LineNumber, RowRepair, SyntaxNotice};
 
+use super::wording::Wording;
+
 /// The notice as one sentence or two, with no line break.
-pub(crate) fn syntax_message(notice: &SyntaxNotice) -> String {
+pub(crate) fn syntax_message(notice: &SyntaxNotice, wording: &mut Wording) -> String {
+    match notice {
+        SyntaxNotice::Error { line, .. }
+        | SyntaxNotice::RecipeSpaces { line }
+        | SyntaxNotice::ConflictMarker { line }
+        | SyntaxNotice::Parted { line, .. } => wording.lines(&[*line]),
+        SyntaxNotice::MatchesLeft { lines, .. } => wording.lines(lines),
+        _ => {}
+    }
     match notice {
         SyntaxNotice::Error { line, noticed, message } => {
             let place =
@@ -20,10 +30,11 @@ pub(crate) fn syntax_message(notice: &SyntaxNotice) -> String {
         }
         SyntaxNotice::Repaired { lines, repair } => format!(
             "The rows for lines {}..{} did not parse as written and were repaired: {}. \
-             Use verbatim to keep rows as written",
+             Add {} to keep rows as written",
             lines.start + 1,
             lines.end,
-            repair_message(*repair)
+            repair_message(*repair),
+            wording.hint("verbatim", true)
         ),
         SyntaxNotice::Unchecked { reason } => format!("syntax check skipped: {reason}"),
         SyntaxNotice::DecoratorLost { line, text } => format!(
@@ -57,7 +68,7 @@ pub(crate) fn syntax_message(notice: &SyntaxNotice) -> String {
              and parentheses do not help, so check it",
             listed(lines)
         ),
-        other => other.code().to_owned(),
+        other => other.code().to_string(),
     }
 }
 

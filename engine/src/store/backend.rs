@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::error::StoreError;
+use crate::diagnostic::store_error::StoreError;
 
 /// What an entry counts as beyond its size, so that many small ones are bounded too.
 pub(super) const ENTRY_OVERHEAD_BYTES: u64 = 8 << 10;

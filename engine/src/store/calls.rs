@@ -11,9 +11,9 @@ use hledit_core::plan::CallId;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::error::StoreError;
 use super::log::Mark;
 use super::open::OpenStore;
+use crate::diagnostic::store_error::StoreError;
 
 const CALLS: &str = "calls";
 

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use super::backend::{Backend, ENTRY_OVERHEAD_BYTES, Entry};
-use super::error::StoreError;
 use super::eviction::evict;
+use crate::diagnostic::store_error::StoreError;
 use crate::disk::seam::{Durable, Step, attempt, sync};
 use crate::disk::{Source, create_lasting_folder, lock_file, platform, unique_name};
 

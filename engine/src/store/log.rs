@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::backend::Backend;
-use super::error::StoreError;
+use crate::diagnostic::store_error::StoreError;
 use crate::files::digest;
 
 /// What became of a commit.

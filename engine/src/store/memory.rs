@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use super::backend::{Backend, ENTRY_OVERHEAD_BYTES, Entry};
-use super::error::StoreError;
 use super::eviction::evict;
+use crate::diagnostic::store_error::StoreError;
 
 /// Clones share their contents.
 #[derive(Clone, Debug)]

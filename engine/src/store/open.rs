@@ -7,8 +7,8 @@ use hledit_core::plan::CallId;
 use hledit_core::{FileHash, Revision};
 
 use super::backend::Backend;
-use super::error::{MAX_VERSION_BYTES, StoreError};
 use super::log::Log;
+use crate::diagnostic::store_error::{MAX_VERSION_BYTES, StoreError};
 use crate::files::digest;
 use crate::files::version::Version;
 

@@ -9,9 +9,9 @@ use hledit_core::plan::{CallId, History, Sighting, Step, StepId};
 use hledit_core::{FileHash, Revision};
 use serde::{Deserialize, Serialize};
 
-use super::error::StoreError;
 use super::log::{Logged, Mark};
 use super::open::{Kept, OpenStore, folder_of};
+use crate::diagnostic::store_error::StoreError;
 
 const STEPS: &str = "steps";
 

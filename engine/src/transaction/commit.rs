@@ -10,8 +10,9 @@ use super::job::{Atomicity, Job, Options};
 use super::outcome::Progress;
 use super::record::{self, Change};
 use crate::call::Call;
-use crate::diagnostic::error::{Error, ErrorKind};
-use crate::diagnostic::notice::NoticeKind;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::notice::Notice;
 use crate::disk::{self, CommitError, CommitOptions, DiskError, Held, NewFile, OldFile};
 use crate::files::version::Version;
 use crate::store::{Mark, StoreError};
@@ -44,7 +45,7 @@ pub(super) fn commit(
     });
     let changes = Vec::from_iter(changes);
     let (journal, no_journal) = journal(call, planned.len(), options);
-    progress.reports[0].notices.extend(no_journal.map(NoticeKind::NoJournal));
+    progress.reports[0].notices.extend(no_journal.map(|error| Notice::NoJournal(error.into())));
     let commit_options = CommitOptions {
         journal: journal.as_deref(),
         in_place: call.in_place,
@@ -80,13 +81,13 @@ pub(super) fn commit(
     for ((change, outcome), fault) in changes.iter().zip(&installed.outcomes).zip(store_faults) {
         let index = change.planned.first_target;
         let notices = &mut progress.reports[index].notices;
-        notices.extend(outcome.unsynced.clone().map(NoticeKind::Unsynced));
-        notices.extend(outcome.unlocked.then_some(NoticeKind::Unlocked));
-        notices.extend(outcome.has_writer.then_some(NoticeKind::OpenForWriting));
+        notices.extend(outcome.unsynced.as_ref().map(|why| Notice::Unsynced(why.to_string())));
+        notices.extend(outcome.unlocked.then_some(Notice::Unlocked));
+        notices.extend(outcome.has_writer.then_some(Notice::OpenForWriting));
         is_recorded &= fault.is_none();
         match (fault, &change.planned.old) {
             (Some(StoreError::Off), _) | (None, None) => {}
-            (Some(error), _) => notices.push(NoticeKind::NotUndoable(error)),
+            (Some(error), _) => notices.push(Notice::NotUndoable(error.into())),
             (None, Some(old)) => {
                 progress.replaced.push((index, change.path.into(), old.revision()))
             }
@@ -161,7 +162,7 @@ fn failure(
         stays && !options.in_place && spares_earlier_jobs && error.cause.is_of_replacing();
     let kind = match (error.not_taken_back, error.cause) {
         (Some(left), _) => {
-            let cause = ErrorKind::from(left.cause).at(shown(left.index));
+            let cause = ErrorKind::from(left.cause).of_file(Some(shown(left.index)));
             if has_journal { ErrorKind::Unsettled(cause) } else { ErrorKind::PartlyWritten(cause) }
         }
         (None, DiskError::Exists) if matches!(jobs[job].action, super::Action::Write(_)) => {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::call::Call;
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 use crate::disk::{Access, Held};
 use crate::files::version::Version;
 use crate::store::{Lineage, StoreError};

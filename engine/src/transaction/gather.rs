@@ -11,7 +11,7 @@ use super::files::{FileEntry, Files};
 use super::job::Job;
 use super::reviews::Reviews;
 use crate::call::Call;
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 use crate::disk::DiskError;
 use crate::files::version::Version;
 use crate::store::StoreError;

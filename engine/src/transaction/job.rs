@@ -8,7 +8,7 @@ use hledit_core::plan::{self, Edit, Mode, Revert, RowChecks};
 use hledit_core::{FileHash, Header, Hunks, Matches, Ops, OpsError, Splice, excerpt};
 
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 use crate::disk::Access;
 use crate::files::scope::Scope;
 use crate::files::version::Version;

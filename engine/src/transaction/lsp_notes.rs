@@ -5,7 +5,7 @@ use std::path::Path;
 use hledit_lsp::{LspNotes, Unchecked};
 
 use crate::call::Call;
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 
 /// Why a changed file has no notes.
 #[derive(Debug, thiserror::Error)]

@@ -11,8 +11,10 @@ use super::gather::Gathered;
 use super::job::Job;
 use crate::call::Call;
 use crate::diagnostic::current::Current;
-use crate::diagnostic::error::{Error, ErrorKind, StaleReason};
-use crate::diagnostic::notice::NoticeKind;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::notice::Notice;
+use crate::diagnostic::stale::StaleReason;
 use crate::disk::DiskError;
 use crate::files::version::Version;
 use crate::transaction::report::Report;
@@ -49,7 +51,7 @@ pub(super) fn report(job: &Job, mut outcome: Outcome) -> Report {
         shown: job.destination().shown.clone(),
         path: job.destination().path.clone(),
         renamed_from: outcome.renamed_from.map(|_| job.file.shown.clone()),
-        notices: notices.map(NoticeKind::Plan).collect(),
+        notices: notices.map(Notice::Plan).collect(),
         outcome,
         call: None,
         lsp_notes: None,

@@ -10,13 +10,13 @@ use std::rc::Rc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
-use hledit_core::plan::Notice;
+use hledit_core::plan;
 use hledit_core::{
     Repair, Review, SharedGap, Splice, Splices, Structure, Syntax, SyntaxNotice, SyntaxRefusal,
     Text,
 };
 
-use crate::diagnostic::notice::NoticeKind;
+use crate::diagnostic::notice::Notice;
 use crate::syntax::syntax_of;
 use crate::transaction::report::Report;
 
@@ -64,7 +64,7 @@ impl Reviews {
         let mut findings: HashMap<_, _> = paths.into_iter().map(next).collect();
         for report in reports.iter_mut().rev() {
             let notices = findings.remove(&report.path).into_iter().flatten();
-            report.notices.extend(notices.map(Notice::Syntax).map(NoticeKind::Plan));
+            report.notices.extend(notices.map(plan::Notice::Syntax).map(Notice::Plan));
         }
     }
 

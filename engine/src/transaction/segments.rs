@@ -15,8 +15,8 @@ use super::job::{Atomicity, Job, Options};
 use super::outcome::{Progress, explain, report};
 use super::reviews::Reviews;
 use crate::call::Call;
-use crate::diagnostic::error::ErrorKind;
-use crate::diagnostic::notice::NoticeKind;
+use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::notice::Notice;
 use crate::store::StoreError;
 
 const SEGMENT_FILES: usize = 1024;
@@ -44,7 +44,7 @@ pub(crate) fn run_held(call: &Call, mut files: Files, jobs: &[Job], options: &Op
 fn checked(call: &Call, mut progress: Progress) -> Progress {
     for (index, path, revision) in &progress.replaced {
         if call.store.has_lost(path, *revision) {
-            progress.reports[*index].notices.push(NoticeKind::NotUndoable(StoreError::Evicted));
+            progress.reports[*index].notices.push(Notice::NotUndoable(StoreError::Evicted.into()));
         }
     }
     progress

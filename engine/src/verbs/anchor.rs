@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use std::{fs, thread};
 
 use hledit_core::{
-    BatchError, BatchReport, BatchRequest, LineNumber, Page, PageScan, Pattern, PatternError, Text,
-    TextError, excerpt, response_line,
+    BatchError, BatchReport, BatchRequest, Code, LineNumber, Page, PageScan, Pattern, PatternError,
+    Text, TextError, excerpt, response_line,
 };
 pub use hledit_core::{BatchMode, MAX_BATCH_BYTES};
 use serde::Serialize;
@@ -179,13 +179,13 @@ fn respond(path: &Path, answer: Result<impl Serialize, Refusal>) -> String {
     };
     let (error, range) = match &refusal {
         Refusal::Batch(error) => return error.response(),
-        Refusal::Disk(DiskError::Directory) => ("directory", None),
-        Refusal::Disk(_) => ("io", None),
+        Refusal::Disk(DiskError::Directory) => (Code::Directory, None),
+        Refusal::Disk(_) => (Code::Io, None),
         Refusal::Text(error) => (error.code(), None),
-        Refusal::Pattern(_) => ("pattern", None),
-        Refusal::Broad => ("broad_pattern", None),
-        Refusal::Range(past) => ("range", Some(*past)),
+        Refusal::Pattern(_) => (Code::Pattern, None),
+        Refusal::Broad => (Code::BroadPattern, None),
+        Refusal::Range(past) => (Code::Range, Some(*past)),
     };
     let message = format!("{}: {refusal}", excerpt(&path.to_string_lossy()));
-    response_line(&Refused { ok: false, error, message, range })
+    response_line(&Refused { ok: false, error: error.as_str(), message, range })
 }

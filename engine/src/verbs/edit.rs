@@ -6,12 +6,12 @@ mod replace;
 mod sections;
 mod targets;
 
+use crate::api::refusal::EditBatchError;
 use crate::api::request::{Change, EditEngine, EditRequest, Target, Work};
 use crate::api::result::EditResult;
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::EditBatchError;
-use crate::diagnostic::notice::NoticeKind;
+use crate::diagnostic::notice::Notice;
 use crate::transaction::{self, Atomicity, Job, Options};
 use crate::verbs::reply::reply;
 
@@ -22,7 +22,7 @@ struct Prepared {
     /// Whether the work makes no sense in part, as a cut without its paste does not.
     is_all_or_nothing: bool,
     /// Of the call as a whole.
-    notices: Vec<NoticeKind>,
+    notices: Vec<Notice>,
 }
 
 pub(crate) fn edit(
@@ -61,12 +61,12 @@ fn prepare(call: &Call, engine: EditEngine, work: Work) -> Result<Prepared, Edit
             Ok(Prepared { jobs, notices, ..Prepared::default() })
         }
         #[cfg(not(feature = "syntax"))]
-        (EditEngine::Auto | EditEngine::Ast, Work::Ast(_)) => {
-            Err(crate::ErrorKind::from(hledit_core::SyntaxRefusal::no_parsers("pattern")).into())
-        }
+        (EditEngine::Auto | EditEngine::Ast, Work::Ast(_)) => Err(crate::ErrorKind::from(
+            hledit_core::SyntaxRefusal::no_parsers(hledit_core::Code::Pattern),
+        )
+        .into()),
         (EditEngine::Auto, Work::Replace(edit)) => {
             let (jobs, notices) = replace::jobs(call, &edit)?;
-            let notices = notices.into_iter().map(NoticeKind::Search).collect();
             Ok(Prepared { jobs, notices, is_all_or_nothing: true })
         }
         (_, Work::Targets(targets)) if engine == EditEngine::Auto || targets.iter().all(is_ops) => {

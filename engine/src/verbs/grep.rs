@@ -7,14 +7,16 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Mutex;
 
+use crate::render::note;
 use hledit_core::{Header, Pattern, Text, TextError};
 
 use crate::api::request::{GrepRequest, Search};
 use crate::api::result::{GrepResult, ReadResult};
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::{Error, ErrorKind};
-use crate::diagnostic::search_notice::SearchNotice;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::notice::Notice;
 use crate::files::walk::{Found, Walk, Walked};
 use crate::render::rows::{self, LINE_BYTES, NOTICE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 
@@ -46,13 +48,13 @@ pub(crate) fn grep(call: &Call, request: &GrepRequest) -> Result<GrepResult, Err
     let Walked { kept, skipped, mut notices } = walk.run(count_rows)?;
     if kept.is_empty() {
         let hidden = walk.hidden(&kept, count_rows).into_iter().map(|(found, _)| found.shown);
-        notices.extend(SearchNotice::listing(SearchNotice::HiddenMatches, hidden));
+        notices.extend(Notice::listing(Notice::HiddenMatches, hidden));
         let unescaped = request.search.as_ref().and_then(Search::with_bars_unescaped);
-        notices.extend(unescaped.map(SearchNotice::EscapedBar));
+        notices.extend(unescaped.map(Notice::EscapedBar));
     }
 
     let missed = missed.into_inner().expect("inserting does not panic");
-    notices.extend(SearchNotice::listing(SearchNotice::SkippedMatches, missed));
+    notices.extend(Notice::listing(Notice::SkippedMatches, missed));
 
     let mut page = Page {
         rows_left: request.limit.unwrap_or(DEFAULT_ROWS),
@@ -63,7 +65,8 @@ pub(crate) fn grep(call: &Call, request: &GrepRequest) -> Result<GrepResult, Err
             files: Vec::new(),
             next_skip: None,
             skipped_files: skipped,
-            notices,
+            notices: notices.iter().map(|notice| note(notice, call.terms)).collect(),
+            terms: call.terms,
             matched: !kept.is_empty(),
         },
     };
@@ -132,7 +135,7 @@ impl Page {
             self.result.skipped_files += 1;
             return;
         };
-        let mut result = ReadResult::of(&found.shown, &version);
+        let mut result = ReadResult::of(&found.shown, &version, call.terms);
         let header_bytes = result.header.len() + 1;
         let is_shown = if request.headers_only {
             self.take_row(header_bytes)

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::api::result::{CallEntry, Calls, FileEntry, FileOperation, History, HistoryEntry};
 use crate::call::Call;
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 use crate::disk::Access;
 use crate::store::{FileRecord, RecordedCall, Reversal};
 use crate::transaction::Files;

@@ -10,7 +10,8 @@ use crate::api::result::ReadResult;
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::current::Current;
-use crate::diagnostic::error::{Error, ErrorKind};
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
 use crate::disk::Source;
 use crate::files::scope::Scope;
 use crate::files::suggest;
@@ -56,7 +57,7 @@ fn read_one(
     };
     let (path, version) =
         load().map_err(|kind| suggest::hinted(&call.scope, ErrorKind::at(kind, shown)))?;
-    let mut result = ReadResult::of(shown, &version);
+    let mut result = ReadResult::of(shown, &version, call.terms);
     let line_bytes =
         if request.limit == Some(1) || span.as_ref().is_some_and(|it| it.start() == it.end()) {
             SINGLE_LINE_BYTES.min(room.saturating_sub(64)).max(LINE_BYTES)

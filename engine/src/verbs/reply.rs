@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use hledit_core::excerpt;
 
+use crate::api::refusal::EditBatchError;
 use crate::api::result::EditResult;
 use crate::call::Call;
-use crate::diagnostic::error::{EditBatchError, Error};
-use crate::diagnostic::notice::NoticeKind;
-use crate::diagnostic::search_notice::SearchNotice;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::notice::Notice;
 use crate::files::suggest;
 use crate::render::edit_result;
 use crate::store::Reversal;
@@ -20,19 +20,17 @@ pub(crate) fn reply(
     call: &Call,
     (jobs, options): (&[Job], &Options),
     progress: Progress,
-    notices: Vec<NoticeKind>,
+    notices: Vec<Notice>,
 ) -> Result<Vec<EditResult>, EditBatchError> {
     let Progress { mut reports, failure, .. } = progress;
     let mut passed_over = Vec::new();
     match reports.last_mut() {
         Some(last) => last.notices.extend(notices),
-        None => passed_over.extend(notices.into_iter().filter_map(|notice| match notice {
-            NoticeKind::Search(notice) => Some(notice),
-            _ => None,
-        })),
+        None => passed_over
+            .extend(notices.into_iter().filter(|it| !matches!(it, Notice::OtherFile(..)))),
     }
     if options.dry_run {
-        reports.iter_mut().for_each(|report| report.notices.push(NoticeKind::DryRun));
+        reports.iter_mut().for_each(|report| report.notices.push(Notice::DryRun));
     } else {
         add_lsp_notes(call, jobs, &mut reports);
     }
@@ -40,7 +38,8 @@ pub(crate) fn reply(
         Some(Reversal::Undo(other)) => Some(other),
         _ => None,
     };
-    let results = Vec::from_iter(reports.into_iter().map(|report| edit_result(report, undoes)));
+    let results =
+        Vec::from_iter(reports.into_iter().map(|report| edit_result(report, undoes, call.terms)));
     let Some((failed, error)) = failure else { return Ok(results) };
     passed_over.extend(which_old_string(jobs, failed));
     let error = suggest::hinted(&call.scope, error).noting(passed_over);
@@ -50,11 +49,11 @@ pub(crate) fn reply(
 }
 
 /// A refusal names a file, which does not tell several edits of that file apart.
-fn which_old_string(jobs: &[Job], failed: usize) -> Option<SearchNotice> {
+fn which_old_string(jobs: &[Job], failed: usize) -> Option<Notice> {
     let job = jobs.get(failed)?;
     let old = job.action.old_string()?;
     let follows_another = jobs[..failed].iter().any(|other| other.file.path == job.file.path);
-    follows_another.then(|| SearchNotice::LaterOldString(excerpt(old)))
+    follows_another.then(|| Notice::LaterOldString(excerpt(old)))
 }
 
 /// As [`reply`], for a call of one job.
@@ -80,7 +79,7 @@ fn add_lsp_notes(call: &Call, jobs: &[Job], reports: &mut [Report]) {
     for (index, outcome) in last_reports.into_values().zip(outcomes) {
         match outcome {
             Ok(notes) => reports[index].lsp_notes = Some(notes),
-            Err(why) => reports[index].notices.push(NoticeKind::NoLspNotes(why)),
+            Err(why) => reports[index].notices.push(Notice::NoLspNotes(why.to_string())),
         }
     }
 }

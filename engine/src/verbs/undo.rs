@@ -6,11 +6,13 @@ use std::rc::Rc;
 use hledit_core::plan::{CallId, Mode, Revert, Step, StepId};
 use hledit_core::{FileHash, Revision, excerpt};
 
+use crate::api::refusal::EditBatchError;
 use crate::api::request::UndoRequest;
 use crate::api::result::EditResult;
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::{EditBatchError, Error, ErrorKind};
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
 use crate::files::version::Version;
 use crate::store::{FileRecord, RecordedCall, Reversal};
 use crate::transaction::{self, Action, Atomicity, Files, Job, Options, Place};

@@ -8,11 +8,14 @@ use crate::model::text::File;
 
 /// The text that a patch of one update makes of `old`, or the code of its refusal.
 fn updated(old: &Text, patch: &str) -> Result<String, &'static str> {
-    let sections = parse_patch(patch).map_err(|error| error.code())?;
+    let sections = parse_patch(patch).map_err(|error| error.code().as_str())?;
     let [FileSection { action: FileAction::Update { hunks, .. }, .. }] = &sections[..] else {
         panic!("not one update: {sections:?}");
     };
-    hunks.locate(old).map(|located| located.rewrite.to_text()).map_err(|error| error.code())
+    hunks
+        .locate(old)
+        .map(|located| located.rewrite.to_text())
+        .map_err(|error| error.code().as_str())
 }
 
 /// `diff-as-patch`. No diff is an empty one.

@@ -90,7 +90,9 @@ pub fn model(bytes: &[u8], query: &Query, chunks: &[usize]) {
         .and_then(|()| scan.finish(Revision::of(bytes)));
     let (page, file) = match (page, File::read(bytes)) {
         (Ok(page), Ok(file)) => (page, file),
-        (page, file) => return assert_eq!(page.err().map(|error| error.code()), file.err()),
+        (page, file) => {
+            return assert_eq!(page.err().map(|error| error.code().as_str()), file.err());
+        }
     };
     match query.listing(&file) {
         Ok(listing) => same_page(&file, &response_line(&page), &listing),

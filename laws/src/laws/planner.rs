@@ -22,15 +22,15 @@ fn code(fault: &Fault<TextError>) -> Code {
     match fault {
         Fault::Unreadable => "io",
         Fault::Exists => "exists",
-        Fault::Ops(error) => error.code(),
-        Fault::Lower(error) => error.code(),
-        Fault::Content(error) => error.code(),
-        Fault::Hunks(error) => error.code(),
-        Fault::Syntax(refusal) => refusal.code,
+        Fault::Ops(error) => error.code().as_str(),
+        Fault::Lower(error) => error.code().as_str(),
+        Fault::Content(error) => error.code().as_str(),
+        Fault::Hunks(error) => error.code().as_str(),
+        Fault::Syntax(refusal) => refusal.code.as_str(),
         Fault::Pasted(_) => "pasted_labels",
         Fault::Nul => "binary",
         Fault::TooLarge => "limit",
-        Fault::Version(error) => error.code(),
+        Fault::Version(error) => error.code().as_str(),
         Fault::Stale(..) => "stale",
     }
 }

@@ -21,7 +21,7 @@ struct Refused(Code);
 
 impl From<LowerError> for Refused {
     fn from(error: LowerError) -> Self {
-        Self(error.code())
+        Self(error.code().as_str())
     }
 }
 
@@ -29,7 +29,7 @@ impl From<LowerError> for Refused {
 fn lower<'t>(version: &'t Version, edit: &Edit) -> Result<Splices<'t>, Code> {
     match edit {
         Edit::Ops(source) => {
-            let parsed = Ops::parse(source).map_err(|error| error.code())?;
+            let parsed = Ops::parse(source).map_err(|error| error.code().as_str())?;
             let pasted =
                 ops::parse(source).is_ok_and(|ops| ops.iter().any(|op| ops::is_pasted(&op.1)));
             assert_eq!(parsed.pasted_row().is_some(), pasted, "pasted-labels");
@@ -39,7 +39,7 @@ fn lower<'t>(version: &'t Version, edit: &Edit) -> Result<Splices<'t>, Code> {
             let matches = if *all { Matches::All } else { Matches::Only };
             replace_content(&version.text, old, new, matches).map_err(|error| {
                 true_advice(&version.file, &old.replace("\r\n", "\n"), &error);
-                error.code()
+                error.code().as_str()
             })
         }
     }

@@ -20,7 +20,9 @@ pub fn round_trip(bytes: &[u8]) {
     }
     let (text, file) = match (Text::new(bytes), File::read(bytes)) {
         (Ok(text), Ok(file)) => (text, file),
-        (text, file) => return assert_eq!(text.err().map(|error| error.code()), file.err()),
+        (text, file) => {
+            return assert_eq!(text.err().map(|error| error.code().as_str()), file.err());
+        }
     };
     assert_eq!(text.as_str().as_bytes(), bytes);
     assert_eq!(file.render().as_bytes(), bytes);
@@ -49,7 +51,7 @@ pub fn ops_round_trip(source: &str) {
             assert_eq!(ops::parse(&printed), ops::parse(source));
         }
         Err(error) => {
-            assert_eq!(ops::parse(source), Err(error.code()));
+            assert_eq!(ops::parse(source), Err(error.code().as_str()));
             assert!(error.line.index() < source.lines().count().max(1), "{error}");
             assert!(error.to_string().len() < 2048, "{error}");
         }

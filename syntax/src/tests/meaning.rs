@@ -20,7 +20,7 @@ pub(super) fn rewrite(name: &str, content: &str, ops: &[(&str, &str)]) -> (Strin
             | SyntaxNotice::LongerMatch { lines }
             | SyntaxNotice::LoneBody { lines }
             | SyntaxNotice::Regrouped { lines }
-            | SyntaxNotice::TokenDropped { lines, .. } => (notice.code().to_owned(), lines),
+            | SyntaxNotice::TokenDropped { lines, .. } => (notice.code().to_string(), lines),
             other => panic!("{other:?}"),
         };
         format!("{kind} {}", lines.iter().map(ToString::to_string).collect::<Vec<_>>().join(","))

@@ -9,7 +9,7 @@ fn review<'t>(path: &Path, splices: Splices<'t>, repair: Repair) -> (Splices<'t>
     let review = crate::check::review::review(path, splices, repair);
     let shown = review.notices.iter().map(|notice| match notice {
         SyntaxNotice::Error { line, .. } => format!("syntax_error {line}"),
-        other => other.code().to_owned(),
+        other => other.code().to_string(),
     });
     (review.splices, shown.collect())
 }

@@ -1,5 +1,6 @@
 //! Why a patch does not parse.
 
+use crate::code::Code;
 use crate::text::lines::{LineNumber, excerpt};
 
 /// The most hunks in one patch.
@@ -79,12 +80,12 @@ impl PatchError {
     }
 
     /// The refusal's stable code.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self.fault {
-            PatchFault::Binary => "binary",
-            PatchFault::Unsupported(_) => "invalid",
-            PatchFault::TooManyHunks => "limit",
-            _ => "ops",
+            PatchFault::Binary => Code::Binary,
+            PatchFault::Unsupported(_) => Code::Invalid,
+            PatchFault::TooManyHunks => Code::Limit,
+            _ => Code::Ops,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::index::MatchLevel;
+use crate::code::Code;
 use crate::dialect::near::NearMatch;
 use crate::text::lines::LineNumber;
 
@@ -75,13 +76,13 @@ pub enum HunkFault {
 
 impl HunkError {
     /// The refusal's stable code.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self.fault {
-            HunkFault::Ambiguous { .. } => "ambiguous",
-            HunkFault::Overlap(_) => "overlap",
-            HunkFault::PastTheEnd(_) => "range",
-            HunkFault::WorkLimit => "limit",
-            _ => "no_match",
+            HunkFault::Ambiguous { .. } => Code::Ambiguous,
+            HunkFault::Overlap(_) => Code::Overlap,
+            HunkFault::PastTheEnd(_) => Code::Range,
+            HunkFault::WorkLimit => Code::Limit,
+            _ => Code::NoMatch,
         }
     }
 }
@@ -124,15 +125,15 @@ pub enum HunkRemark {
 
 impl HunkNotice {
     /// The notice's stable code.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self.remark {
-            HunkRemark::Loose(_) | HunkRemark::NoLastBlank => "loose_match",
-            HunkRemark::Shifted(_) => "reindented",
-            HunkRemark::Appended => "appended",
-            HunkRemark::OutsideAnchor => "outside_anchor",
-            HunkRemark::AnchorIgnored(_) | HunkRemark::EndIgnored => "marker_ignored",
-            HunkRemark::Repeated => "repeated",
-            HunkRemark::MayBeCutOff => "short_hunk",
+            HunkRemark::Loose(_) | HunkRemark::NoLastBlank => Code::LooseMatch,
+            HunkRemark::Shifted(_) => Code::Reindented,
+            HunkRemark::Appended => Code::Appended,
+            HunkRemark::OutsideAnchor => Code::OutsideAnchor,
+            HunkRemark::AnchorIgnored(_) | HunkRemark::EndIgnored => Code::MarkerIgnored,
+            HunkRemark::Repeated => Code::Repeated,
+            HunkRemark::MayBeCutOff => Code::ShortHunk,
         }
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::shift;
 use super::tree::{Gap, Op, Ops, Shift, Span};
 use crate::anchor::line::Anchor;
+use crate::code::Code;
 use crate::edit::splice::{Intent, Rows, SharedGap, Splice, SpliceError, Splices};
 use crate::text::lines::{LineNumber, MAX_FILE_BYTES, Text};
 
@@ -74,13 +75,13 @@ pub enum LowerError {
 
 impl LowerError {
     /// The refusal's stable code.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self {
-            Self::Range { .. } | Self::Margin { .. } => "range",
-            Self::StaleAnchor { .. } => "stale",
-            Self::Overlap { .. } => "overlap",
-            Self::NothingToPaste(_) | Self::NotPasted(_) | Self::FileOp(_) => "ops",
-            Self::TooLarge => "limit",
+            Self::Range { .. } | Self::Margin { .. } => Code::Range,
+            Self::StaleAnchor { .. } => Code::Stale,
+            Self::Overlap { .. } => Code::Overlap,
+            Self::NothingToPaste(_) | Self::NotPasted(_) | Self::FileOp(_) => Code::Ops,
+            Self::TooLarge => Code::Limit,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::tree::{Gap, LineRef, Op, Ops, Shift, Span};
 use crate::anchor::line::LineHash;
+use crate::code::Code;
 use crate::edit::splice::Rows;
 use crate::text::lines::{LineNumber, excerpt, raw_lines, without_terminator};
 
@@ -96,8 +97,8 @@ impl OpsError {
     }
 
     /// The refusal's stable code.
-    pub fn code(&self) -> &'static str {
-        if self.fault == OpsFault::TooMany { "limit" } else { "ops" }
+    pub fn code(&self) -> Code {
+        if self.fault == OpsFault::TooMany { Code::Limit } else { Code::Ops }
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::json;
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 
 /// Keys of the edit modes. Clients that fill in a whole schema send the unused ones blank.
 const MODE_KEYS: [&str; 12] = [

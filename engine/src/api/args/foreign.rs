@@ -9,7 +9,8 @@ use crate::api::request::{
     EditRequest, EditorCall, EditorCommand, MAX_REQUEST_BYTES, PatchInput, PatchRequest,
     TextEditorRequest, Work, within,
 };
-use crate::diagnostic::error::{Error, ErrorKind};
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
 
 impl PatchRequest {
     /// Reads what `hledit apply-patch` takes: JSON, or the text of a patch.

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::api::request::{MAX_REQUEST_BYTES, MAX_TARGETS, within};
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 
 /// Room for the most targets, each with every key.
 const MAX_VALUES: usize = 20 * MAX_TARGETS;

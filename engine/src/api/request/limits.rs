@@ -1,6 +1,6 @@
 //! How large a request may be.
 
-use crate::diagnostic::error::ErrorKind;
+use crate::diagnostic::kind::ErrorKind;
 
 /// The most bytes in the JSON arguments or the patch of one edit.
 pub const MAX_REQUEST_BYTES: usize = 64 << 20;

@@ -1,7 +1,8 @@
 //! Requests that deal in whole files and whole calls.
 
 use super::builder::setters;
-use crate::diagnostic::error::{Error, ErrorKind};
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
 
 /// A request for [`Fs::write`](crate::Fs::write).
 #[derive(Clone, Debug)]

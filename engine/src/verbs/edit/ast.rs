@@ -8,9 +8,9 @@ use hledit_syntax::{Language, Rewriter, SyntaxError};
 use crate::api::request::{AstEdit, MAX_TARGETS, within};
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::{Error, ErrorKind};
-use crate::diagnostic::notice::NoticeKind;
-use crate::diagnostic::search_notice::SearchNotice;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::notice::Notice;
 use crate::files::walk::{Found, Walk, Walked};
 use crate::transaction::{Action, Job, Place};
 
@@ -20,7 +20,7 @@ const MAX_NOTES: usize = 20;
 /// How many lines of one file a list of likely matches gives.
 const MAX_LISTED_LINES: usize = 5;
 
-pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<NoticeKind>), Error> {
+pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>), Error> {
     if edit.paths.is_empty() || edit.ops.is_empty() {
         return Err(ArgumentError::Value {
             key: if edit.ops.is_empty() { "ops" } else { "paths" },
@@ -89,15 +89,15 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<NoticeK
         }
         _ => None,
     }));
-    passed_over.extend(SearchNotice::listing(SearchNotice::LikelyMatches, left));
+    passed_over.extend(Notice::listing(Notice::LikelyMatches, left));
     if !matched {
         return Err(
             Error::from(ErrorKind::NoStructuralMatch { searched, skipped }).noting(passed_over)
         );
     }
-    passed_over.extend((skipped > 0).then_some(SearchNotice::Unsearched(skipped)));
-    let notes = notes.into_iter().map(|(shown, notice)| NoticeKind::OtherFile(shown, notice));
-    Ok((jobs, notes.chain(passed_over.into_iter().map(NoticeKind::Search)).collect()))
+    passed_over.extend((skipped > 0).then_some(Notice::Unsearched(skipped)));
+    let notes = notes.into_iter().map(|(shown, notice)| Notice::OtherFile(shown, notice));
+    Ok((jobs, notes.chain(passed_over).collect()))
 }
 
 /// Where a file that cannot be rewritten has the words of a pattern.
@@ -133,11 +133,7 @@ fn languages(files: &[(Found, Language)]) -> Vec<Language> {
 }
 
 /// Names those of the `hidden` files that the edit would not leave alone if it were let at them.
-fn hidden_matches(
-    call: &Call,
-    edit: &AstEdit,
-    hidden: Vec<(Found, Language)>,
-) -> Option<SearchNotice> {
+fn hidden_matches(call: &Call, edit: &AstEdit, hidden: Vec<(Found, Language)>) -> Option<Notice> {
     // One op may not parse in these languages while another matches, so each is tried by itself.
     let languages = languages(&hidden);
     let rewriters = edit.ops.iter().filter_map(|(pat, out)| {
@@ -153,5 +149,5 @@ fn hidden_matches(
             })
     });
     let names = matching.map(|(found, _)| found.result_name().to_owned());
-    SearchNotice::listing(SearchNotice::HiddenMatches, names)
+    Notice::listing(Notice::HiddenMatches, names)
 }

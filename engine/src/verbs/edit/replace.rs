@@ -11,8 +11,9 @@ use memchr::memmem::{self, Finder};
 use crate::api::request::{MAX_TARGETS, TextEdit, within};
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::{Error, ErrorKind};
-use crate::diagnostic::search_notice::SearchNotice;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::notice::Notice;
 use crate::files::walk::{Found, Walk, Walked};
 use crate::transaction::{Action, Job, Place};
 
@@ -42,7 +43,7 @@ enum Finding {
     Unusable,
 }
 
-pub(super) fn jobs(call: &Call, edit: &TextEdit) -> Result<(Vec<Job>, Vec<SearchNotice>), Error> {
+pub(super) fn jobs(call: &Call, edit: &TextEdit) -> Result<(Vec<Job>, Vec<Notice>), Error> {
     let pairs = pairs(edit)?;
     let job = |shown: &str, path: &Path, pair: &Pair| {
         let place = Place { shown: shown.to_owned(), path: path.to_owned() };
@@ -67,9 +68,9 @@ pub(super) fn jobs(call: &Call, edit: &TextEdit) -> Result<(Vec<Job>, Vec<Search
         let chosen = files.iter().filter(|(_, it)| matches!(it, Finding::Hits(_)) == usable);
         Vec::from_iter(chosen.map(|(found, _)| found.result_name().to_owned()))
     };
-    notices.extend(SearchNotice::listing(SearchNotice::HiddenMatches, names(&hidden, true)));
-    notices.extend(SearchNotice::listing(SearchNotice::SkippedMatches, names(&kept, false)));
-    notices.extend((skipped > 0).then_some(SearchNotice::Unsearched(skipped)));
+    notices.extend(Notice::listing(Notice::HiddenMatches, names(&hidden, true)));
+    notices.extend(Notice::listing(Notice::SkippedMatches, names(&kept, false)));
+    notices.extend((skipped > 0).then_some(Notice::Unsearched(skipped)));
 
     let hits = Vec::from_iter(kept.iter().flat_map(|(found, finding)| {
         let hits = if let Finding::Hits(hits) = finding { &hits[..] } else { &[] };
@@ -120,7 +121,7 @@ fn check(edit: &TextEdit, hits: &[(&Found, &Hit)]) -> Result<(), Error> {
         if files > 1 && !edit.replace_all {
             let places =
                 hits.iter().map(|(it, hit)| format!("{}:{}", it.result_name(), hit.first_line));
-            let places = SearchNotice::listing(SearchNotice::Occurrences, places);
+            let places = Notice::listing(Notice::Occurrences, places);
             return Err(Error::from(ErrorKind::InSeveralFiles { old, files }).noting(places));
         }
     }

@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use hledit_core::plan::{Mode, RowChecks};
 use hledit_core::{FileAction, FileSection};
 
+use crate::api::refusal::EditBatchError;
 use crate::api::request::{MAX_TARGETS, within};
 use crate::api::result::EditResult;
 use crate::call::Call;
-use crate::diagnostic::error::{EditBatchError, Error, ErrorKind};
+use crate::diagnostic::error::Error;
+use crate::diagnostic::kind::ErrorKind;
 use crate::files::scope::Scope;
 use crate::transaction::{self, Action, Job, Options, Place};
 use crate::verbs::reply::reply;

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 
 use hledit_core::{ContentError, Ops};
 
+use crate::api::refusal::EditBatchError;
 use crate::api::request::{Change, MAX_TARGETS, Target, within};
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::current::Current;
-use crate::diagnostic::error::{EditBatchError, Error, ErrorKind, clipped};
+use crate::diagnostic::error::{Error, clipped};
+use crate::diagnostic::kind::ErrorKind;
 use crate::disk::Source;
 use crate::files::version::Version;
 use crate::transaction::{Action, Job, Place};

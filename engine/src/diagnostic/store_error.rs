@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::disk::DiskError;
 
 /// A larger version would push out too many others.
-pub(super) const MAX_VERSION_BYTES: usize = 64 << 20;
+pub(crate) const MAX_VERSION_BYTES: usize = 64 << 20;
 
 /// Why the snapshot store cannot do what a call needs.
 #[derive(Debug, thiserror::Error)]
