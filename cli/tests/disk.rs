@@ -310,3 +310,28 @@ fn a_large_file_gets_the_same_answers() {
     project.put("f", old + "\0");
     assert_eq!(project.json(&["read-range", "f"], "")["error"], "binary");
 }
+
+#[test]
+fn a_call_may_have_more_files_than_descriptors() {
+    let project = Project::new();
+    let names = Vec::from_iter((0..150).map(|number| format!("f{number}")));
+    names.iter().for_each(|name| _ = project.put(name, "old\n"));
+    let run = |args: &str, stdin: &str| {
+        let output = project.shell(&format!("ulimit -n 48; hledit {args}"), stdin);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    };
+    let all_hold = |folder: &str, text: &str| {
+        assert!(names.iter().all(|name| project.text(&format!("{folder}{name}")) == text));
+    };
+    run("edit . --old old --new new --all", "");
+    all_hold("", "new\n");
+    let moves = names
+        .iter()
+        .map(|name| format!("*** Update File: {name}\n*** Move to: d/{name}\n@@\n-new\n+moved\n"));
+    run("edit", &format!("*** Begin Patch\n{}*** End Patch\n", String::from_iter(moves)));
+    all_hold("d/", "moved\n");
+    run("undo", "");
+    run("undo", "");
+    all_hold("", "old\n");
+    assert_eq!(project.file_count(), names.len());
+}

@@ -4,6 +4,7 @@
 //! each path as a [`FileChange`]. [`check`] says if that would be refused, [`stage`] prepares it,
 //! and [`Staged::install`] makes it. [`Unsettled`] mends what a crash left half made.
 
+pub(crate) mod case;
 mod change;
 mod commit;
 mod error;

@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use super::change::{CommitError, CommitOptions, FileChange, Mode, NotTakenBack, is_part_written};
 use super::error::DiskError;
-use super::held::Held;
+use super::held::{Held, room_for};
 use super::journal::Journal;
 use super::platform;
 use super::schedule::{Operation, Schedule, held};
@@ -72,9 +72,6 @@ pub(crate) fn stage<'a>(
     options: &CommitOptions,
 ) -> Result<Staged<'a>, CommitError> {
     let schedule = Schedule::new(&changes, options)?;
-    if changes.len() > 1 {
-        platform::allow_open_files(2 * changes.len());
-    }
     let journal = options.journal.zip(schedule.operations.first()).map(|(folder, first)| {
         Journal::begin(folder, &changes, &schedule).map_err(CommitError::at(first.index()))
     });
@@ -96,8 +93,24 @@ impl Staged<'_> {
         for folder in mem::take(&mut self.schedule.folders) {
             self.perform(&folder).map_err(CommitError::at(folder.index()))?;
         }
-        for operation in &self.schedule.operations {
-            let &Operation::Place(index) = operation else { continue };
+        let operations = self.schedule.operations.iter();
+        let placed = operations.filter(|it| matches!(it, Operation::Place(_)));
+        let placed = Vec::from_iter(placed.map(Operation::index));
+        let room = room_for(placed.len()).max(1);
+        for batch in placed.chunks(room) {
+            self.write_batch(batch)?;
+            if placed.len() > room {
+                for &index in batch {
+                    self.temps[index].as_mut().expect(SCHEDULED).held.park();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write_batch(&mut self, batch: &[usize]) -> Result<(), CommitError> {
+        let mut files = Vec::new();
+        for &index in batch {
             let (change, folder) = (&self.changes[index], &self.schedule.temp_folders[index]);
             let path = match &self.journal {
                 Some(journal) => journal.staged_path(folder, index),
@@ -110,11 +123,9 @@ impl Staged<'_> {
             if self.journal.is_some() {
                 temp.leave_to_journal();
             }
+            files.push((index, temp.held.source().map_err(CommitError::at(index))?));
             self.temps[index] = Some(temp);
         }
-        let temps = self.temps.iter().enumerate();
-        let files: Vec<_> =
-            temps.filter_map(|(at, temp)| Some((at, temp.as_ref()?.file()))).collect();
         sync_files(&files).map_err(|(index, error)| CommitError::at(index)(error))
     }
 
@@ -178,9 +189,26 @@ impl Staged<'_> {
                 }
                 _ => {}
             }
-            self.perform(operation).map_err(CommitError::at(operation.index()))?;
+            let woken = self.old_file(operation).map_or(Ok(()), Held::wake);
+            let performed = woken.and_then(|()| self.perform(operation));
+            performed.map_err(CommitError::at(operation.index()))?;
+            self.rest(operation);
         }
         Ok(())
+    }
+
+    fn old_file(&mut self, operation: &Operation) -> Option<&mut Held> {
+        let index = match *operation {
+            Operation::Move { from, .. } => from,
+            Operation::MakeFolder(..) | Operation::RemoveFolder(..) => return None,
+            _ => operation.index(),
+        };
+        self.changes[index].old.as_mut().map(|old| &mut *old.held)
+    }
+
+    fn rest(&mut self, operation: &Operation) {
+        self.old_file(operation).into_iter().for_each(Held::rest);
+        self.placed[operation.index()].iter_mut().for_each(Held::rest);
     }
 
     fn perform(&mut self, operation: &Operation) -> Result<(), DiskError> {
@@ -190,7 +218,8 @@ impl Staged<'_> {
             Operation::Place(_) => {
                 let old = self.changes[index].old.as_mut();
                 old.iter().try_for_each(|old| old.held.recheck_to_replace(old.bytes))?;
-                let temp = self.temps[index].take().expect(SCHEDULED);
+                let mut temp = self.temps[index].take().expect(SCHEDULED);
+                temp.wake()?;
                 self.placed[index] = Some(temp.place(path, old.map(|old| &mut *old.held))?);
             }
             Operation::Overwrite(_) => {
@@ -248,7 +277,9 @@ impl Staged<'_> {
         let done = mem::take(&mut self.done);
         let mut failure = None;
         for operation in done.iter().rev() {
-            let Err(cause) = self.undo(operation) else {
+            let undone = self.undo(operation);
+            self.rest(operation);
+            let Err(cause) = undone else {
                 // A file must be safe at its old name before its copy or its new folder goes.
                 if matches!(operation, Operation::Move { .. } | Operation::Remove(_)) {
                     sync_folders_of(paths(&self.changes, [operation]));
@@ -277,6 +308,7 @@ impl Staged<'_> {
         let undone = match operation {
             Operation::Place(_) => {
                 let placed = self.placed[index].as_mut().expect(SCHEDULED);
+                placed.wake()?;
                 placed.recheck(&new_bytes())?;
                 if old.is_some() {
                     return self.restore(index);
@@ -323,8 +355,9 @@ impl Staged<'_> {
         let model = Some(&*old.held).filter(|old| old.source().is_ok()).or(placed.as_ref());
         let temp = temp_path(&self.schedule.temp_folders[index], path);
         let temp = TempFile::write(temp, &[old.bytes], model, Some(Mode::Exact(old.held.mode())))?;
-        sync_files(&[(index, temp.file())]).map_err(|(_, error)| error)?;
-        *placed = Some(temp.place(path, placed.as_mut())?);
+        sync_files(&[(index, temp.held.source()?)]).map_err(|(_, error)| error)?;
+        let restored = temp.place(path, placed.as_mut())?;
+        placed.insert(restored).park();
         Ok(())
     }
 }
@@ -366,5 +399,5 @@ fn overwrite(held: &Held, pieces: &[&[u8]], mode: Option<Mode>) -> Result<(), Di
         let wanted = mode.map(|mode| mode.applied_to(bits)).filter(|&wanted| wanted != bits);
         wanted.map_or(Ok(()), |wanted| platform::set_mode(&writer.file, wanted))
     })?;
-    sync_files(&[(0, &writer)]).map_err(|(_, error)| error)
+    sync_files(&[(0, Rc::new(writer))]).map_err(|(_, error)| error)
 }

@@ -1,11 +1,17 @@
 //! Holding a file against other writers, from the first read to the rename.
+//!
+//! A lock takes a descriptor. In a call with more files than the process may have open, the last
+//! ones are *parked*: closed, and opened and locked again for their turn in the commit. Another
+//! writer's change to one of those refuses the commit.
 
 use std::collections::HashSet;
 use std::fs::Metadata;
-use std::io::Seek;
+use std::io::{ErrorKind, Seek};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
 
+use super::case;
 use super::error::DiskError;
 use super::lock::{Backoff, Lock};
 use super::platform;
@@ -39,12 +45,15 @@ enum Writers {
 pub(crate) struct Held {
     /// With symlinks resolved.
     path: PathBuf,
-    /// `None` once it is closed for a rename, where the system needs that.
-    source: Option<Source>,
+    /// `None` while it is parked, or closed for a rename where the system needs that.
+    source: Option<Rc<Source>>,
+    id: (u64, u64),
     /// As it was when the lock was taken.
     metadata: Metadata,
     lock: Option<Lock>,
     writers: Writers,
+    /// Whether it is parked between its uses.
+    parks: bool,
 }
 
 /// What the files of one call share while they are opened.
@@ -64,7 +73,7 @@ impl Opener {
         loop {
             let open = || platform::options().read(true).write(writable).open(path);
             let source = Source::open_with(path, open)?;
-            let id = attempt(Step::Read, || platform::file_id(&source.file, &source.metadata))?;
+            let id = source.id()?;
             // Another name of a file that this call holds: it would wait for its own lock.
             if link_count(&source.file, &source.metadata)? > 1 && self.locked.contains(&id) {
                 return Err(DiskError::TwoNames);
@@ -72,7 +81,7 @@ impl Opener {
             // A preview waits for the lock only to tell a commit that is under way from a writer.
             if self.access == Access::Preview && !platform::has_writer(&source.file, path) {
                 self.locked.insert(id);
-                return Ok(Held::new(path, source, None, Writers::None));
+                return Held::new(path, source, None, Writers::None);
             }
             let (source, lock) = match wait_for_lock(source, path) {
                 Ok(Some(locked)) => locked,
@@ -97,10 +106,10 @@ impl Opener {
                 continue;
             }
             self.locked.insert(id);
-            return Ok(match self.access {
+            return match self.access {
                 Access::Write => Held::new(path, source, Some(lock), writers),
                 Access::Preview => Held::new(path, Source::open(path)?, None, writers),
-            });
+            };
         }
     }
 }
@@ -127,6 +136,18 @@ fn wait_for_lock(source: Source, path: &Path) -> Result<Option<(Source, Lock)>, 
     Ok(Some((Source::open(path)?, lock)))
 }
 
+/// How many of `count` files a call may keep open, and as many of their replacements. That leaves
+/// half of the process's descriptors for all else.
+pub(super) fn room_for(count: usize) -> usize {
+    if count <= 2 { count } else { (platform::allow_open_files(4 * count) / 4).max(1) }
+}
+
+/// For a file that was there when the call began.
+pub(super) fn changed_if_gone(error: DiskError) -> DiskError {
+    let is_other_kind = matches!(error, DiskError::Directory | DiskError::NotRegular);
+    if error.is_missing() || is_other_kind { DiskError::Changed } else { error }
+}
+
 fn link_count(file: &std::fs::File, metadata: &Metadata) -> Result<u64, DiskError> {
     attempt(Step::Recheck, || platform::link_count(file, metadata))
 }
@@ -139,21 +160,34 @@ impl Held {
 
     /// Opens `paths`, which are sorted, so that all callers take their locks in one order.
     pub fn open_all(paths: &[impl AsRef<Path>], access: Access) -> Vec<Result<Self, DiskError>> {
-        if paths.len() > 1 {
-            // Each file may have a staged sibling open too.
-            platform::allow_open_files(2 * paths.len());
-        }
-        let mut opener = Opener::new(access);
-        paths.iter().map(|path| opener.open(path.as_ref())).collect()
+        let (mut opener, room) = (Opener::new(access), room_for(paths.len()));
+        let misspelled = case::misspelled(paths);
+        let open = |(index, path): (usize, &Path)| {
+            if misspelled.contains(path) {
+                return attempt(Step::Read, || Err(ErrorKind::NotFound.into()));
+            }
+            let mut held = opener.open(path)?;
+            // Only the last are parked, so that their locks too are taken in order.
+            if index >= room {
+                held.park();
+            }
+            Ok(held)
+        };
+        paths.iter().map(AsRef::as_ref).enumerate().map(open).collect()
     }
 
-    fn new(path: &Path, source: Source, lock: Option<Lock>, writers: Writers) -> Self {
-        let metadata = source.metadata.clone();
-        Self { path: path.to_owned(), source: Some(source), metadata, lock, writers }
+    fn new(
+        path: &Path,
+        source: Source,
+        lock: Option<Lock>,
+        writers: Writers,
+    ) -> Result<Self, DiskError> {
+        let (path, metadata, id) = (path.to_owned(), source.metadata.clone(), source.id()?);
+        Ok(Self { path, source: Some(Rc::new(source)), id, metadata, lock, writers, parks: false })
     }
 
-    /// A file that a commit has written, and locked before it had its name.
-    pub(super) fn written(path: &Path, source: Source, lock: Lock) -> Self {
+    /// A file that a commit has made, to write to.
+    pub(super) fn created(path: &Path, source: Source, lock: Lock) -> Result<Self, DiskError> {
         Self::new(path, source, Some(lock), Writers::Unknown)
     }
 
@@ -177,8 +211,17 @@ impl Held {
         source.read()
     }
 
-    pub(super) fn source(&self) -> Result<&Source, DiskError> {
-        self.source.as_ref().ok_or(DiskError::Changed)
+    /// The open file. A closed one is opened for the moment, without its lock.
+    pub(super) fn source(&self) -> Result<Rc<Source>, DiskError> {
+        if let Some(source) = &self.source {
+            return Ok(source.clone());
+        }
+        let source = Source::open(&self.path).map_err(changed_if_gone)?;
+        if source.id()? == self.id { Ok(Rc::new(source)) } else { Err(DiskError::Changed) }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.source.is_some()
     }
 
     pub(super) fn metadata(&self) -> &Metadata {
@@ -206,9 +249,47 @@ impl Held {
         self.lock.take_if(|lock| matches!(lock, Lock::Taken { .. }));
     }
 
+    /// Closes the file, now and after each later use.
+    pub(super) fn park(&mut self) {
+        (self.source, self.parks) = (None, true);
+        self.drop_lock_file();
+    }
+
+    /// Opens and locks a parked file, until [`Self::rest`].
+    pub(super) fn wake(&mut self) -> Result<(), DiskError> {
+        if self.parks && self.source.is_none() {
+            let mut opener = Opener::new(Access::Write);
+            opener.writer_wait = Backoff::new(Duration::ZERO);
+            let again = opener.open(&self.path).map_err(changed_if_gone)?;
+            if again.id != self.id {
+                return Err(DiskError::Changed);
+            }
+            (self.source, self.lock, self.writers) = (again.source, again.lock, again.writers);
+        }
+        Ok(())
+    }
+
+    pub(super) fn rest(&mut self) {
+        if self.parks {
+            self.park();
+        }
+    }
+
+    /// Notes the file's present size, time and mode, which later checks compare with.
+    pub(super) fn refresh(&mut self) -> Result<(), DiskError> {
+        let source = self.source()?;
+        self.metadata = attempt(Step::Recheck, || source.file.metadata())?;
+        Ok(())
+    }
+
+    /// Follows the file to the name that a rename has given it.
+    pub(super) fn moved_to(&mut self, path: &Path) {
+        path.clone_into(&mut self.path);
+    }
+
     /// Goes on to hold `new`, which has replaced this file.
     pub(super) fn pass_to(&mut self, new: Self) {
-        (self.source, self.metadata, self.writers) = (new.source, new.metadata, new.writers);
+        *self = Self { lock: self.lock.take(), ..new };
     }
 
     pub(super) fn check_writable(&self) -> Result<(), DiskError> {

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use super::case;
 use super::change::{CommitError, CommitOptions, FileChange, Mode};
 use super::error::{DiskError, check_size};
 use super::held::Held;
@@ -211,7 +212,16 @@ impl Schedule {
                     Err(DiskError::Directory)
                 };
             }
-            Ok(_) => return Err(DiskError::Exists),
+            // Where letter case does not count, a file is in the way of its own new name.
+            Ok(_) => {
+                let other = room.by_path.values().copied().find(|&other| {
+                    matches!(changes[other], FileChange { old: Some(_), new: None, .. })
+                        && case::is_respelling(changes[other].path, path)
+                });
+                let other = other.filter(|_| !case::is_listed(path)).ok_or(DiskError::Exists)?;
+                room.removals.insert(other);
+                return Ok(());
+            }
             Err(error) if error.is_missing() => {}
             Err(error) => return Err(error),
         }

@@ -45,6 +45,12 @@ impl Source {
         Ok(Self { file, metadata })
     }
 
+    /// The file system, and the file within it.
+    pub(super) fn id(&self) -> Result<(u64, u64), DiskError> {
+        let id = platform::file_id(&self.file, &self.metadata);
+        id.map_err(|source| DiskError::Io { action: Step::Read.action(), source })
+    }
+
     /// The rest of the file.
     pub fn read(&self) -> Result<Vec<u8>, DiskError> {
         self.read_unless(|_| false)

@@ -31,11 +31,12 @@ impl WholeSyncs {
 
 /// Syncs `files`, which are in the order in which they were opened. An error has its file's key.
 #[cfg_attr(test, track_caller)]
-pub(super) fn sync_files(files: &[(usize, &Source)]) -> Result<(), (usize, DiskError)> {
+pub(super) fn sync_files(files: &[(usize, Rc<Source>)]) -> Result<(), (usize, DiskError)> {
     let mut whole = WholeSyncs::default();
-    for &(key, Source { file, metadata }) in files {
+    for (key, source) in files {
+        let Source { file, metadata } = &**source;
         if files.len() < MANY || !whole.cover(Step::Sync, file, metadata) {
-            sync(Step::Sync, Durable::File(file)).map_err(|error| (key, error))?;
+            sync(Step::Sync, Durable::File(file)).map_err(|error| (*key, error))?;
         }
     }
     Ok(())

@@ -19,8 +19,7 @@ use super::source::Source;
 pub(super) struct TempFile {
     // Declared first, so that the name is removed while the lock is still held.
     name: TempName,
-    source: Source,
-    lock: Lock,
+    pub held: Held,
 }
 
 /// Removes its file when dropped, unless that was handed on.
@@ -59,12 +58,13 @@ impl TempFile {
         mode: Option<Mode>,
     ) -> Result<Self, DiskError> {
         let private = model.is_some() || matches!(mode, Some(Mode::Exact(_) | Mode::Owned(..)));
-        let temp = Self::claim(path, model.map(Held::path), private)?;
-        let Source { file, metadata } = &temp.source;
+        let mut temp = Self::claim(path, model.map(Held::path), private)?;
+        let source = temp.held.source()?;
+        let Source { file, metadata } = &*source;
         write_pieces(Step::Write, file, pieces)?;
         if let Some(model) = model {
             let from = (&model.source()?.file, model.path(), model.metadata());
-            let to = (file, temp.path(), metadata);
+            let to = (file, temp.held.path(), metadata);
             attempt(Step::CarryMetadata, || platform::carry_metadata(from, to))?;
         }
         if model.is_some() || mode.is_some() {
@@ -76,6 +76,7 @@ impl TempFile {
             };
             attempt(Step::CarryMetadata, || platform::set_mode(file, bits))?;
         }
+        temp.held.refresh()?;
         Ok(temp)
     }
 
@@ -90,7 +91,7 @@ impl TempFile {
                     if let Some(lock) = try_lock(&source.file, &path)?
                         && source.metadata_at(&path)?.is_some()
                     {
-                        return Ok(Self { name, source, lock });
+                        return Ok(Self { name, held: Held::created(&path, source, lock)? });
                     }
                     // Another call took it for abandoned before it was locked.
                     name.owned = false;
@@ -106,12 +107,13 @@ impl TempFile {
         }
     }
 
-    pub fn file(&self) -> &Source {
-        &self.source
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.name.path
+    /// Locks a parked file again. Without its lock, another call may have taken it for abandoned.
+    pub fn wake(&mut self) -> Result<(), DiskError> {
+        if !self.held.is_open() {
+            self.held.wake()?;
+            self.held.looks_unchanged()?.then_some(()).ok_or(DiskError::Changed)?;
+        }
+        Ok(())
     }
 
     /// Leaves the file on disk whatever follows, for a journal that names it to remove.
@@ -130,7 +132,8 @@ impl TempFile {
             None => rename_to_free_name(&self.name.path, path)?,
         }
         self.name.owned = false;
-        Ok(Held::written(path, self.source, self.lock))
+        self.held.moved_to(path);
+        Ok(self.held)
     }
 }
 

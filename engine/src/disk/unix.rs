@@ -303,14 +303,13 @@ pub(crate) fn temporary_state_folder() -> PathBuf {
     std::env::temp_dir().join(format!("hledit-{}", geteuid().as_raw()))
 }
 
-/// Raises the soft limit on open files, as far as the hard limit lets, so that `count` more fit.
-pub(crate) fn allow_open_files(count: usize) {
+/// Raises the soft limit on open files towards `count`, as far as the hard limit lets, and gives it.
+pub(crate) fn allow_open_files(count: usize) -> usize {
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = (count as u64 + 128).min(maximum.unwrap_or(u64::MAX));
-    if current.is_some_and(|current| current < wanted) {
-        // If this fails, so does a later open, with the reason.
-        _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
-    }
+    let (current, wanted) = (current.unwrap_or(u64::MAX), maximum.unwrap_or(u64::MAX));
+    let wanted = wanted.min(count as u64);
+    let raise = || setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum }).is_ok();
+    usize::try_from(if current < wanted && raise() { wanted } else { current }).unwrap_or(count)
 }
 
 pub(crate) fn is_lock_file(_: &Path) -> bool {

@@ -279,4 +279,6 @@ pub(crate) fn temporary_state_folder() -> PathBuf {
 }
 
 /// Handles have no limit that matters.
-pub(crate) fn allow_open_files(_: usize) {}
+pub(crate) fn allow_open_files(count: usize) -> usize {
+    count
+}
