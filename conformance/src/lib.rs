@@ -33,7 +33,7 @@ mod text;
 mod transcript;
 mod tree;
 
-pub use extract::{SpecError, extract};
+pub use extract::{SpecError, extract, rules};
 pub use options::Options;
 pub use report::Report;
 pub use reproduce::reproduce;

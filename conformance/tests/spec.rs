@@ -29,11 +29,12 @@ fn codes(protocol: &str) -> BTreeSet<String> {
 
 /// Extraction also fails for a rule with neither an example nor a test.
 #[test]
-fn the_suite_is_up_to_date() {
+fn the_suite_and_the_rules_are_up_to_date() {
     let fresh =
         hledit_conformance::extract(&read("SPEC.md")).unwrap_or_else(|error| panic!("{error}"));
     assert!(
-        fresh == read("conformance/suite.json"),
+        fresh == read("conformance/suite.json")
+            && hledit_conformance::rules(&read("SPEC.md")) == read("RULES.md"),
         "SPEC.md has changed; run: cargo run -p hledit-conformance --example extract"
     );
 }

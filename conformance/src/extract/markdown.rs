@@ -62,6 +62,36 @@ pub(super) fn items(spec: &str) -> Vec<(usize, Item)> {
     items
 }
 
+/// `spec` without its examples, their forms and tables, and the section on their notation.
+pub(super) fn without_examples(spec: &str) -> String {
+    let (mut prose, mut from) = (String::new(), 0);
+    for (event, span) in Parser::new_ext(spec, Options::ENABLE_TABLES).into_offset_iter() {
+        let source = &spec[span.clone()];
+        let end = match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
+                block(&info, String::new()).map(|_| span.end)
+            }
+            Event::Start(Tag::Table(_)) => {
+                names_a_form(source.trim_start_matches(['|', ' '])).then_some(span.end)
+            }
+            Event::Start(Tag::Heading { .. }) if source.trim_end() == "### Examples" => {
+                spec[span.start..].find("\n## ").map(|at| span.start + at)
+            }
+            _ => None,
+        };
+        if let Some(end) = end.filter(|_| span.start >= from) {
+            prose += &spec[from..span.start];
+            from = spec.len() - spec[end..].trim_start_matches('\n').len();
+        }
+    }
+    prose + &spec[from..]
+}
+
+/// A table of examples starts with a form's name, in lower case; any other table is prose.
+fn names_a_form(first_heading: &str) -> bool {
+    first_heading.starts_with(char::is_lowercase)
+}
+
 fn block(info: &str, script: String) -> Option<Item> {
     match info.split_once(' ').unwrap_or((info, "")) {
         ("example", title) => Some(Item::Example { title: title.into(), script }),
@@ -70,9 +100,8 @@ fn block(info: &str, script: String) -> Option<Item> {
     }
 }
 
-/// A table of examples starts with a form's name, in lower case; any other table is prose.
 fn table_row(head: &[String], row: Vec<String>) -> Option<Item> {
     let mut cells = head.iter().cloned().zip(row);
-    let (form, title) = cells.next().filter(|(form, _)| form.starts_with(char::is_lowercase))?;
+    let (form, title) = cells.next().filter(|(form, _)| names_a_form(form))?;
     Some(Item::Row { form, title, cells: cells.collect() })
 }

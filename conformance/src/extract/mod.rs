@@ -44,6 +44,12 @@ pub fn extract(spec: &str) -> Result<String, SpecError> {
     }
 }
 
+/// Turns the text of `SPEC.md` into the text of `RULES.md`, which is the same without the examples.
+pub fn rules(spec: &str) -> String {
+    let notice = "> Generated from [SPEC.md](SPEC.md), which has each rule's examples too.\n\n";
+    format!("{notice}{}", markdown::without_examples(spec))
+}
+
 #[derive(Default)]
 struct Extractor {
     suite: Suite,
