@@ -1,6 +1,6 @@
 //! `hledit mcp`: the tag verbs as tools, on stdio.
 
-mod arguments;
+mod lines;
 mod queue;
 mod tools;
 mod transport;
@@ -56,13 +56,18 @@ pub fn serve(fs: Fs, root: Option<&Path>, set: ToolSet) -> u8 {
             (Ok(fs), format!("{root} {}", set.instructions()))
         };
         let tools = Arc::new(Tools::of(set)?);
-        let transport = Ordered::stdio(Arc::clone(&tools), folder);
+        let (lines, writer) = lines::stdio();
+        let transport = Ordered::new(lines, Arc::clone(&tools), folder);
         let running = Semaphore::new(MAX_PARALLEL_CALLS);
         let server = Server { fs, instructions, tools, running };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-        runtime.block_on(async {
+        let outcome = runtime.block_on(async {
             Ok::<_, Box<dyn Error>>(server.serve(transport).await?.waiting().await?)
-        })
+        });
+        // The writer ends once the transport is gone and the last answer is out.
+        drop(runtime);
+        _ = writer.join();
+        outcome
     };
     run().inspect_err(|error| _ = writeln!(io::stderr(), "error: {error}")).map_or(FAILED, |_| 0)
 }
@@ -106,7 +111,7 @@ impl ServerHandler for Server {
             Ok(fs) => fs.clone().cancelled_by(ticket.cancellation.clone()),
             Err(refusal) => return Ok(response(Err(refusal.clone()))),
         };
-        let arguments = arguments::as_meant(tool, request.arguments.unwrap_or_default());
+        let arguments = tool.arguments(request.arguments);
         ticket.turn().await;
         let _permit = self.running.acquire().await;
         let run = tool.handler.run;

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 use hledit_engine::{
-    Calls, Current, EditBatchError, EditResult, GrepResult, Hint, History, PatchResult, ReadResult,
-    TextEditorResult, ToText,
+    Calls, EditBatchError, EditResult, GrepResult, Hint, History, PatchResult, ReadResult,
+    RefusalReply, TextEditorResult, ToText,
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -112,20 +112,6 @@ struct Envelope<T> {
     fields: T,
 }
 
-#[derive(Serialize)]
-struct Refusal<'a> {
-    error: &'static str,
-    message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    failed_path: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    current: Option<&'a Current>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    hints: Vec<Hint>,
-    applied: &'a [EditResult],
-    skipped: &'a [String],
-}
-
 #[derive(Clone, Copy)]
 pub enum Format {
     Text,
@@ -144,20 +130,7 @@ impl Format {
             (Self::Text, Err(refusal)) => coloured(refusal.to_text()),
             (Self::Json, Ok(reply)) => json_line(true, reply.fields()),
             (Self::Json, Err(refusal)) => {
-                let (message, refusal): (_, EditBatchError) = (refusal.to_string(), refusal.into());
-                let (error, failed_path) = (refusal.error.code(), refusal.failed_path());
-                json_line(
-                    false,
-                    Refusal {
-                        error,
-                        message,
-                        failed_path,
-                        current: refusal.error.current(),
-                        hints: refusal.error.diagnostic().hints,
-                        applied: &refusal.applied,
-                        skipped: &refusal.skipped,
-                    },
-                )
+                json_line(false, RefusalReply::new(refusal.to_string(), &refusal.into()))
             }
         };
         finish_call(&text, status)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::api::cancel::Cancellation;
 use crate::api::refusal::EditBatchError;
 use crate::api::request::{
-    EditEngine, EditRequest, EditorCall, EditorCommand, GrepRequest, PatchRequest, ReadRequest,
+    EditEngine, EditRequest, EditorCommand, GrepRequest, PatchRequest, ReadRequest,
     RollbackRequest, TextEditorRequest, UndoRequest, WriteRequest,
 };
 use crate::api::result::{
@@ -189,11 +189,7 @@ impl Fs {
         &self,
         request: impl Into<PatchRequest>,
     ) -> Result<PatchResult, EditBatchError> {
-        let PatchRequest { input, dry_run, encoding } = request.into();
-        let mut request = input.read()?;
-        request.dry_run |= dry_run;
-        request.encoding = encoding.or(request.encoding);
-        Ok(PatchResult { results: self.apply(request)? })
+        Ok(PatchResult { results: self.apply(request.into().into_edit()?)? })
     }
 
     /// Runs one call of Anthropic's text editor tool, given as JSON.
@@ -201,9 +197,7 @@ impl Fs {
         &self,
         request: impl Into<TextEditorRequest>,
     ) -> Result<TextEditorResult, Error> {
-        let TextEditorRequest { arguments, dry_run, encoding } = request.into();
-        let mut editor_call = EditorCall::from_json(arguments)?;
-        editor_call.dry_run |= dry_run;
+        let editor_call = request.into().into_call()?;
         let is_edit = matches!(
             editor_call.command,
             EditorCommand::Replace { .. } | EditorCommand::Insert { .. }
@@ -211,8 +205,7 @@ impl Fs {
         if is_edit && self.engine != EditEngine::Auto {
             return Err(ArgumentError::Engine("`view` and `create` from this tool").into());
         }
-        let encoding = encoding.or(editor_call.encoding.take());
-        let call = self.writing_call(encoding.as_deref(), editor_call.in_place)?;
+        let call = self.writing_call(editor_call.encoding.as_deref(), editor_call.in_place)?;
         self.worded(crate::verbs::text_editor::run(&call, editor_call))
     }
 
@@ -260,7 +253,7 @@ impl Fs {
         outcome
     }
 
-    /// `in_place` is what a request's JSON asked for.
+    /// `in_place` is what the request asked for.
     fn writing_call(&self, encoding: Option<&str>, in_place: bool) -> Result<Call<'_>, ErrorKind> {
         Ok(Call { in_place: in_place || self.in_place, ..self.call(encoding)? })
     }

@@ -52,7 +52,8 @@ mod transaction;
 mod verbs;
 
 pub use api::cancel::Cancellation;
-pub use api::refusal::EditBatchError;
+pub use api::lenient::without_filler;
+pub use api::refusal::{EditBatchError, RefusalReply};
 pub use api::request::{
     AstEdit, EditEngine, EditRequest, GrepRequest, MAX_REQUEST_BYTES, Part, PatchRequest,
     ReadRequest, RollbackRequest, Search, Target, TextEdit, TextEditorRequest, UndoRequest,
@@ -62,6 +63,7 @@ pub use api::result::{
     CallEntry, Calls, EditResult, FileEntry, FileOperation, GrepResult, History, HistoryEntry,
     PatchAnswer, PatchResult, ReadResult, TextEditorResult,
 };
+pub use api::schema;
 #[cfg(feature = "async")]
 pub use async_fs::AsyncFs;
 pub use diagnostic::argument_error::{ArgumentError, PathSlip};

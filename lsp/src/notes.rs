@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// A file that was just written.
@@ -18,7 +19,7 @@ pub struct Edited<'a> {
 /// What a language server says of one edited file, in line order.
 ///
 /// Each list holds at most 20 diagnostics, and then one note that counts the rest.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LspNotes {
     /// Diagnostics of the severity "error", or of none.
@@ -28,7 +29,7 @@ pub struct LspNotes {
 }
 
 /// One diagnostic.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LspNote {
     /// The edited file, spelled as in the result that holds this note.

@@ -1,10 +1,12 @@
-//! The tools, and the sets in which they are served. `tools.json` has their schemas.
+//! The tools, and the sets in which they are served. `tools.json` has their schemas; the crate
+//! `codegen` makes it from the requests.
 
 use clap::ValueEnum;
 use hledit_engine::{
     EditBatchError, EditRequest, Fs, GrepRequest, ReadRequest, RollbackRequest, ToText,
-    UndoRequest, WriteRequest,
+    UndoRequest, WriteRequest, without_filler,
 };
+use rmcp::model::JsonObject;
 use serde_json::Value;
 
 /// What `--tools` chooses.
@@ -72,7 +74,7 @@ pub struct Handler {
     pub touches: Touches,
     pub run: Run,
     /// The optional keys where `0`, `""`, `[]` or `false` is not the same as leaving the key out.
-    pub meaningful_blanks: &'static [&'static str],
+    meaningful_blanks: &'static [&'static str],
 }
 
 impl Handler {
@@ -90,17 +92,14 @@ const GREP: Handler = Handler::new("grep", Touches::AnyFile, |fs, arguments| {
 });
 
 const EDIT_LINES: Handler = Handler::new("edit_lines", Touches::Edited, edit);
-const EDIT_TEXT: Handler = Handler::new("edit_text", Touches::Edited, |fs, arguments| {
-    let arguments = renamed(arguments, "file_path", "path");
-    // With no tag this is a replace, whose path may be a folder or a glob.
-    let is_tagged = arguments.get("file_hash").is_some();
-    edit(fs, if is_tagged { arguments } else { renamed(arguments, "path", "paths") })
+// This is a replace, whose path may be a folder or a glob.
+const EDIT_TEXT: Handler = Handler::new("edit_text", Touches::Path, |fs, arguments| {
+    edit(fs, renamed(arguments, "path", "paths"))
 });
 const EDIT_AST: Handler = Handler::new("edit_ast", Touches::AnyFile, edit);
 
 const WRITE: Handler = Handler::new("write", Touches::Path, |fs, arguments| {
-    let request = WriteRequest::from_json(renamed(arguments, "file_path", "path"))
-        .map_err(EditBatchError::from);
+    let request = WriteRequest::from_json(arguments).map_err(EditBatchError::from);
     text(request.and_then(|request| fs.write(request)).as_ref())
 });
 
@@ -149,6 +148,20 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// The arguments without what strict clients add to them. A key that the schema does not have
+    /// stays, so that a misspelt one is still refused.
+    pub fn arguments(&self, given: Option<JsonObject>) -> Value {
+        let schema = &self.definition.input_schema;
+        let is_listed = |key: &str| schema["properties"].get(key).is_some();
+        let is_optional = |key: &str| {
+            is_listed(key)
+                && !schema["required"].as_array().is_some_and(|keys| keys.contains(&key.into()))
+                && !self.handler.meaningful_blanks.contains(&key)
+        };
+        let arguments = without_filler(given.unwrap_or_default(), is_optional).into();
+        if is_listed("file_path") { renamed(arguments, "file_path", "path") } else { arguments }
+    }
+
     pub fn writes(&self) -> bool {
         self.definition.annotations.as_ref().and_then(|hints| hints.read_only_hint) != Some(true)
     }
@@ -159,7 +172,7 @@ pub struct Tools(Vec<Tool>);
 
 impl Tools {
     pub fn of(set: ToolSet) -> serde_json::Result<Self> {
-        let all: Vec<rmcp::model::Tool> = serde_json::from_str(include_str!("../tools.json"))?;
+        let all: Vec<rmcp::model::Tool> = serde_json::from_str(include_str!("tools.json"))?;
         let tools = all.into_iter().filter_map(|definition| {
             let handler = set.handlers().iter().find(|handler| handler.name == definition.name)?;
             Some(Tool { definition, handler })

@@ -1,4 +1,4 @@
-//! Standard input and output, watched for what `rmcp` does not keep: it runs calls in no set
+//! The messages, watched for what `rmcp` does not keep: it runs calls in no set
 //! order, and gives them only 5 seconds once the input has ended.
 
 use std::collections::HashSet;
@@ -12,35 +12,25 @@ use rmcp::model::{
     RequestId, ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
-use rmcp::transport::async_rw::AsyncRwTransport;
-use tokio::io::{Stdin, Stdout};
 use tokio::sync::watch;
 
-use super::arguments::as_meant;
+use super::lines::Lines;
 use super::queue::{Claim, Queue, one_file};
 use super::tools::Tools;
 
 /// Gives each call of a tool its ticket as it arrives, and holds back the end of the input until
 /// all are answered.
 pub struct Ordered {
-    stdio: AsyncRwTransport<RoleServer, Stdin, Stdout>,
+    lines: Lines,
     tools: Arc<Tools>,
     root: PathBuf,
     queue: Queue,
     unanswered: watch::Sender<HashSet<RequestId>>,
-    input_ended: bool,
 }
 
 impl Ordered {
-    pub fn stdio(tools: Arc<Tools>, root: PathBuf) -> Self {
-        Self {
-            stdio: AsyncRwTransport::new(tokio::io::stdin(), tokio::io::stdout()),
-            tools,
-            root,
-            queue: Queue::default(),
-            unanswered: watch::Sender::default(),
-            input_ended: false,
-        }
+    pub fn new(lines: Lines, tools: Arc<Tools>, root: PathBuf) -> Self {
+        Self { lines, tools, root, queue: Queue::default(), unanswered: watch::Sender::default() }
     }
 
     fn note(&self, message: &mut ClientJsonRpcMessage) {
@@ -69,8 +59,7 @@ impl Ordered {
     /// `None` if there is no such tool.
     fn claim(&self, call: &CallToolRequestParams) -> Option<Claim> {
         let tool = self.tools.named(&call.name)?;
-        let arguments = as_meant(tool, call.arguments.clone().unwrap_or_default());
-        let path = tool.handler.touches.only_path(arguments);
+        let path = tool.handler.touches.only_path(tool.arguments(call.arguments.clone()));
         let file = path.and_then(|path| one_file(&self.root.join(path)));
         Some(Claim { file, writes: tool.writes() })
     }
@@ -88,29 +77,23 @@ impl Transport<RoleServer> for Ordered {
             JsonRpcMessage::Error(error) => error.id.clone(),
             _ => None,
         };
-        let (sending, unanswered) = (self.stdio.send(message), self.unanswered.clone());
-        async move {
-            let sent = sending.await;
-            unanswered.send_if_modified(|ids| answers.is_some_and(|id| ids.remove(&id)));
-            sent
-        }
+        let sent = self.lines.send(&message);
+        self.unanswered.send_if_modified(|ids| answers.is_some_and(|id| ids.remove(&id)));
+        std::future::ready(sent)
     }
 
     // `rmcp` drops this future whenever it has something else to do, and then calls it anew.
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        if !self.input_ended
-            && let Some(mut message) = self.stdio.receive().await
-        {
+        if let Some(mut message) = self.lines.receive().await {
             self.note(&mut message);
             return Some(message);
         }
-        self.input_ended = true;
         self.queue.emptied().await;
         _ = self.unanswered.subscribe().wait_for(HashSet::is_empty).await;
         None
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        self.stdio.close().await
+        Ok(())
     }
 }

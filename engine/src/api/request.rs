@@ -1,17 +1,19 @@
-//! Typed requests. Each is built by its constructor, and has a setter for each option.
+//! Typed requests. Each is built by its constructor and setters, or read from JSON.
 
-mod builder;
-mod edit;
-mod foreign;
-mod limits;
-mod read;
+mod define;
+pub(super) mod edit;
+pub(super) mod modes;
+pub(super) mod patch;
+pub(super) mod read;
+pub(super) mod text_editor;
 mod whole;
 
+pub use super::limits::MAX_REQUEST_BYTES;
+pub(crate) use super::limits::{MAX_TARGETS, within};
 pub use edit::{AstEdit, EditEngine, EditRequest, Target, TextEdit};
 pub(crate) use edit::{Change, Work};
-pub(crate) use foreign::{EditorCall, EditorCommand, PatchInput};
-pub use foreign::{PatchRequest, TextEditorRequest};
-pub use limits::MAX_REQUEST_BYTES;
-pub(crate) use limits::{MAX_TARGETS, within};
+pub use patch::PatchRequest;
 pub use read::{GrepRequest, Part, ReadRequest, Search};
+pub use text_editor::TextEditorRequest;
+pub(crate) use text_editor::{EditorCall, EditorCommand};
 pub use whole::{RollbackRequest, UndoRequest, WriteRequest};

@@ -3,6 +3,7 @@
 use hledit_core::plan::HunkExcerpt;
 use hledit_core::{FileEvent, Revision, Tag};
 use hledit_lsp::LspNotes;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::diagnostic::hint::Terms;
@@ -10,16 +11,18 @@ use crate::diagnostic::value::Diagnostic;
 use crate::files::version::Version;
 
 /// Rows of one file, from `read` or `grep`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ReadResult {
     /// The path, as the request named it.
     pub path: String,
     /// The tag that an edit of these rows needs.
+    #[schemars(with = "String")]
     pub file_hash: Tag,
     /// `¶path#TAG`.
     pub header: String,
     /// The hash that the tag abbreviates.
+    #[schemars(with = "String")]
     pub revision: Revision,
     /// How many lines the file has.
     pub total_lines: usize,
@@ -50,7 +53,7 @@ impl ReadResult {
 }
 
 /// One page of a search.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct GrepResult {
     /// The files with rows on this page, in path order.
@@ -79,7 +82,7 @@ fn is_zero(count: &usize) -> bool {
 }
 
 /// What one target, `write` or `rollback` did, or what `undo` did to one file.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct EditResult {
     /// The path, as the request named it; after a rename, the new one.
@@ -88,6 +91,7 @@ pub struct EditResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub renamed_from: Option<String>,
     /// The fresh tag; `None` when the file was removed.
+    #[schemars(with = "Option<String>")]
     pub file_hash: Option<Tag>,
     /// `¶path#TAG` with the fresh tag.
     pub header: Option<String>,
@@ -118,7 +122,7 @@ pub struct EditResult {
 }
 
 /// What a patch did. Its text is what Codex's `apply_patch` prints, and then the notices.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PatchResult {
     /// One for each section of the patch.
@@ -127,17 +131,18 @@ pub struct PatchResult {
 
 /// The answer that OpenAI's Responses API wants to an operation, made from the outcome of
 /// [`Fs::apply_patch`](crate::Fs::apply_patch).
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PatchAnswer {
     /// `completed` or `failed`.
+    #[schemars(extend("enum" = ["completed", "failed"]))]
     pub status: &'static str,
     /// The text of the result or of the refusal.
     pub output: String,
 }
 
 /// What a call of the text editor tool did.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TextEditorResult {
     /// The tool's result, for the model.
@@ -148,7 +153,7 @@ pub struct TextEditorResult {
 }
 
 /// The versions of one file that the store has.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct History {
     /// The path, as the request named it.
@@ -158,12 +163,14 @@ pub struct History {
 }
 
 /// A version that `rollback` can restore.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct HistoryEntry {
     /// Its tag.
+    #[schemars(with = "String")]
     pub file_hash: Tag,
     /// Its revision.
+    #[schemars(with = "String")]
     pub revision: Revision,
     /// Its size.
     pub bytes: u64,
@@ -174,7 +181,7 @@ pub struct HistoryEntry {
 }
 
 /// The recent calls that changed files under the root.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Calls {
     /// The last first; 20 at most.
@@ -182,7 +189,7 @@ pub struct Calls {
 }
 
 /// A call that changed files.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CallEntry {
     /// Its ID, for [`Fs::undo`](crate::Fs::undo).
@@ -201,7 +208,7 @@ pub struct CallEntry {
 }
 
 /// What a call did to one file.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct FileEntry {
     /// Where the call left it or deleted it, from the root.
@@ -214,7 +221,7 @@ pub struct FileEntry {
 }
 
 /// What became of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum FileOperation {

@@ -27,6 +27,15 @@ pub enum ArgumentError {
         /// What it must be.
         wanted: &'static str,
     },
+    /// A value is none of those that its key can have.
+    #[error("`{key}` must be one of {}", names.join(", "))]
+    #[non_exhaustive]
+    Choice {
+        /// The key.
+        key: &'static str,
+        /// The values that it can have.
+        names: &'static [&'static str],
+    },
     /// There is not exactly one mode.
     #[error(
         "give exactly one of `targets` ([{{path, file_hash, ops}}]), `edits` ([{{path, file_hash, old_string, new_string}}]), `replace` ({{pairs: [{{old_string, new_string}}], paths}}) and `ast` ({{ops: [{{pat, out}}], paths}})"

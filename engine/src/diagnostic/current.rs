@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use hledit_core::{LineNumber, Tag};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::files::version::Version;
@@ -14,10 +15,11 @@ const MAX_ROWS: usize = 50;
 const LINE_BYTES: usize = 200;
 
 /// A file as a refused call leaves it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Current {
     /// The tag that the retry needs.
+    #[schemars(with = "String")]
     pub file_hash: Tag,
     /// `¶path#TAG`.
     pub header: String,

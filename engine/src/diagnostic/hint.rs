@@ -1,10 +1,11 @@
 //! Options that a diagnostic suggests.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 /// An option that the caller could give next time.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Hint {
     /// Its name as a field of a request, such as `in_place`.

@@ -1,12 +1,13 @@
 //! The one form in which callers get a refusal or a notice.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::current::Current;
 use super::hint::Hint;
 
 /// A refusal, or something that the caller should know of a result.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// The stable code that SPEC.md gives it, such as `recovered`.
@@ -30,7 +31,7 @@ pub struct Diagnostic {
 }
 
 /// How much a [`Diagnostic`] matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum NoticeLevel {

@@ -10,20 +10,36 @@ import type {
   EditResult,
   GrepOptions,
   GrepResult,
-  HleditOptions,
   Operation,
   OperationResult,
+  PatchOptions,
   ReadOptions,
   ReadResult,
   RefusalReply,
-  TextEditorResult,
+  RollbackOptions,
+  UndoOptions,
   Version,
+  WriteOptions,
 } from "./types.js";
 
 const DONE = 0;
 const REFUSED = 1;
 
-type Flags = Record<string, string | number | boolean | readonly string[] | undefined>;
+/** Options by their keys. Each key is the name of a flag. */
+type Flags = object;
+
+export interface HleditOptions {
+  /** The files' encoding, such as `windows-1252`. */
+  encoding?: string;
+  /** The program to run, in place of the one that was installed with this package. */
+  binary?: string;
+}
+
+/** The answer to a command of Anthropic's text editor tool. `text` is for the model. */
+export interface TextEditorResult {
+  ok: boolean;
+  text: string;
+}
 
 /** The program gave no reply: it was misused, or it crashed. */
 export class HleditError extends Error {
@@ -69,12 +85,12 @@ export class Hledit {
 
   /** A page of a file, or one block, one definition or the outline. */
   async read(path: string, options: ReadOptions = {}): Promise<ReadResult> {
-    return (await this.#call<{ results: [ReadResult] }>("read", [path], { ...options })).results[0];
+    return (await this.#call<{ results: [ReadResult] }>("read", [path], options)).results[0];
   }
 
   /** Searches by an RE2 pattern. */
   grep(pattern: string, { paths = [], ...flags }: GrepOptions = {}): Promise<GrepResult> {
-    return this.#call("grep", [pattern, ...paths], flags);
+    return this.#call("grep", [pattern, paths].flat(), flags);
   }
 
   /** Applies a request, or the text of headers and ops that `hledit edit` reads. */
@@ -84,22 +100,18 @@ export class Hledit {
   }
 
   /** Creates a file, or overwrites one whose current tag is given. */
-  async write(
-    path: string,
-    content: string,
-    options: { file_hash?: string } = {},
-  ): Promise<EditResult> {
-    return (await this.#change("write", [path], { tag: options.file_hash }, content))[0];
+  async write(path: string, content: string, options: WriteOptions = {}): Promise<EditResult> {
+    return (await this.#change("write", [path], options, content))[0];
   }
 
   /** Applies all of an `apply_patch` text or a unified diff, or none of it. */
-  applyPatch(patch: string): Promise<EditResult[]> {
-    return this.#change("apply-patch", [], {}, patch);
+  applyPatch(patch: string, options: PatchOptions = {}): Promise<EditResult[]> {
+    return this.#change("apply-patch", [], options, patch);
   }
 
   /** Takes back one call: by default, the last that changed files under the root. */
-  undo(callId?: string): Promise<EditResult[]> {
-    return this.#change("undo", callId === undefined ? [] : [callId], {});
+  undo(callId?: string, options: UndoOptions = {}): Promise<EditResult[]> {
+    return this.#change("undo", callId === undefined ? [] : [callId], options);
   }
 
   /** The versions of a file that can be restored, the latest first. */
@@ -108,12 +120,8 @@ export class Hledit {
   }
 
   /** Restores the version with the tag `to`, or the one before the last edit. */
-  async rollback(
-    path: string,
-    options: { to?: string; file_hash?: string } = {},
-  ): Promise<EditResult> {
-    const operands = options.to === undefined ? [path] : [path, options.to];
-    return (await this.#change("rollback", operands, { tag: options.file_hash }))[0];
+  async rollback(path: string, { to, ...flags }: RollbackOptions = {}): Promise<EditResult> {
+    return (await this.#change("rollback", to === undefined ? [path] : [path, to], flags))[0];
   }
 
   /** Answers one `apply_patch` operation of OpenAI's Responses API. */
@@ -143,7 +151,7 @@ export class Hledit {
   }
 
   #run(verb: string, operands: string[], flags: Flags, stdin = ""): Promise<TextEditorResult> {
-    const all = { ...flags, root: this.root, encoding: this.#encoding };
+    const all = { encoding: this.#encoding, ...flags, root: this.root };
     const args = [verb, ...spell(all), "--", ...operands];
     const call = this.#lastCall.then(() => run(this.#binary, args, stdin));
     this.#lastCall = call.catch(() => {});

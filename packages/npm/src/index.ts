@@ -6,5 +6,6 @@
  */
 
 export { findBinary } from "./binary.js";
+export type { HleditOptions, TextEditorResult } from "./client.js";
 export { Hledit, HleditError, Refusal } from "./client.js";
 export type * from "./types.js";

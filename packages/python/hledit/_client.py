@@ -1,27 +1,36 @@
 """Each method is one run of the program. Nothing here knows how to edit."""
 
+from __future__ import annotations
+
 import json
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from .types import (
     EditRequest,
     EditResult,
+    GrepOptions,
     GrepResult,
     Operation,
     OperationResult,
+    PatchOptions,
+    ReadOptions,
     ReadResult,
+    RollbackOptions,
+    UndoOptions,
     Version,
+    WriteOptions,
 )
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _DONE = 0
 _REFUSED = 1
-
-_Option = str | int | bool | Sequence[str] | None
 
 
 class HleditError(Exception):
@@ -70,78 +79,40 @@ class Hledit:
         self._encoding = encoding
         self._binary = find_binary() if binary is None else binary
 
-    def read(
-        self,
-        path: str,
-        *,
-        offset: int | None = None,
-        limit: int | None = None,
-        block: int | None = None,
-        symbol: str | None = None,
-        outline: bool = False,
-    ) -> ReadResult:
+    def read(self, path: str, **options: Unpack[ReadOptions]) -> ReadResult:
         """A page of a file, or one block, one definition or the outline."""
-        reply = self._call(
-            "read", [path], offset=offset, limit=limit, block=block, symbol=symbol, outline=outline
-        )
-        return cast(ReadResult, reply["results"][0])
+        return cast(ReadResult, self._call("read", [path], options)["results"][0])
 
-    def grep(
-        self,
-        pattern: str,
-        *paths: str,
-        glob: Sequence[str] = (),
-        literal: bool = False,
-        ignore_case: bool = False,
-        word: bool = False,
-        hidden: bool = False,
-        context: int | None = None,
-        limit: int | None = None,
-        skip: int | None = None,
-    ) -> GrepResult:
+    def grep(self, pattern: str, *paths: str, **options: Unpack[GrepOptions]) -> GrepResult:
         """Searches `paths`, or the root, by an RE2 pattern."""
-        reply = self._call(
-            "grep",
-            [pattern, *paths],
-            glob=glob,
-            literal=literal,
-            ignore_case=ignore_case,
-            word=word,
-            hidden=hidden,
-            context=context,
-            limit=limit,
-            skip=skip,
-        )
-        return cast(GrepResult, reply)
+        return cast(GrepResult, self._call("grep", [pattern, *paths], options))
 
     def edit(self, request: EditRequest | str, *, lsp: bool = False) -> list[EditResult]:
         """Applies a request, or the text of headers and ops that `hledit edit` reads."""
         text = request if isinstance(request, str) else json.dumps(request)
-        return cast(list[EditResult], self._call("edit", [], text, lsp=lsp)["results"])
+        return self._change("edit", [], {"lsp": lsp}, text)
 
-    def write(self, path: str, content: str, *, file_hash: str | None = None) -> EditResult:
+    def write(self, path: str, content: str, **options: Unpack[WriteOptions]) -> EditResult:
         """Creates a file, or overwrites one whose current tag is given."""
-        return cast(EditResult, self._call("write", [path], content, tag=file_hash)["results"][0])
+        return self._change("write", [path], options, content)[0]
 
-    def apply_patch(self, patch: str) -> list[EditResult]:
+    def apply_patch(self, patch: str, **options: Unpack[PatchOptions]) -> list[EditResult]:
         """Applies all of an `apply_patch` text or a unified diff, or none of it."""
-        return cast(list[EditResult], self._call("apply-patch", [], patch)["results"])
+        return self._change("apply-patch", [], options, patch)
 
-    def undo(self, call_id: str | None = None) -> list[EditResult]:
+    def undo(self, call_id: str | None = None, **options: Unpack[UndoOptions]) -> list[EditResult]:
         """Takes back one call: by default, the last that changed files under the root."""
-        reply = self._call("undo", [] if call_id is None else [call_id])
-        return cast(list[EditResult], reply["results"])
+        return self._change("undo", [] if call_id is None else [call_id], options)
 
     def history(self, path: str) -> list[Version]:
         """The versions of a file that can be restored, the latest first."""
-        return cast(list[Version], self._call("history", [path])["versions"])
+        return cast(list[Version], self._call("history", [path], {})["versions"])
 
     def rollback(
-        self, path: str, to: str | None = None, *, file_hash: str | None = None
+        self, path: str, to: str | None = None, **options: Unpack[RollbackOptions]
     ) -> EditResult:
         """Restores the version with the tag `to`, or the one before the last edit."""
-        reply = self._call("rollback", [path] if to is None else [path, to], tag=file_hash)
-        return cast(EditResult, reply["results"][0])
+        return self._change("rollback", [path] if to is None else [path, to], options)[0]
 
     def apply_operation(self, operation: Operation) -> OperationResult:
         """Answers one `apply_patch` operation of OpenAI's Responses API."""
@@ -152,8 +123,13 @@ class Hledit:
         """Answers the input of Anthropic's text editor tool: whether it succeeded, and the text."""
         return self._run("text-editor", [], json.dumps(command), {})
 
+    def _change(
+        self, verb: str, operands: Sequence[str], options: Mapping[str, object], stdin: str = ""
+    ) -> list[EditResult]:
+        return cast(list[EditResult], self._call(verb, operands, options, stdin)["results"])
+
     def _call(
-        self, verb: str, operands: Sequence[str], stdin: str = "", **options: _Option
+        self, verb: str, operands: Sequence[str], options: Mapping[str, object], stdin: str = ""
     ) -> dict[str, Any]:
         done, output = self._run(verb, operands, stdin, {"json": True, **options})
         reply: dict[str, Any] = json.loads(output)
@@ -162,9 +138,9 @@ class Hledit:
         return reply
 
     def _run(
-        self, verb: str, operands: Sequence[str], stdin: str, options: Mapping[str, _Option]
+        self, verb: str, operands: Sequence[str], stdin: str, options: Mapping[str, object]
     ) -> tuple[bool, str]:
-        flags = _flags({"root": str(self.root), "encoding": self._encoding, **options})
+        flags = _flags({"encoding": self._encoding, **options, "root": str(self.root)})
         # Bytes, because text mode would change the line endings.
         process = subprocess.run(
             [self._binary, verb, *flags, "--", *operands],
@@ -178,7 +154,7 @@ class Hledit:
         return process.returncode == _DONE, process.stdout.decode()
 
 
-def _flags(options: Mapping[str, _Option]) -> list[str]:
+def _flags(options: Mapping[str, object]) -> list[str]:
     """Each value is joined to its flag, so that it cannot be taken for another flag."""
     flags = []
     for name, value in options.items():
@@ -186,6 +162,6 @@ def _flags(options: Mapping[str, _Option]) -> list[str]:
         if value is True:
             flags.append(flag)
         elif value is not None and value is not False:
-            values = [value] if isinstance(value, str | int) else value
+            values = [value] if isinstance(value, str) or not isinstance(value, Sequence) else value
             flags.extend(f"{flag}={one}" for one in values)
     return flags

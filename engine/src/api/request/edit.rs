@@ -4,9 +4,11 @@ use hledit_core::{
     FileSection, Header, Matches, Ops, OpsError, is_patch, parse_patch, patch_sections,
     split_first_section,
 };
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::builder::{setters, strings};
-use super::limits::MAX_TARGETS;
+use super::define::{request, strings};
+use crate::api::limits::MAX_TARGETS;
 use crate::diagnostic::error::Error;
 
 /// Which kinds of edit an [`Fs`](crate::Fs) takes.
@@ -48,11 +50,7 @@ impl Target {
         old: impl Into<String>,
         new: impl Into<String>,
     ) -> Self {
-        Self {
-            path: path.into(),
-            file_hash: None,
-            change: Change::Content { old: old.into(), new: new.into(), matches: Matches::Only },
-        }
+        Self::content(path.into(), old.into(), new.into(), Matches::Only)
     }
 
     /// Replaces every occurrence of `old`.
@@ -61,17 +59,18 @@ impl Target {
         old: impl Into<String>,
         new: impl Into<String>,
     ) -> Self {
-        Self {
-            path: path.into(),
-            file_hash: None,
-            change: Change::Content { old: old.into(), new: new.into(), matches: Matches::All },
-        }
+        Self::content(path.into(), old.into(), new.into(), Matches::All)
     }
 
-    setters! {
-        /// The version that was read: a tag, a header or a revision. Without one, the target builds
-        /// on the previous target for the same file.
-        file_hash: impl Into<String> => Some(file_hash.into());
+    pub(super) fn content(path: String, old: String, new: String, matches: Matches) -> Self {
+        Self { path, file_hash: None, change: Change::Content { old, new, matches } }
+    }
+
+    /// The version that was read: a tag, a header or a revision. Without one, the target builds on
+    /// the previous target for the same file.
+    #[must_use]
+    pub fn file_hash(self, file_hash: impl Into<String>) -> Self {
+        Self { file_hash: Some(file_hash.into()), ..self }
     }
 
     /// Takes its path and tag from `header`, which is `path#TAG` with or without the pilcrow.
@@ -85,26 +84,45 @@ impl Target {
     }
 }
 
-/// A replace of exact text in one file or many, all or nothing. It needs no tag.
-///
-/// ```
-/// use hledit_engine::{EditRequest, Fs, Store, TextEdit};
-///
-/// let folder = tempfile::tempdir()?;
-/// std::fs::write(folder.path().join("a.md"), "colour, colours\n")?;
-/// let edit = TextEdit::new([("colour", "color")], ["."]).replace_all(true);
-/// Fs::new().cwd(folder.path()).store(Store::memory()).apply(EditRequest::replace(edit))?;
-/// assert_eq!(std::fs::read_to_string(folder.path().join("a.md"))?, "color, colors\n");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct TextEdit {
-    pub(crate) pairs: Vec<(String, String)>,
-    pub(crate) paths: Vec<String>,
-    pub(crate) replace_all: bool,
-    pub(crate) globs: Vec<String>,
-    pub(crate) hidden: bool,
-    pub(crate) file_hash: Option<String>,
+/// Exact text, and what takes its place.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct Pair {
+    #[schemars(extend("mcp" = "As read shows it, without the `N| ` labels"))]
+    pub old_string: String,
+    pub new_string: String,
+}
+
+request! {
+    /// A replace of exact text in one file or many, all or nothing. It needs no tag.
+    ///
+    /// ```
+    /// use hledit_engine::{EditRequest, Fs, Store, TextEdit};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// std::fs::write(folder.path().join("a.md"), "colour, colours\n")?;
+    /// let edit = TextEdit::new([("colour", "color")], ["."]).replace_all(true);
+    /// Fs::new().cwd(folder.path()).store(Store::memory()).apply(EditRequest::replace(edit))?;
+    /// assert_eq!(std::fs::read_to_string(folder.path().join("a.md"))?, "color, colors\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub struct TextEdit {
+        pairs: Vec<Pair>,
+        /// Files, folders or globs.
+        paths: Vec<String>,
+    }
+    options {
+        /// Whether every occurrence is replaced. Each old string must still occur somewhere.
+        replace_all: bool,
+        /// Takes only the files that these match; one that starts with `!` leaves files out.
+        #[serde(rename = "glob")]
+        #[mcp = false]
+        globs: Vec<String>,
+        /// Whether hidden files and folders are taken too.
+        hidden: bool,
+        /// If the path is one file, the version of it in which the first old string was read.
+        #[mcp = "The latest TAG, if known"]
+        file_hash: Option<String>,
+    }
 }
 
 impl TextEdit {
@@ -114,37 +132,42 @@ impl TextEdit {
         pairs: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
         paths: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
-        Self {
-            pairs: pairs.into_iter().map(|(old, new)| (old.into(), new.into())).collect(),
-            paths: strings(paths),
-            replace_all: false,
-            globs: Vec::new(),
-            hidden: false,
-            file_hash: None,
-        }
-    }
-
-    setters! {
-        /// Whether every occurrence is replaced. Each old string must still occur somewhere.
-        replace_all: bool => replace_all;
-        /// Takes only the files that these match, as in [`crate::GrepRequest::globs`].
-        globs: impl IntoIterator<Item = impl Into<String>> => strings(globs);
-        /// Whether hidden files and folders are changed too.
-        hidden: bool => hidden;
-        /// If the path is one file, the version of it in which the first old string was read.
-        file_hash: Option<&str> => file_hash.map(Into::into);
+        let pairs = pairs
+            .into_iter()
+            .map(|(old, new)| Pair { old_string: old.into(), new_string: new.into() });
+        Self { pairs: pairs.collect(), paths: strings(paths), ..Self::default() }
     }
 }
 
-/// A structural rewrite, in ast-grep's pattern language.
-#[derive(Clone, Debug)]
+/// An ast-grep pattern, and what each match becomes.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[cfg_attr(not(feature = "syntax"), allow(dead_code))]
-pub struct AstEdit {
-    pub(crate) ops: Vec<(String, String)>,
-    pub(crate) paths: Vec<String>,
-    pub(crate) max_files: usize,
-    pub(crate) globs: Vec<String>,
-    pub(crate) hidden: bool,
+pub(crate) struct Rewrite {
+    #[schemars(extend("mcp" = "Such as log($A)"))]
+    pub pat: String,
+    #[schemars(extend("mcp" = "Such as trace($A)"))]
+    pub out: String,
+}
+
+request! {
+    /// A structural rewrite, in ast-grep's pattern language.
+    #[cfg_attr(not(feature = "syntax"), allow(dead_code))]
+    pub struct AstEdit {
+        ops: Vec<Rewrite>,
+        /// Files, folders or globs.
+        #[schemars(extend("mcp" = "Files, folders or globs"))]
+        paths: Vec<String>,
+    }
+    options {
+        /// Refuses the edit if the paths hold more source files than this; 1,000 by default.
+        max_files: Option<usize>,
+        /// Takes only the files that these match; one that starts with `!` leaves files out.
+        #[serde(rename = "glob")]
+        #[mcp = false]
+        globs: Vec<String>,
+        /// Whether hidden files and folders are taken too.
+        hidden: bool,
+    }
 }
 
 impl AstEdit {
@@ -153,34 +176,32 @@ impl AstEdit {
         ops: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
         paths: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
-        Self {
-            ops: ops.into_iter().map(|(pat, out)| (pat.into(), out.into())).collect(),
-            paths: strings(paths),
-            max_files: 1000,
-            globs: Vec::new(),
-            hidden: false,
-        }
-    }
-
-    setters! {
-        /// Refuses the edit if the paths hold more source files than this; 1,000 by default.
-        max_files: usize => max_files;
-        /// Takes only the files that these match, as in [`crate::GrepRequest::globs`].
-        globs: impl IntoIterator<Item = impl Into<String>> => strings(globs);
-        /// Whether hidden files and folders are rewritten too.
-        hidden: bool => hidden;
+        let ops = ops.into_iter().map(|(pat, out)| Rewrite { pat: pat.into(), out: out.into() });
+        Self { ops: ops.collect(), paths: strings(paths), ..Self::default() }
     }
 }
 
-/// A request for [`Fs::apply`](crate::Fs::apply).
-#[derive(Clone, Debug)]
-pub struct EditRequest {
-    pub(crate) work: Work,
-    pub(crate) dry_run: bool,
-    pub(crate) atomic: bool,
-    pub(crate) verbatim: bool,
-    pub(crate) encoding: Option<String>,
-    pub(crate) in_place: bool,
+request! {
+    /// A request for [`Fs::apply`](crate::Fs::apply).
+    pub struct EditRequest {
+        #[serde(skip)]
+        work: Work,
+    }
+    options {
+        /// Whether to give the real run's answer and write nothing.
+        dry_run: bool,
+        /// Whether all files change or none does, even across a crash.
+        #[mcp = "All files or none"]
+        atomic: bool,
+        /// Whether to take rows as they are, with no repair and no check for pasted labels.
+        #[mcp = "Skip repair and paste checks"]
+        verbatim: bool,
+        /// Whether to write into the file itself, instead of renaming a new one over it.
+        #[mcp = "Only if a refusal names it"]
+        in_place: bool,
+        /// The WHATWG label of the files' encoding.
+        encoding: Option<String>,
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -190,6 +211,12 @@ pub(crate) enum Work {
     Replace(TextEdit),
     Ast(AstEdit),
     Sections(Vec<FileSection>),
+}
+
+impl Default for Work {
+    fn default() -> Self {
+        Self::Targets(Vec::new())
+    }
 }
 
 impl EditRequest {
@@ -247,25 +274,7 @@ impl EditRequest {
     }
 
     pub(crate) fn of(work: Work) -> Self {
-        Self {
-            work,
-            dry_run: false,
-            atomic: false,
-            verbatim: false,
-            encoding: None,
-            in_place: false,
-        }
-    }
-
-    setters! {
-        /// Whether to give the real run's answer and write nothing.
-        dry_run: bool => dry_run;
-        /// Whether all files change or none does, even across a crash.
-        atomic: bool => atomic;
-        /// Whether to take rows as they are, with no repair and no check for pasted labels.
-        verbatim: bool => verbatim;
-        /// The WHATWG label of the files' encoding.
-        encoding: Option<&str> => encoding.map(Into::into);
+        Self { work, ..Self::default() }
     }
 }
 

@@ -1,8 +1,14 @@
 //! Requests that read and search.
 
 use hledit_core::{Case, Extent, Pattern, PatternError, PatternSyntax};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
-use super::builder::{setters, strings};
+use super::define::{request, strings};
+use super::modes::read;
+use crate::diagnostic::argument_error::ArgumentError;
+use crate::diagnostic::error::Error;
 
 /// The part of a file that a read shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,31 +25,72 @@ pub enum Part {
     Outline,
 }
 
-/// A request for [`Fs::read`](crate::Fs::read).
-#[derive(Clone, Debug)]
-pub struct ReadRequest {
-    pub(crate) paths: Vec<String>,
-    pub(crate) offset: Option<u64>,
-    pub(crate) limit: Option<usize>,
-    pub(crate) part: Part,
-    pub(crate) encoding: Option<String>,
+/// A [`Part`] as JSON has it: at most one of these.
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Parts {
+    /// Only the syntax block that starts on this line.
+    #[schemars(extend("mcp" = "Only the block starting on this line"))]
+    block: Option<u64>,
+    /// Only the definitions with this name, or `Class.method`.
+    #[schemars(extend("mcp" = "Only this definition: name or Class.method"))]
+    symbol: Option<String>,
+    /// One row for each definition.
+    #[serde(default)]
+    #[schemars(extend("mcp" = "One row for each definition"))]
+    outline: bool,
+}
+
+/// JSON gives one string where code can give several.
+fn one<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Error> {
+    Ok(vec![String::deserialize(value)?])
+}
+
+request! {
+    /// A request for [`Fs::read`](crate::Fs::read).
+    pub struct ReadRequest {
+        #[serde(rename = "path", deserialize_with = "one")]
+        #[schemars(with = "String")]
+        paths: Vec<String>,
+        #[serde(skip)]
+        part: Part,
+    }
+    options {
+        /// The first line to show.
+        #[mcp = "First line, from 1"]
+        offset: Option<u64>,
+        /// The most rows to show of each file.
+        limit: Option<usize>,
+        /// The WHATWG label of the files' encoding.
+        #[mcp = "For legacy files only, such as windows-1252"]
+        encoding: Option<String>,
+    }
 }
 
 impl ReadRequest {
     /// Reads `paths`, which share one page.
     pub fn new(paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { paths: strings(paths), offset: None, limit: None, part: Part::Whole, encoding: None }
+        Self { paths: strings(paths), ..Self::default() }
     }
 
-    setters! {
-        /// The first line to show.
-        offset: impl Into<Option<u64>> => offset.into();
-        /// The most rows to show of each file.
-        limit: impl Into<Option<usize>> => limit.into();
-        /// The part to show.
-        part: Part => part;
-        /// The WHATWG label of the files' encoding.
-        encoding: Option<&str> => encoding.map(Into::into);
+    /// Reads JSON arguments: `path` and the options, with one of `block`, `symbol` and `outline`.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        Ok(read(arguments, |arguments| {
+            let (request, Parts { block, symbol, outline }): (Self, _) =
+                (arguments.take()?, arguments.take()?);
+            Ok(request.part(match (block, symbol, outline) {
+                (None, None, false) => Part::Whole,
+                (Some(line), None, false) => Part::Block(line),
+                (None, Some(name), false) => Part::Symbol(name),
+                (None, None, true) => Part::Outline,
+                _ => return Err(ArgumentError::Parts.into()),
+            }))
+        })?)
+    }
+
+    /// The part to show.
+    #[must_use]
+    pub fn part(self, part: Part) -> Self {
+        Self { part, ..self }
     }
 }
 
@@ -53,14 +100,24 @@ impl From<&str> for ReadRequest {
     }
 }
 
-/// What to look for, in either protocol.
-#[derive(Clone, Debug)]
-pub struct Search {
-    patterns: Vec<String>,
-    literal: bool,
-    word: bool,
-    ignore_case: bool,
-    pub(crate) context: usize,
+request! {
+    /// What to look for, in either protocol.
+    pub struct Search {
+        #[serde(rename = "pattern", deserialize_with = "one")]
+        #[schemars(with = "String", extend("mcp" = "RE2"))]
+        patterns: Vec<String>,
+    }
+    options {
+        /// Whether the pattern is plain text.
+        literal: bool,
+        /// Whether a match must have no letter, digit or `_` next to it.
+        #[mcp = false]
+        word: bool,
+        /// Whether case is ignored.
+        ignore_case: bool,
+        /// How many lines to show on each side of a match.
+        context: usize,
+    }
 }
 
 impl Search {
@@ -71,19 +128,7 @@ impl Search {
 
     /// Looks for the lines that match one of `patterns`.
     pub fn any_of(patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let patterns = strings(patterns);
-        Self { patterns, literal: false, word: false, ignore_case: false, context: 0 }
-    }
-
-    setters! {
-        /// Whether the pattern is plain text.
-        literal: bool => literal;
-        /// Whether a match must have no letter, digit or `_` next to it.
-        word: bool => word;
-        /// Whether case is ignored.
-        ignore_case: bool => ignore_case;
-        /// How many lines to show on each side of a match.
-        context: usize => context;
+        Self { patterns: strings(patterns), ..Self::default() }
     }
 
     pub(crate) fn compile(&self) -> Result<Pattern, PatternError> {
@@ -107,20 +152,40 @@ impl Search {
     }
 }
 
-/// A request for [`Fs::grep`](crate::Fs::grep).
-#[derive(Clone, Debug)]
-pub struct GrepRequest {
-    /// `None` lists the files.
-    pub(crate) search: Option<Search>,
-    pub(crate) paths: Vec<String>,
-    pub(crate) globs: Vec<String>,
-    pub(crate) hidden: bool,
-    pub(crate) headers_only: bool,
-    pub(crate) before: Option<usize>,
-    pub(crate) after: Option<usize>,
-    pub(crate) limit: Option<usize>,
-    pub(crate) skip: usize,
-    pub(crate) encoding: Option<String>,
+request! {
+    /// A request for [`Fs::grep`](crate::Fs::grep).
+    pub struct GrepRequest {
+        /// `None` lists the files.
+        #[serde(skip)]
+        search: Option<Search>,
+    }
+    options {
+        /// The files, folders and globs to search, instead of the whole root.
+        #[mcp = "Files, folders or globs; default: the root"]
+        paths: Vec<String>,
+        /// Takes only the files that these match; one that starts with `!` leaves files out.
+        #[serde(rename = "glob")]
+        globs: Vec<String>,
+        /// Whether hidden files and folders are taken too.
+        hidden: bool,
+        /// Whether each file that matches gives its header and no rows.
+        #[serde(rename = "files_only")]
+        #[mcp = "No rows; an empty pattern lists all files"]
+        headers_only: bool,
+        /// How many lines to show before a match, in place of the context.
+        #[mcp = false]
+        before: Option<usize>,
+        /// How many lines to show after a match, in place of the context.
+        #[mcp = false]
+        after: Option<usize>,
+        /// The most rows to show; 200 by default.
+        #[mcp = "Most rows; default 200"]
+        limit: Option<usize>,
+        /// How many rows to pass over: the last page's `next_skip`.
+        skip: usize,
+        /// The WHATWG label of the files' encoding.
+        encoding: Option<String>,
+    }
 }
 
 impl GrepRequest {
@@ -131,39 +196,17 @@ impl GrepRequest {
 
     /// Lists the files that a search would open, in [`GrepResult::files`](crate::GrepResult::files).
     pub fn files() -> Self {
-        Self {
-            search: None,
-            paths: Vec::new(),
-            globs: Vec::new(),
-            hidden: false,
-            headers_only: false,
-            before: None,
-            after: None,
-            limit: None,
-            skip: 0,
-            encoding: None,
-        }
+        Self::default()
     }
 
-    setters! {
-        /// The files, folders and globs to search instead.
-        paths: impl IntoIterator<Item = impl Into<String>> => strings(paths);
-        /// Searches only the files that these match; one that starts with `!` leaves files out.
-        globs: impl IntoIterator<Item = impl Into<String>> => strings(globs);
-        /// Whether hidden files and folders are searched too.
-        hidden: bool => hidden;
-        /// Whether each file that matches gives its header and no rows.
-        headers_only: bool => headers_only;
-        /// How many lines to show before a match, in place of the search's context.
-        before: impl Into<Option<usize>> => before.into();
-        /// How many lines to show after a match, in place of the search's context.
-        after: impl Into<Option<usize>> => after.into();
-        /// The most rows to show; 200 by default.
-        limit: impl Into<Option<usize>> => limit.into();
-        /// How many rows to pass over: the last page's `next_skip`.
-        skip: usize => skip;
-        /// The WHATWG label of the files' encoding.
-        encoding: Option<&str> => encoding.map(Into::into);
+    /// Reads JSON arguments: `pattern`, and the options of this and of [`Search`]. `files_only` with
+    /// an empty pattern lists all paths.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        Ok(read(arguments, |arguments| {
+            let (search, request): (Search, Self) = (arguments.take()?, arguments.take()?);
+            let lists_all = request.headers_only && search.patterns == [""];
+            Ok(Self { search: (!lists_all).then_some(search), ..request })
+        })?)
     }
 }
 

@@ -1,31 +1,37 @@
 //! Requests that deal in whole files and whole calls.
 
-use super::builder::setters;
+use serde_json::Value;
+
+use super::define::request;
+use super::modes::read;
+use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 
-/// A request for [`Fs::write`](crate::Fs::write).
-#[derive(Clone, Debug)]
-pub struct WriteRequest {
-    pub(crate) path: String,
-    pub(crate) content: String,
-    pub(crate) file_hash: Option<String>,
-    pub(crate) verbatim: bool,
-    pub(crate) encoding: Option<String>,
-    pub(crate) in_place: bool,
+request! {
+    /// A request for [`Fs::write`](crate::Fs::write).
+    pub struct WriteRequest {
+        path: String,
+        content: String,
+    }
+    options {
+        /// Overwrites the file, if this is its current tag.
+        file_hash: Option<String>,
+        /// Whether to take the content as it is, even if it looks pasted from a read.
+        #[mcp = "Skip paste checks"]
+        verbatim: bool,
+        /// Whether to write into the file itself, instead of renaming a new one over it.
+        #[mcp = "Only if a refusal names it"]
+        in_place: bool,
+        /// The WHATWG label of the file's encoding, before and after.
+        encoding: Option<String>,
+    }
 }
 
 impl WriteRequest {
     /// Creates `path`, and its folders, with exactly `content`.
     pub fn new(path: impl Into<String>, content: impl Into<String>) -> Self {
-        Self {
-            path: path.into(),
-            content: content.into(),
-            file_hash: None,
-            verbatim: false,
-            encoding: None,
-            in_place: false,
-        }
+        Self { path: path.into(), content: content.into(), ..Self::default() }
     }
 
     /// As `new`, for content that has yet to be checked to be text.
@@ -38,39 +44,43 @@ impl WriteRequest {
         }
     }
 
-    setters! {
-        /// Overwrites the file, if this is its current tag.
-        file_hash: Option<&str> => file_hash.map(Into::into);
-        /// Whether to take the content as it is, even if it looks pasted from a read.
-        verbatim: bool => verbatim;
-        /// The WHATWG label of the file's encoding, before and after.
-        encoding: Option<&str> => encoding.map(Into::into);
+    /// Reads JSON arguments: `path`, `content` and the options.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        Ok(read(arguments, |arguments| Ok(arguments.take()?))?)
     }
 }
 
-/// A request for [`Fs::rollback`](crate::Fs::rollback).
-#[derive(Clone, Debug)]
-pub struct RollbackRequest {
-    pub(crate) path: String,
-    pub(crate) to: Option<String>,
-    pub(crate) file_hash: Option<String>,
-    pub(crate) encoding: Option<String>,
-    pub(crate) in_place: bool,
+request! {
+    /// A request for [`Fs::rollback`](crate::Fs::rollback).
+    pub struct RollbackRequest {
+        path: String,
+    }
+    options {
+        /// Restores the version with this tag instead.
+        #[mcp = "Restore the version with this tag instead"]
+        to: Option<String>,
+        /// Refuses unless this is the current tag: the last edit may be another agent's.
+        #[mcp = "The latest TAG"]
+        file_hash: Option<String>,
+        /// Whether to write into the file itself, instead of renaming a new one over it.
+        #[mcp = "Only if a refusal names it"]
+        in_place: bool,
+        /// The WHATWG label of the file's encoding, for the diff.
+        encoding: Option<String>,
+    }
 }
 
 impl RollbackRequest {
     /// Undoes the last edit of `path`.
     pub fn new(path: impl Into<String>) -> Self {
-        Self { path: path.into(), to: None, file_hash: None, encoding: None, in_place: false }
+        Self { path: path.into(), ..Self::default() }
     }
 
-    setters! {
-        /// Restores the version with this tag instead.
-        to: Option<&str> => to.map(Into::into);
-        /// Refuses unless this is the current tag: the last edit may be another agent's.
-        file_hash: Option<&str> => file_hash.map(Into::into);
-        /// The WHATWG label of the file's encoding, for the diff.
-        encoding: Option<&str> => encoding.map(Into::into);
+    /// Reads JSON arguments: `path` and the options. `file_hash` is required here, since a model
+    /// cannot know that the last edit was its own.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        let request: Self = read(arguments, |arguments| Ok(arguments.take()?))?;
+        require("file_hash", request.file_hash.is_some()).map(|()| request)
     }
 }
 
@@ -80,28 +90,41 @@ impl From<&str> for RollbackRequest {
     }
 }
 
-/// A request for [`Fs::undo`](crate::Fs::undo).
-#[derive(Clone, Debug)]
-pub struct UndoRequest {
-    pub(crate) call_id: Option<String>,
-    pub(crate) dry_run: bool,
-    pub(crate) in_place: bool,
+request! {
+    /// A request for [`Fs::undo`](crate::Fs::undo).
+    pub struct UndoRequest {
+        #[schemars(extend("mcp" = "From that call's reply"))]
+        call_id: Option<String>,
+    }
+    options {
+        /// Whether to give the real run's answer and write nothing.
+        dry_run: bool,
+        /// Whether to write into the file itself, instead of renaming a new one over it.
+        #[mcp = "Only if a refusal names it"]
+        in_place: bool,
+    }
 }
 
 impl UndoRequest {
     /// Takes back the call with this [`call_id`](crate::EditResult::call_id).
     pub fn new(call_id: impl Into<String>) -> Self {
-        Self { call_id: Some(call_id.into()), dry_run: false, in_place: false }
+        Self { call_id: Some(call_id.into()), ..Self::default() }
     }
 
     /// Takes back the last call that changed files under the root, and is not yet undone. That may
     /// be another agent's.
     pub fn last() -> Self {
-        Self { call_id: None, dry_run: false, in_place: false }
+        Self::default()
     }
 
-    setters! {
-        /// Whether to give the real run's answer and write nothing.
-        dry_run: bool => dry_run;
+    /// Reads JSON arguments: `call_id` and the options. The ID is required here, since a model
+    /// cannot know that the last call was its own.
+    pub fn from_json(arguments: Value) -> Result<Self, Error> {
+        let request: Self = read(arguments, |arguments| Ok(arguments.take()?))?;
+        require("call_id", request.call_id.is_some()).map(|()| request)
     }
+}
+
+fn require(key: &'static str, is_given: bool) -> Result<(), Error> {
+    if is_given { Ok(()) } else { Err(ArgumentError::Value { key, wanted: "given" }.into()) }
 }

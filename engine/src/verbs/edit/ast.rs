@@ -15,6 +15,7 @@ use crate::files::walk::{Found, Walk, Walked};
 use crate::transaction::{Action, Job, Place};
 
 const MAX_OPS: usize = 1000;
+const DEFAULT_MAX_FILES: usize = 1000;
 const MAX_NOTES: usize = 20;
 
 /// How many lines of one file a list of likely matches gives.
@@ -30,13 +31,12 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>
     }
     within(edit.ops.len(), MAX_OPS, "ops in one structural edit")?;
     within(edit.paths.len(), MAX_TARGETS, "paths in one structural edit")?;
-    let mut rewriter =
-        Rewriter::new(edit.ops.iter().map(|(pat, out)| (pat.as_str(), out.as_str())))?;
+    let mut rewriter = Rewriter::new(edit.ops.iter().map(|op| (&*op.pat, &*op.out)))?;
     let walk = Walk::new(call, &edit.paths, &edit.globs, edit.hidden)?;
     let Walked { kept, mut skipped, notices: mut passed_over } = walk.run(language)?;
     within(
         kept.len(),
-        edit.max_files.min(MAX_TARGETS),
+        edit.max_files.unwrap_or(DEFAULT_MAX_FILES).min(MAX_TARGETS),
         "source files under these paths; narrow them, or raise max_files (10000 at most)",
     )?;
     passed_over.extend(hidden_matches(call, edit, walk.hidden(&kept, language)));
@@ -136,8 +136,8 @@ fn languages(files: &[(Found, Language)]) -> Vec<Language> {
 fn hidden_matches(call: &Call, edit: &AstEdit, hidden: Vec<(Found, Language)>) -> Option<Notice> {
     // One op may not parse in these languages while another matches, so each is tried by itself.
     let languages = languages(&hidden);
-    let rewriters = edit.ops.iter().filter_map(|(pat, out)| {
-        let mut rewriter = Rewriter::new([(pat.as_str(), out.as_str())]).ok()?;
+    let rewriters = edit.ops.iter().filter_map(|op| {
+        let mut rewriter = Rewriter::new([(&*op.pat, &*op.out)]).ok()?;
         rewriter.prepare(&languages).ok().map(|()| rewriter)
     });
     let rewriters = Vec::from_iter(rewriters);

@@ -100,7 +100,8 @@ fn pairs(edit: &TextEdit) -> Result<Vec<Pair<'_>>, ErrorKind> {
     }
     within(edit.pairs.len(), MAX_PAIRS, "pairs in one replace")?;
     within(edit.paths.len(), MAX_TARGETS, "paths in one replace")?;
-    let pairs = edit.pairs.iter().map(|(old, new)| match old.is_empty() {
+    let pairs = edit.pairs.iter().map(|pair| (&pair.old_string, &pair.new_string));
+    let pairs = pairs.map(|(old, new)| match old.is_empty() {
         true => Err(ContentError::EmptyOld.into()),
         false => {
             Ok(Pair { old, new, finder: Finder::new(&old.replace("\r\n", "\n")).into_owned() })
@@ -113,8 +114,8 @@ fn pairs(edit: &TextEdit) -> Result<Vec<Pair<'_>>, ErrorKind> {
 fn check(edit: &TextEdit, hits: &[(&Found, &Hit)]) -> Result<(), Error> {
     let mut by_pair = vec![Vec::new(); edit.pairs.len()];
     hits.iter().for_each(|hit| by_pair[hit.1.pair].push(hit));
-    for ((old, _), hits) in edit.pairs.iter().zip(by_pair) {
-        let (old, files) = (hledit_core::excerpt(old), hits.len());
+    for (pair, hits) in edit.pairs.iter().zip(by_pair) {
+        let (old, files) = (hledit_core::excerpt(&pair.old_string), hits.len());
         if files == 0 {
             return Err(ErrorKind::InNoFile { old }.into());
         }

@@ -8,7 +8,7 @@ use hledit_core::excerpt;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use crate::api::request::{MAX_REQUEST_BYTES, MAX_TARGETS, within};
+use super::limits::{MAX_REQUEST_BYTES, MAX_TARGETS, within};
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::kind::ErrorKind;
 
@@ -16,13 +16,13 @@ use crate::diagnostic::kind::ErrorKind;
 const MAX_VALUES: usize = 20 * MAX_TARGETS;
 
 /// The text of a request, JSON or not.
-pub(super) fn request_text(input: &[u8]) -> Result<&str, ErrorKind> {
+pub(crate) fn request_text(input: &[u8]) -> Result<&str, ErrorKind> {
     within(input.len(), MAX_REQUEST_BYTES, "bytes in one request")?;
     let text = str::from_utf8(input).map_err(|_| crate::EncodingError::Input)?;
     Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
 
-pub(super) fn parse(text: &str) -> Result<Value, ErrorKind> {
+pub(crate) fn parse(text: &str) -> Result<Value, ErrorKind> {
     let (mut reader, count) = (serde_json::Deserializer::from_str(text), Cell::new(0));
     let parsed =
         Strict(&count).deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
