@@ -68,7 +68,7 @@ pub(crate) struct StrReplace {
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Insert {
     #[schemars(extend("mcp" = "insert: the line to insert after, as last seen; 0 is the top"))]
-    insert_line: u64,
+    insert_line: i64,
     #[schemars(extend("mcp" = "insert: the new lines"))]
     insert_text: String,
 }
@@ -93,7 +93,7 @@ pub(crate) enum EditorCommand {
         old: String,
         new: String,
     },
-    /// `text` is one or more lines.
+    /// `text` is one or more lines. `u64::MAX` stands for the last line.
     Insert {
         after: u64,
         text: String,
@@ -167,7 +167,10 @@ fn editor_command(
             {
                 arguments.rest.insert("insert_text".into(), (text + "\n").into());
             }
-            let Insert { insert_line: after, insert_text: text } = arguments.take()?;
+            let Insert { insert_line, insert_text: text } = arguments.take()?;
+            let wanted = "the line to insert after, 0 for the top or -1 for the end";
+            let after = if insert_line == -1 { Ok(u64::MAX) } else { insert_line.try_into() };
+            let after = after.map_err(|_| ArgumentError::Value { key: "insert_line", wanted })?;
             EditorCommand::Insert { after, text: if text.is_empty() { "\n".into() } else { text } }
         }
     })
