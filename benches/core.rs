@@ -2,11 +2,13 @@
 #![allow(missing_docs, reason = "criterion's macro defines a public function")]
 
 use std::hint::black_box;
+use std::rc::Rc;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use hledit_core::plan::{Edit, File, Request, Target, Utf8, Version, plan};
 use hledit_core::{
-    Anchor, BatchRequest, Case, FileEvent, LineNumber, LowerError, Matches, Ops, PageScan, Pattern,
-    PatternSyntax, Revision, Splices, Text, replace_content,
+    Anchor, BatchRequest, Case, FileHash, LineNumber, Matches, Ops, PageScan, Pattern,
+    PatternSyntax, Revision, Text, replace_content,
 };
 use serde_json::json;
 
@@ -19,8 +21,12 @@ fn source() -> String {
         .collect()
 }
 
-fn lower<'t>(ops: &Ops, text: &'t Text) -> Splices<'t> {
-    ops.lower(text, |line| Ok::<_, LowerError>(line.index()..line.index() + 1)).unwrap()
+/// Plans one call of `edits`, each written against `read`, on a file that is `live` by now.
+fn planning(read: &Rc<Utf8>, live: &Rc<Utf8>, edits: Vec<Edit<Utf8>>) -> impl Fn() + use<> {
+    let files = [File::new("f", live.clone()).with_snapshot(read.clone())];
+    let tag = Some(FileHash::Revision(read.revision()));
+    let targets = Vec::from_iter(edits.into_iter().map(|edit| Target::new(0, tag, edit)));
+    move || assert!(black_box(plan(&Request::new(&files, &targets))).refusal.is_none())
 }
 
 fn benchmarks(criterion: &mut Criterion) {
@@ -30,7 +36,6 @@ fn benchmarks(criterion: &mut Criterion) {
     let scattered = || lines().step_by(text.line_count() / 199).take(200);
     let ops_text: String =
         scattered().map(|(number, _)| format!("replace {number}:\n+    changed();\n")).collect();
-    let ops = Ops::parse(&ops_text).unwrap();
     let edits: Vec<_> = scattered().map(|(number, line)| json!({"op": "replace", "pos": Anchor::of(number, line), "lines": ["changed();"]})).collect();
     let batch = json!({"edits": edits}).to_string();
     let drifted: String = lines()
@@ -40,8 +45,8 @@ fn benchmarks(criterion: &mut Criterion) {
             },
         )
         .collect();
-    let (live, one_op) =
-        (Text::new(drifted).unwrap(), Ops::parse("replace 1:\n+//! Changed.").unwrap());
+    let (read, live) = (Utf8::new(&raw).unwrap(), Utf8::new(&drifted).unwrap());
+    let ops = |source: &str| Edit::Ops(Ops::parse(source));
     let (pattern, revision) = (
         Pattern::new(r"\w+_lines\(", PatternSyntax::Re2, Case::Sensitive).unwrap(),
         Revision::of(&raw),
@@ -74,11 +79,13 @@ fn benchmarks(criterion: &mut Criterion) {
             BatchRequest::parse(batch.as_bytes()).unwrap().lower(&text, || revision).unwrap(),
         )
     });
-    measure("apply 200 ops, with the diff", raw.len(), &|| {
-        let rewrite = lower(&ops, &text).apply();
-        black_box((rewrite.to_text(), rewrite.unified_diff("f", FileEvent::Modified)));
-    });
-    measure("recover", raw.len(), &|| _ = black_box(lower(&one_op, &text).rebase(&live).unwrap()));
+    measure("plan 200 ops", raw.len(), &planning(&read, &read, vec![ops(&ops_text)]));
+    let one_op_each = scattered().take(20).map(|(number, _)| ops(&format!("delete {number}")));
+    measure("plan 20 targets", raw.len(), &planning(&read, &read, one_op_each.collect()));
+    let all = Edit::Content { old: "let ".into(), new: "var ".into(), matches: Matches::All };
+    measure("plan a replace of all", raw.len(), &planning(&read, &read, vec![all]));
+    let one_op = ops("replace 1:\n+//! Changed.");
+    measure("plan a stale edit", raw.len(), &planning(&read, &live, vec![one_op]));
     measure("near match", raw.len(), &|| {
         _ = black_box(
             replace_content(&text, "let mut runs = Vec::neww();", "", Matches::Only).unwrap_err(),

@@ -5,3 +5,4 @@ pub(crate) mod diff;
 pub(crate) mod line_map;
 pub(crate) mod rewrite;
 pub(crate) mod splice;
+pub(crate) mod view;

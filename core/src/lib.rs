@@ -1,23 +1,10 @@
 //! The core of hledit: everything about an edit that needs no
 //! file, clock, environment or thread.
 //!
-//! A [`Text`] is one version of a file. Each way of saying an edit ([`Ops`], [`replace_content`],
-//! a [`BatchRequest`], spans of a [`View`]) lowers to [`Splices`] against it. Splices can be
-//! [rebased](Splices::rebase) onto a later version, and apply to a [`Rewrite`], which has the new
-//! bytes and their diff.
-//!
-//! ```
-//! use hledit_core::{LowerError, Ops, Text};
-//!
-//! let read = Text::new("red\r\nblue\r\n")?;
-//! let ops = Ops::parse("insert after 1:\n+green")?;
-//! let splices = ops.lower(&read, |line| Ok::<_, LowerError>(line.index()..line.index() + 1))?;
-//!
-//! let live = Text::new("# colours\r\nred\r\nblue\r\n")?;
-//! let rewrite = splices.rebase(&live)?.apply();
-//! assert_eq!(rewrite.to_text(), "# colours\r\nred\r\ngreen\r\nblue\r\n");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! Start at [`plan`], which turns a call's edits into the files' new versions or a refusal, and has
+//! an example. Below it, a [`Text`] is one version of a file. Each way of saying an edit ([`Ops`],
+//! an old and a new string, [`Hunks`], a [`BatchRequest`], spans of a [`View`]) lowers to
+//! [`Splices`] against it. Those apply to a [`Rewrite`], which has the new bytes and their diff.
 
 #![forbid(unsafe_code)]
 
@@ -30,9 +17,7 @@ mod code;
 mod dialect;
 mod edit;
 mod history;
-#[doc(hidden)]
 pub mod plan;
-mod rebase;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -56,12 +41,11 @@ pub use dialect::patch::{Header, patch_sections, split_first_section};
 pub use edit::diff::FileEvent;
 pub use edit::rewrite::{Hunk, Rewrite};
 pub use edit::splice::{Rows, SharedGap, Splice, SpliceError, Splices};
+pub use edit::view::{SpanError, View};
 pub use hledit_pattern::{Case, Extent, Pattern, PatternError, PatternSyntax};
-pub use rebase::{Footprint, RebaseError};
 pub use syntax::{
     LeftIn, PlainText, Repair, Replacement, Review, RowRepair, Structure, Syntax, SyntaxNotice,
     SyntaxRefusal,
 };
 pub use text::hash::{FileHash, Revision, Tag};
 pub use text::lines::{LineNumber, MAX_FILE_BYTES, Text, TextError, excerpt};
-pub use text::view::{SpanError, View};

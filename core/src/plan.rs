@@ -5,26 +5,48 @@
 //! since then, and **reviewed**; it then becomes a step itself, so a later target of the same call
 //! goes through it as through any other.
 //!
-//! This module is the interface between this crate and `hledit-engine`, and changes with the two.
+//! The caller reads the files and writes the results; [`plan()`] only computes. Here another writer
+//! has put a line at the top since the edit's author read the file:
+//!
+//! ```
+//! use hledit_core::plan::{Edit, File, Request, Target, Utf8, Version, plan};
+//! use hledit_core::{FileHash, Ops};
+//!
+//! let read = Utf8::new("red\r\nblue\r\n")?;
+//! let live = Utf8::new("# colours\r\nred\r\nblue\r\n")?;
+//!
+//! let tag = FileHash::Tag(read.revision().tag());
+//! let targets = [Target::new(0, Some(tag), Edit::Ops(Ops::parse("insert after 1:\n+green")))];
+//! let files = [File::new("colours.txt", live).with_snapshot(read)];
+//! let plan = plan(&Request::new(&files, &targets));
+//!
+//! assert!(plan.refusal.is_none());
+//! let new = plan.changes[0].new.as_ref().expect("the file stays");
+//! assert_eq!(new.text().as_str(), "# colours\r\nred\r\ngreen\r\nblue\r\n");
+//! assert_eq!(plan.outcomes[0].first_changed_line, Some(3));
+//! # Ok::<(), hledit_core::TextError>(())
+//! ```
 
-mod change;
+mod assumed;
 mod document;
+mod effect;
 mod excerpt;
 mod line_edit;
 mod lower;
 mod outcome;
-mod picture;
 mod planner;
 mod request;
 mod revert;
 mod review;
 mod route;
+mod utf8;
 mod workspace;
 
 pub use excerpt::{ExcerptRow, HunkExcerpt};
 pub use outcome::{Edge, Fault, FileChange, Notice, Outcome, Plan, Refusal, Staleness};
 pub use planner::plan;
 pub use request::{Edit, File, Found, Mode, Request, Revert, RowChecks, Target, Version};
+pub use utf8::Utf8;
 
 pub use crate::edit::line_map::LineMap;
 pub use crate::history::carry::{Conflict, Obstacle};

@@ -2,4 +2,3 @@
 
 pub(crate) mod hash;
 pub(crate) mod lines;
-pub(crate) mod view;

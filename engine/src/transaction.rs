@@ -15,6 +15,6 @@ mod reviews;
 mod segments;
 
 pub(crate) use files::Files;
-pub(crate) use job::{Action, Atomicity, Job, Options, Place};
+pub(crate) use job::{Atomicity, Job, Options, Place};
 pub(crate) use outcome::Progress;
 pub(crate) use segments::{run, run_held};

@@ -7,8 +7,8 @@ use memchr::memmem::Finder;
 use crate::code::Code;
 use crate::dialect::near::{NearMatch, nearest};
 use crate::edit::splice::Splices;
+use crate::edit::view::{SpanError, View};
 use crate::text::lines::{LineNumber, MAX_FILE_BYTES, Text, count_breaks, with_lf};
-use crate::text::view::{SpanError, View};
 
 /// An ambiguous match is counted up to here.
 pub const MAX_COUNTED_MATCHES: usize = 100;
@@ -60,7 +60,7 @@ impl ContentError {
 /// Lowers a content edit. In `old` and `new`, as in the file, LF and CRLF are both a line break.
 ///
 /// The splices cover every line that a match touches, as stale recovery needs; pass them through
-/// [`Splices::minimal`] before applying them.
+/// [`Splices::minimal`] before applying them. They may take away the final newline.
 pub fn replace_content<'t>(
     text: &'t Text,
     old: &str,
@@ -98,5 +98,5 @@ pub fn replace_content<'t>(
     {
         return Err(ContentError::TooLarge);
     }
-    Ok(view.splices(finder.find_iter(flat).map(|at| (at..at + old.len(), &new)))?)
+    Ok(view.lower(finder.find_iter(flat).map(|at| (at..at + old.len(), &new)))?)
 }

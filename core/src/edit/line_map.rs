@@ -12,12 +12,12 @@ use crate::edit::splice::{Splices, overlap};
 #[serde(into = "Vec<Stored>", try_from = "Vec<Stored>")]
 pub struct LineMap {
     /// Sorted and disjoint on both sides, and as far apart on one side as on the other.
-    changes: Vec<Change>,
+    changes: Vec<Region>,
 }
 
 /// Lines of the old version, and those that stand in their place in the new.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Change {
+pub(crate) struct Region {
     pub old: Range<usize>,
     pub new: Range<usize>,
     /// If the old lines were moved, the index of the change whose new lines they are.
@@ -49,7 +49,7 @@ impl LineMap {
         let (mut changes, mut old_end, mut new_end) = (Vec::new(), 0, 0);
         for (old, new, len) in runs.into_iter().chain([(old_count, new_count, 0)]) {
             if (old, new) != (old_end, new_end) {
-                changes.push(Change { old: old_end..old, new: new_end..new, moved_to: None });
+                changes.push(Region { old: old_end..old, new: new_end..new, moved_to: None });
             }
             (old_end, new_end) = (old + len, new + len);
         }
@@ -64,12 +64,12 @@ impl LineMap {
         let changes = sizes.map(|(old, new_len, moved_to)| {
             let start = new_end + (old.start - old_end);
             (old_end, new_end) = (old.end, start + new_len);
-            Change { old, new: start..new_end, moved_to }
+            Region { old, new: start..new_end, moved_to }
         });
         Self { changes: changes.collect() }
     }
 
-    pub(crate) fn changes(&self) -> &[Change] {
+    pub(crate) fn changes(&self) -> &[Region] {
         &self.changes
     }
 
@@ -86,7 +86,7 @@ impl LineMap {
 
     /// The map from the new version back to the old.
     pub(crate) fn inverse(&self) -> Self {
-        let swap = |Change { old, new, .. }: &Change| Change {
+        let swap = |Region { old, new, .. }: &Region| Region {
             old: new.clone(),
             new: old.clone(),
             moved_to: None,
@@ -192,7 +192,7 @@ impl LineMap {
 
 impl From<LineMap> for Vec<Stored> {
     fn from(map: LineMap) -> Self {
-        let stored = map.changes.iter().map(|Change { old, new, moved_to }| {
+        let stored = map.changes.iter().map(|Region { old, new, moved_to }| {
             (old.start as u32, old.len() as u32, new.len() as u32, moved_to.map(|to| to as u32))
         });
         stored.collect()

@@ -3,7 +3,7 @@
 use std::iter;
 use std::ops::Range;
 
-use crate::edit::splice::{Intent, Splices};
+use crate::edit::splice::{Splice, Splices, Terminators};
 use crate::text::lines::{
     BOM, Text, count_lines, final_terminator, is_unterminated, push_line, raw_lines, without_bom,
     without_terminator,
@@ -38,58 +38,57 @@ struct Run {
 }
 
 impl<'t> Splices<'t> {
-    /// Works out the new bytes. If no line's text changes, nothing does.
+    /// Works out the new bytes. If no line's text changes, nothing does, unless a splice has exact
+    /// bytes or speaks of the final newline.
     pub fn apply(&self) -> Rewrite<'t> {
-        let (text, splices) = (self.text(), self.as_slice());
-        let unterminated = is_unterminated(text.body());
+        let (text, splices, final_newline) = (self.text(), self.as_slice(), self.final_newline());
         let mut runs = Vec::new();
         for splice in splices {
-            let local = text.terminator_near(splice.old.end);
-            let mut rows = splice.rows.iter();
-            let takes_the_last_line = unterminated && splice.old.contains(&(text.line_count() - 1));
-            let last_row = takes_the_last_line.then(|| rows.next_back()).flatten();
-            let mut new = String::new();
-            for (row, below) in rows.zip(splice.old.start + 1..) {
-                let terminator = if splice.is_shift { text.terminator_near(below) } else { local };
-                push_line(&mut new, row, terminator);
-            }
-            if let Some(row) = last_row {
-                let above = if new.is_empty() {
-                    gained_terminator(text, &runs, splice.old.start)
-                } else {
-                    final_terminator(&new)
-                };
-                push_line(&mut new, row, above);
-            }
+            let new = new_bytes(text, splice, &runs);
             push_run(&mut runs, Run { old: splice.old.clone(), new });
         }
-        let adds_newline = unterminated
-            && splices.iter().any(|splice| {
-                splice.intent == Intent::EndWithNewline && splice.old.end == text.line_count()
-            });
-        if unterminated {
-            settle_last_line(text, &mut runs, adds_newline);
+        let is_exact = splices.iter().any(Splice::is_exact);
+        let stays_unterminated = is_unterminated(text.body()) && !is_exact;
+        if let Some(terminated) = final_newline.or(stays_unterminated.then_some(false)) {
+            settle_last_line(text, &mut runs, terminated);
         }
-        if text.as_str().starts_with(BOM) {
+        let has_own_top = is_exact && splices[0].old.start == 0;
+        if text.as_str().starts_with(BOM) && !has_own_top {
             keep_bom_first(text, &mut runs);
         }
-        let bytes = |run: Run| {
-            // A file that is only a BOM has no line, and yet those bytes are replaced.
-            let end = if run.old.end == text.line_count() {
-                text.as_str().len()
-            } else {
-                text.start_of(run.old.end)
-            };
-            (run.old.start, text.start_of(run.old.start)..end, run.new)
-        };
-        let mut rewrite = Rewrite::from_runs(text, runs.into_iter().map(bytes));
+        let mut rewrite = Rewrite::from_runs(text, runs);
         let same_count = splices.iter().map(|splice| splice.rows.len()).sum::<usize>()
             == splices.iter().map(|splice| splice.old.len()).sum::<usize>();
-        if same_count && !adds_newline && rewrite.changes_only_terminators() {
+        let is_about_text = !is_exact && final_newline.is_none();
+        if same_count && is_about_text && rewrite.changes_only_terminators() {
             rewrite.hunks.clear();
         }
         rewrite
     }
+}
+
+/// The rows of `splice` with their terminators. `runs` are those of the splices above it.
+fn new_bytes(text: &Text, splice: &Splice, runs: &[Run]) -> String {
+    if let Terminators::Exact(bytes) = &splice.terminators {
+        return bytes.to_string();
+    }
+    let (local, mut rows) = (text.terminator_near(splice.old.end), splice.rows.iter());
+    let takes_unterminated_line =
+        is_unterminated(text.body()) && splice.old.contains(&(text.line_count() - 1));
+    let last_row = takes_unterminated_line.then(|| rows.next_back()).flatten();
+    let mut new = String::new();
+    for (row, below) in rows.zip(splice.old.start + 1..) {
+        let is_local = splice.terminators == Terminators::Local;
+        push_line(&mut new, row, if is_local { local } else { text.terminator_near(below) });
+    }
+    if let Some(row) = last_row {
+        let above = match new.is_empty() {
+            true => gained_terminator(text, runs, splice.old.start),
+            false => final_terminator(&new),
+        };
+        push_line(&mut new, row, above);
+    }
+    new
 }
 
 fn push_run(runs: &mut Vec<Run>, run: Run) {
@@ -102,8 +101,8 @@ fn push_run(runs: &mut Vec<Run>, run: Run) {
     }
 }
 
-/// The terminator for an unterminated last line, or the one row that replaces the lines from `start`
-/// to it: that of the line above it in the result, whose `runs` so far are given.
+/// The terminator of the line that stands above old line `start` once `runs` are made. An
+/// unterminated last line takes it when it needs one.
 fn gained_terminator(text: &Text, runs: &[Run], start: usize) -> &'static str {
     let gap = match runs.last().filter(|run| run.old.end == start) {
         Some(run) if !run.new.is_empty() => return final_terminator(&run.new),
@@ -113,15 +112,14 @@ fn gained_terminator(text: &Text, runs: &[Run], start: usize) -> &'static str {
     text.terminator_near(if gap == 0 { text.line_count() } else { gap })
 }
 
-/// In an unterminated file, whichever line is now last goes without a terminator, and the line
-/// that was last gains one.
-fn settle_last_line(text: &Text, runs: &mut Vec<Run>, adds_newline: bool) {
+/// Leaves whichever line is now last with a terminator if `terminated`, and else without. An
+/// unterminated line that is last no more gains one.
+fn settle_last_line(text: &Text, runs: &mut Vec<Run>, terminated: bool) {
     let Some(last) = runs.pop_if(|run| run.old.end == text.line_count()) else { return };
     if let Some(above) =
         last.old.start.checked_sub(1).filter(|_| last.old.is_empty() || last.new.is_empty())
     {
-        let is_the_last_line = above + 1 == text.line_count();
-        let terminator = if is_the_last_line {
+        let terminator = if above + 1 == text.line_count() && is_unterminated(text.body()) {
             gained_terminator(text, runs, above)
         } else {
             text.terminator_near(above + 1)
@@ -131,7 +129,7 @@ fn settle_last_line(text: &Text, runs: &mut Vec<Run>, adds_newline: bool) {
         push_run(runs, Run { old: above..above + 1, new });
     }
     push_run(runs, last);
-    if let Some(Run { new, .. }) = runs.last_mut().filter(|_| !adds_newline) {
+    if let Some(Run { new, .. }) = runs.last_mut().filter(|_| !terminated) {
         // An empty line exists only through its terminator.
         let bare = without_terminator(new);
         if is_unterminated(bare) {
@@ -145,7 +143,7 @@ fn keep_bom_first(text: &Text, runs: &mut Vec<Run>) {
     let Some(first) = runs.first().filter(|run| run.old.start == 0) else { return };
     let below = first.old.end;
     if below < text.line_count() && (first.old.is_empty() || first.new.is_empty()) {
-        let raw = &text.as_str()[text.start_of(below)..text.start_of(below + 1)];
+        let raw = text.bytes_of(&(below..below + 1));
         let line = Run {
             old: below..below + 1,
             new: if below == 0 { without_bom(raw) } else { raw }.to_owned(),
@@ -167,63 +165,17 @@ impl<'t> Rewrite<'t> {
         new: &Text,
         differing: impl IntoIterator<Item = (Range<usize>, Range<usize>)>,
     ) -> Self {
-        let bytes = |text: &Text, lines: &Range<usize>| {
-            text.start_of(lines.start)..text.start_of(lines.end)
-        };
-        Self::from_runs(
-            old,
-            differing.into_iter().map(|(from, to)| {
-                (from.start, bytes(old, &from), new.as_str()[bytes(new, &to)].to_owned())
-            }),
-        )
+        let run = |(from, to)| Run { old: from, new: new.bytes_of(&to).to_owned() };
+        Self::from_runs(old, differing.into_iter().map(run))
     }
 
-    /// The change that puts exactly these bytes in place of each range of lines. The ranges must
-    /// ascend, and the first line's bytes start with the BOM.
-    pub(crate) fn exact(old: &'t Text, runs: impl Iterator<Item = (Range<usize>, String)>) -> Self {
-        let mut merged = Vec::new();
-        runs.for_each(|(old, new)| push_run(&mut merged, Run { old, new }));
-        let bytes = |Run { old: lines, new }| {
-            (lines.start, old.start_of(lines.start)..old.start_of(lines.end), new)
-        };
-        Self::from_runs(old, merged.into_iter().map(bytes))
-    }
-
-    /// The same change, but with a final newline in the new text if `terminated`, and else with none.
-    pub(crate) fn with_final_newline(self, terminated: bool) -> Self {
-        let (old, line_count) = (self.old, self.line_count());
-        let Some(last) = line_count.checked_sub(1) else { return self };
-        let raw = self.raw_lines_from(last).next().unwrap_or_default().to_owned();
-        let mut line = without_terminator(&raw).to_owned();
-        if is_unterminated(&raw) != terminated || without_bom(&line).is_empty() {
-            return self;
-        } else if terminated {
-            line.clear();
-            push_line(&mut line, &raw, old.terminator_near(old.line_count()));
-        }
-        let mut runs: Vec<_> =
-            self.hunks.into_iter().map(|hunk| (hunk.old_lines, hunk.new_text)).collect();
-        // Below the last line of the new text, old lines are only deleted.
-        let mut end = old.line_count();
-        while let Some((lines, _)) = runs.pop_if(|(lines, new)| lines.end >= end && new.is_empty())
-        {
-            end = lines.start;
-        }
-        let (lines, mut new) = runs
-            .pop_if(|(lines, _)| lines.end >= end)
-            .unwrap_or_else(|| (end - 1..end, raw.clone()));
-        new.replace_range(new.len() - raw.len().., &line);
-        runs.push((lines.start..old.line_count().max(lines.end), new));
-        Self::exact(old, runs.into_iter())
-    }
-
-    /// Each run is its first old line, its old bytes and its new text.
-    pub(crate) fn from_runs(
-        old: &'t Text,
-        runs: impl Iterator<Item = (usize, Range<usize>, String)>,
-    ) -> Self {
+    /// The hunks of ascending `runs`, without the lines at either end that a run only repeats.
+    fn from_runs(old: &'t Text, runs: impl IntoIterator<Item = Run>) -> Self {
         let mut hunks: Vec<Hunk> = Vec::new();
-        for (line, bytes, mut new_text) in runs {
+        for Run { old: Range { start: line, end }, new: mut new_text } in runs {
+            // A file that is only a BOM has no line, and yet those bytes are replaced.
+            let end = if end >= old.line_count() { old.as_str().len() } else { old.start_of(end) };
+            let bytes = old.start_of(line)..end;
             let old_text = &old.as_str()[bytes.clone()];
             let head = common_len(raw_lines(old_text), raw_lines(&new_text));
             // A patch that only adds rows above a BOM is taken to mean below it, so that line changes too.

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use crate::text::lines::{Text, count_breaks};
+use crate::text::lines::{BOM, Text, count_breaks, is_unterminated};
+
+/// Past this many splices in one edit, lines that stay the same are no longer kept out of them
+/// unless their terminators need that. A splice costs about 100 bytes, and a match can be one.
+pub(crate) const MAX_SEPARATE_SPLICES: usize = 1 << 14;
 
 /// New lines, which have no terminators until they land in a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -49,7 +53,7 @@ impl<S: AsRef<str>> FromIterator<S> for Rows {
     }
 }
 
-/// What a splice means beyond its line numbers.
+/// What a splice stays with when other changes move the lines around it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Intent {
     /// It belongs with the lines at and around it.
@@ -62,8 +66,17 @@ pub(crate) enum Intent {
     Head,
     /// It belongs at the bottom, whatever is there.
     Tail,
-    /// As `Lines`, and it gives an unterminated file a final newline.
-    EndWithNewline,
+}
+
+/// How the rows of a splice end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Terminators {
+    /// As the last line that they replace does, or else the nearest line to their gap.
+    Local,
+    /// Each row is an old line at another indentation, and ends as that line did.
+    OfOldLines,
+    /// These are the rows byte for byte: with their terminators, and at the top with any BOM.
+    Exact(Box<str>),
 }
 
 /// Lines of a snapshot and the rows that take their place.
@@ -76,8 +89,10 @@ pub struct Splice {
     pub(crate) intent: Intent,
     /// The two halves of a move, its deletion and its insert, have the same number here.
     pub(crate) move_id: Option<usize>,
-    /// Each row is its old line at another indentation, and keeps that line's terminator.
-    pub(crate) is_shift: bool,
+    pub(crate) terminators: Terminators,
+    /// Whether the file is to end in a newline, if this splice reaches its end. With `None`, it
+    /// ends as it did.
+    pub(crate) final_newline: Option<bool>,
 }
 
 impl Splice {
@@ -87,7 +102,36 @@ impl Splice {
     }
 
     pub(crate) fn with_intent(old: Range<usize>, rows: Rows, intent: Intent) -> Self {
-        Self { old, rows, intent, move_id: None, is_shift: false }
+        Self {
+            old,
+            rows,
+            intent,
+            move_id: None,
+            terminators: Terminators::Local,
+            final_newline: None,
+        }
+    }
+
+    /// This splice, with its rows written as exactly `bytes`.
+    pub(crate) fn exactly(self, bytes: &str) -> Self {
+        Self { terminators: Terminators::Exact(bytes.into()), ..self }
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        matches!(self.terminators, Terminators::Exact(_))
+    }
+
+    /// Whether this splice of `text` can replace the equal `lines` of `other`. Exact bytes need the
+    /// same terminators there, and must neither split a line nor misplace a BOM.
+    pub(crate) fn fits(&self, text: &Text, other: &Text, lines: &Range<usize>) -> bool {
+        let Terminators::Exact(bytes) = &self.terminators else { return true };
+        let start = other.start_of(lines.start);
+        text.bytes_of(&self.old) == other.bytes_of(lines)
+            && text.terminator_near(self.old.end) == other.terminator_near(lines.end)
+            && (!is_unterminated(bytes) || lines.end == other.line_count())
+            && (!bytes.starts_with(BOM) || (self.old.start == 0) == (start == 0))
+            && !is_unterminated(&other.as_str()[..start])
+            && (start > 0 || !lines.is_empty() || !other.as_str().starts_with(BOM))
     }
 
     /// This splice without the rows at either end that repeat the lines that it consumes.
@@ -219,17 +263,33 @@ impl<'t> Splices<'t> {
                 let repeats_above = splice.old.start < core.old.start;
                 core.intent = if repeats_above { Intent::AfterLine } else { Intent::BeforeLine };
             }
-            let mut parts = core.changed_runs(self.text);
-            if matches!(splice.intent, Intent::Head | Intent::Tail | Intent::EndWithNewline) {
-                // The part at the splice's end carries the intent, if need be with nothing else to do.
-                let end = splice.old.end;
-                let last = parts.pop_if(|last| last.old.end == end);
-                let last = last.unwrap_or_else(|| Splice::new(end..end, Rows::default()));
-                parts.push(Splice { intent: splice.intent, ..last });
+            let is_many = list.len() >= MAX_SEPARATE_SPLICES;
+            if is_many && self.text.has_one_terminator(&core.old) {
+                list.push(core);
+            } else {
+                list.extend(core.changed_runs(self.text));
             }
-            list.extend(parts);
         }
-        Self { text: self.text, list }
+        Self { text: self.text, list }.with_final_newline(self.final_newline())
+    }
+
+    /// Whether the edit gives the file a final newline or takes it away, if it does either.
+    pub(crate) fn final_newline(&self) -> Option<bool> {
+        let at_the_end =
+            self.list.iter().rev().take_while(|it| it.old.end == self.text.line_count());
+        at_the_end.filter_map(|splice| splice.final_newline).next()
+    }
+
+    /// Has the splice at the end of the file say `final_newline`. If there is none, one is added
+    /// that does nothing else.
+    pub(crate) fn with_final_newline(mut self, final_newline: Option<bool>) -> Self {
+        if final_newline.is_some() {
+            let end = self.text.line_count();
+            let last = self.list.pop_if(|last| last.old.end == end);
+            let last = last.unwrap_or_else(|| Splice::new(end..end, Rows::default()));
+            self.list.push(Splice { final_newline, ..last });
+        }
+        self
     }
 }
 

@@ -135,7 +135,7 @@ impl<'e> Carry<'e> {
     pub fn new(splices: &'e Splices<'e>, intact: &[Range<usize>]) -> Self {
         let of_splices = splices.as_slice().iter().map(|splice| {
             let (core, start) = (splice.trimmed(splices.text()), splice.old.start);
-            let is_idle = core.does_nothing() && splice.intent != Intent::EndWithNewline;
+            let is_idle = core.does_nothing() && splice.final_newline.is_none();
             let changed_part = (!is_idle).then(|| core.old.start - start..core.old.end - start);
             Place { changed_part, ..Place::new(&splice.old, splice.intent) }
         });
@@ -286,15 +286,16 @@ impl<'e> Carry<'e> {
             place.lines.end > text.line_count()
                 || !snapshot.lines(place.written.clone()).eq(text.lines(place.lines.clone()))
         });
+        let pairs = || self.splices.as_slice().iter().zip(&self.places);
+        let misplaced = misplaced.or_else(|| {
+            let misfit = pairs().find(|(splice, place)| !splice.fits(snapshot, text, &place.lines));
+            misfit.map(|(_, place)| place)
+        });
         if misplaced.is_some() {
             return Err(Conflict::at(Obstacle::Doubt, misplaced));
         }
-        let carried = self
-            .splices
-            .as_slice()
-            .iter()
-            .zip(&self.places)
-            .map(|(splice, place)| Splice { old: place.lines.clone(), ..splice.clone() });
+        let carried =
+            pairs().map(|(splice, place)| Splice { old: place.lines.clone(), ..splice.clone() });
         Splices::new(text, carried.collect(), SharedGap::InOrder)
             .map_err(|_| Conflict::at(Obstacle::Doubt, self.places.first()))
     }

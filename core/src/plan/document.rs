@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::assumed::AssumedVersion;
 use super::outcome::Staleness;
-use super::picture::Picture;
 use super::request::{File, Found, Mode, Version};
 use super::route::{Drifts, Route};
 use crate::history::carry::{Carry, Obstacle};
@@ -26,8 +26,8 @@ pub(super) struct Document<'a, V> {
     pub is_unreviewed: bool,
     /// The request of the target that moved it away, for the history of the path that it left.
     pub departure: Vec<Fingerprint>,
-    /// The stale tag of its first target, and the picture while there is one.
-    pub picture: Option<(FileHash, Option<Picture>)>,
+    /// The stale tag of its first target, and the assumed version while there is one.
+    pub assumed: Option<(FileHash, Option<AssumedVersion>)>,
     /// The versions of this call that a target names, each with the number of steps before it.
     named: HashMap<Revision, (Rc<V>, usize)>,
     /// The requests that the steps in effect record: those of earlier calls, and this one's.
@@ -68,7 +68,7 @@ impl<'a, V: Version> Document<'a, V> {
             first_target: None,
             is_unreviewed: false,
             departure: Vec::new(),
-            picture: None,
+            assumed: None,
             earlier_requests: recorded.flat_map(|step| &step.requests).copied().collect(),
             requests: HashSet::new(),
             idle_requests: Vec::new(),

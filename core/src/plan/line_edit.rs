@@ -1,9 +1,9 @@
 //! Finding where a target's lines are in the current version of its file.
 
+use super::assumed::AssumedVersion;
 use super::document::{Base, Document};
 use super::lower::{LineEdit, Lowered};
 use super::outcome::{Fault, Notice, Staleness};
-use super::picture::Picture;
 use super::request::Version;
 use super::route::Drifts;
 use crate::dialect::content::Matches;
@@ -32,18 +32,18 @@ pub(super) struct Placing<'p, 'c, V> {
     pub clipboard: &'p mut Clipboard,
     pub drifts: &'p mut Drifts,
     /// Whether a later target of the call has line numbers and no tag.
-    pub needs_picture: bool,
+    pub needs_assumed: bool,
 }
 
 type Placement<'c, V> = Result<Placed<'c>, Fault<<V as Version>::Error>>;
 
 impl<'c, V: Version> Placing<'_, 'c, V> {
     pub fn place(mut self, document: &mut Document<V>) -> Placement<'c, V> {
-        match (self.tag, &document.picture, self.edit) {
+        match (self.tag, &document.assumed, self.edit) {
             (Some(tag), ..) if !tag.names(&self.current.revision()) => {
                 self.in_earlier_version(document, tag)
             }
-            (None, Some((tag, _)), LineEdit::Ops(_)) => self.in_picture(document, *tag),
+            (None, Some((tag, _)), LineEdit::Ops(_)) => self.in_assumed(document, *tag),
             _ => self.in_current(document),
         }
     }
@@ -52,26 +52,26 @@ impl<'c, V: Version> Placing<'_, 'c, V> {
         let lowered = self.lower(self.current.text())?;
         let requests = vec![lowered.fingerprint(self.current.revision().tag())];
         let Lowered { splices, notices, .. } = lowered;
-        // An old string needs no numbers, so the caller's picture has this edit too, if it fits.
-        self.update_picture(document, &splices, |_, text| {
+        // An old string needs no numbers, so the caller's assumed version has this edit too, if it fits.
+        self.update_assumed(document, &splices, |_, text| {
             let lowered = self.edit.lower::<()>(text, self.syntax, &mut Clipboard::default());
             lowered.ok().filter(|_| self.tag.is_none()).map(|lowered| lowered.splices)
         });
         Ok(Placed { splices, notices, requests })
     }
 
-    fn in_picture(&mut self, document: &mut Document<V>, tag: FileHash) -> Placement<'c, V> {
-        let Some((_, Some(picture))) = &document.picture else {
+    fn in_assumed(&mut self, document: &mut Document<V>, tag: FileHash) -> Placement<'c, V> {
+        let Some((_, Some(assumed))) = &document.assumed else {
             return Err(Fault::Stale(tag, Staleness::Numbers));
         };
-        let text = picture.text.clone();
+        let text = assumed.text.clone();
         let written = self.lower(&text)?;
         let mut carry = written.carry();
-        picture.carry(&mut carry, self.current.text());
+        assumed.carry(&mut carry, self.current.text());
         let placed = self.arrive(tag, &written, &carry, true)?;
-        if let Some((_, picture)) = &mut document.picture {
-            let kept = picture.take().filter(|_| self.needs_picture);
-            *picture = kept.and_then(|it| it.after(&written.splices, &placed.splices));
+        if let Some((_, assumed)) = &mut document.assumed {
+            let kept = assumed.take().filter(|_| self.needs_assumed);
+            *assumed = kept.and_then(|it| it.after(&written.splices, &placed.splices));
         }
         Ok(placed)
     }
@@ -99,10 +99,10 @@ impl<'c, V: Version> Placing<'_, 'c, V> {
         document.carry(&base, &mut carry).map_err(stale)?;
         let mut placed = self.arrive(tag, &written, &carry, base.route.is_some())?;
         placed.requests.push(request);
-        self.start_picture(document, tag, &base);
-        self.update_picture(document, &placed.splices, |picture, text| {
-            let is_of_its_snapshot = base.route.is_some() && tag.names(&picture.snapshot);
-            is_of_its_snapshot.then(|| picture.edit_of_snapshot(&written.splices, text))?
+        self.start_assumed(document, tag, &base);
+        self.update_assumed(document, &placed.splices, |assumed, text| {
+            let is_of_its_snapshot = base.route.is_some() && tag.names(&assumed.snapshot);
+            is_of_its_snapshot.then(|| assumed.edit_of_snapshot(&written.splices, text))?
         });
         Ok(placed)
     }
@@ -145,30 +145,30 @@ impl<'c, V: Version> Placing<'_, 'c, V> {
             && afresh().is_ok_and(|it| it.splices.apply().to_text() != carried.apply().to_text())
     }
 
-    fn start_picture(&self, document: &mut Document<V>, tag: FileHash, base: &Base<V>) {
+    fn start_assumed(&self, document: &mut Document<V>, tag: FileHash, base: &Base<V>) {
         if let Some(route) = &base.route
-            && document.picture.is_none()
+            && document.assumed.is_none()
             && document.steps.is_empty()
         {
             let (revision, text) = (base.version.revision(), base.version.text());
-            let picture =
-                self.needs_picture.then(|| Picture::new(revision, text, route.crossings()));
-            document.picture = Some((tag, picture));
+            let assumed =
+                self.needs_assumed.then(|| AssumedVersion::new(revision, text, route.crossings()));
+            document.assumed = Some((tag, assumed));
         }
     }
 
-    /// Makes in the picture the edit that is `real` in the file, or gives the picture up.
-    fn update_picture(
+    /// Makes in the assumed version the edit that is `real` in the file, or gives that version up.
+    fn update_assumed(
         &self,
         document: &mut Document<V>,
         real: &Splices,
-        pictured: impl for<'t> FnOnce(&Picture, &'t Text) -> Option<Splices<'t>>,
+        written_edit: impl for<'t> FnOnce(&AssumedVersion, &'t Text) -> Option<Splices<'t>>,
     ) {
-        let Some((_, picture)) = &mut document.picture else { return };
-        *picture = picture.take().filter(|_| self.needs_picture).and_then(|picture| {
-            let text = picture.text.clone();
-            let pictured = pictured(&picture, &text)?;
-            picture.after(&pictured, real)
+        let Some((_, assumed)) = &mut document.assumed else { return };
+        *assumed = assumed.take().filter(|_| self.needs_assumed).and_then(|assumed| {
+            let text = assumed.text.clone();
+            let written_edit = written_edit(&assumed, &text)?;
+            assumed.after(&written_edit, real)
         });
     }
 }

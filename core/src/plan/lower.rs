@@ -11,6 +11,7 @@ use crate::dialect::content::{Matches, replace_content};
 use crate::dialect::ops::{Blocks, Clipboard, Ops};
 use crate::dialect::pasted::pasted_line;
 use crate::edit::splice::{Rows, Splices};
+use crate::edit::view::SpanError;
 use crate::history::carry::{Carry, Conflict, Obstacle};
 use crate::history::steps::Fingerprint;
 use crate::syntax::{Structure, Syntax};
@@ -21,7 +22,7 @@ use crate::text::lines::{LineNumber, Text};
 #[derive(Clone, Copy)]
 pub(super) enum LineEdit<'a> {
     Ops(&'a Ops),
-    Content { old: &'a str, new: &'a str, matches: Matches },
+    Content { old: &'a str, new: &'a str, matches: Matches, may_drop_newline: bool },
 }
 
 /// An edit as splices, with what else it relies on.
@@ -66,14 +67,17 @@ impl LineEdit<'_> {
         match self {
             Self::Ops(ops) => {
                 let mut finder = BlockFinder::new(text, syntax);
-                let (splices, intact) = ops.lower_in_call(text, &mut finder, clipboard)?;
+                let (splices, intact) = ops.lower(text, &mut finder, clipboard)?;
                 let BlockFinder { found: blocks, mut notices, .. } = finder;
                 notices.truncate(MAX_NOTICES);
                 let new_path = ops.new_path().map(str::to_owned);
                 Ok(Lowered { notices, intact, blocks, new_path, ..Lowered::of(splices) })
             }
-            Self::Content { old, new, matches } => {
+            Self::Content { old, new, matches, may_drop_newline } => {
                 let touched = replace_content(text, old, new, matches).map_err(Fault::Content)?;
+                if touched.final_newline() == Some(false) && !may_drop_newline {
+                    return Err(Fault::Content(SpanError::FinalNewline.into()));
+                }
                 let quoted = touched.as_slice().iter().map(|splice| splice.old.clone()).collect();
                 // The lines that it only quotes must keep their terminators.
                 Ok(Lowered { quoted, ..Lowered::of(touched.minimal()) })

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::change::{Change, TargetContext};
+use super::effect::{Effect, TargetContext};
 use super::lower::LineEdit;
 use super::outcome::{Fault, Notice, Outcome, Plan, Refusal, Staleness};
 use super::request::{Edit, Found, Request, Revert, RowChecks, Target, Version};
@@ -53,6 +53,7 @@ struct Planner<'a, V: Version> {
     target_counts: Vec<usize>,
     /// The last target that has line numbers and no tag.
     last_untagged_ops: Option<usize>,
+    has_no_tags: bool,
     /// The documents that have lost their paths, by the target that is yet to take each away.
     displaced: HashMap<usize, usize>,
 }
@@ -64,14 +65,14 @@ impl<'a, V: Version> Planner<'a, V> {
         for target in request.targets {
             target_counts[target.file] += 1;
             // The files of an undo all leave before any comes back, so that two may swap names.
-            if let Edit::Revert(Revert { before, .. }) = &target.edit
+            if let Edit::Revert(Revert { before, .. }) = &*target.edit
                 && target.tag.is_some()
                 && (before.is_none() || target.rename_to.is_some())
             {
                 workspace.occupants[target.file] = None;
             }
         }
-        let is_untagged_ops = |it: &Target<V>| it.tag.is_none() && matches!(it.edit, Edit::Ops(_));
+        let is_untagged_ops = |it: &Target<V>| it.tag.is_none() && matches!(*it.edit, Edit::Ops(_));
         Self {
             request,
             workspace,
@@ -80,6 +81,7 @@ impl<'a, V: Version> Planner<'a, V> {
             drifts: Drifts::new(),
             target_counts,
             last_untagged_ops: request.targets.iter().rposition(is_untagged_ops),
+            has_no_tags: request.targets.iter().all(|target| target.tag.is_none()),
             displaced: HashMap::new(),
         }
     }
@@ -87,7 +89,8 @@ impl<'a, V: Version> Planner<'a, V> {
     /// The target whose cut or copy no paste took, and its refusal.
     fn unpasted(&self) -> Option<(usize, Fault<V::Error>)> {
         let error = self.clipboard.leftover()?;
-        let clips = |it: &Target<V>| matches!(it.edit, Edit::Ops(Ok(ops)) if ops.fills_clipboard());
+        let clips =
+            |it: &Target<V>| matches!(&*it.edit, Edit::Ops(Ok(ops)) if ops.fills_clipboard());
         Some((self.request.targets.iter().rposition(clips)?, error.into()))
     }
 
@@ -114,14 +117,15 @@ impl<'a, V: Version> Planner<'a, V> {
             clipboard: &mut self.clipboard,
             drifts: &mut self.drifts,
             is_alone,
-            needs_picture: self.last_untagged_ops > Some(index),
+            needs_assumed: self.last_untagged_ops > Some(index),
+            has_no_tags: self.has_no_tags,
         };
-        let change =
-            context.change(old.as_ref(), old_text).map_err(|fault| self.refuse(index, fault))?;
+        let effect =
+            context.effect(old.as_ref(), old_text).map_err(|fault| self.refuse(index, fault))?;
         if let Some(to) = target.rename_to {
             self.check_free(target, to).map_err(|fault| self.refuse_at(index, to, fault))?;
         }
-        let outcome = self.make(index, document, change, old_text);
+        let outcome = self.make(index, document, effect, old_text);
         self.outcomes.push(outcome);
         Ok(())
     }
@@ -129,18 +133,18 @@ impl<'a, V: Version> Planner<'a, V> {
     /// The document that `target` edits or creates.
     fn document_of(&mut self, target: &Target<V>) -> Result<usize, Fault<V::Error>> {
         let (file, workspace) = (target.file, &mut self.workspace);
-        let creates = match &target.edit {
+        let creates = match &*target.edit {
             Edit::Ops(ops) => ops.as_ref().is_ok_and(Ops::creates_file),
             Edit::Write(_) | Edit::Revert(_) => target.tag.is_none(),
             Edit::Restore(_) => target.tag.is_none() && workspace.occupants[file].is_none(),
             _ => false,
         };
-        let occupant = match target.edit {
+        let occupant = match *target.edit {
             Edit::Revert(_) if !creates => workspace.documents[file].found.as_ref().map(|_| file),
             _ => workspace.occupants[file],
         };
         let stale = |reason| target.tag.map_or(Fault::Unreadable, |tag| Fault::Stale(tag, reason));
-        match (occupant, &target.edit) {
+        match (occupant, &*target.edit) {
             _ if matches!(self.request.files[file].found, Found::Unreadable) => {
                 Err(Fault::Unreadable)
             }
@@ -164,7 +168,7 @@ impl<'a, V: Version> Planner<'a, V> {
 
     /// Refuses unless `target` may put a file at the path `file`.
     fn check_free(&self, target: &Target<V>, file: usize) -> Result<(), Fault<V::Error>> {
-        match (self.workspace.current(file), &target.edit) {
+        match (self.workspace.current(file), &*target.edit) {
             (Some(there), Edit::Revert(Revert { before, .. })) => {
                 let named = before.as_deref().unwrap_or(&there).revision();
                 Err(Fault::Stale(FileHash::Revision(named), Staleness::Occupied))
@@ -177,16 +181,16 @@ impl<'a, V: Version> Planner<'a, V> {
         }
     }
 
-    /// Makes `change` in memory, and then the target's rename and change of mode.
+    /// Makes `effect` in memory, and then the target's rename and change of mode.
     fn make(
         &mut self,
         index: usize,
         document: usize,
-        change: Change<V>,
+        effect: Effect<V>,
         old_text: &Text,
     ) -> Outcome {
-        let Change { new, rewrite, lines, requests, undoes, mut notices, known, needs_review } =
-            change;
+        let Effect { new, rewrite, lines, requests, undoes, mut notices, known, needs_review } =
+            effect;
         let (target, files, workspace) =
             (&self.request.targets[index], self.request.files, &mut self.workspace);
         let (empty, file) = (Text::default(), target.rename_to.unwrap_or(target.file));
@@ -206,7 +210,7 @@ impl<'a, V: Version> Planner<'a, V> {
             workspace.documents[document].is_unreviewed |= needs_review;
             if !target.edit.names_lines() {
                 // The caller has given the whole file, or shown that it knows it.
-                workspace.documents[document].picture = None;
+                workspace.documents[document].assumed = None;
             }
         } else {
             workspace.documents[document].note_idle(requests);
@@ -238,7 +242,7 @@ impl<'a, V: Version> Planner<'a, V> {
             notices.push(Notice::BytesOnly);
         }
         if self.request.row_checks != RowChecks::Off
-            && !matches!(target.edit, Edit::Restore(_) | Edit::Revert(_))
+            && !matches!(*target.edit, Edit::Restore(_) | Edit::Revert(_))
         {
             notices.extend(review::placeholders(&rewrite));
         }
@@ -284,9 +288,11 @@ impl<'a, V: Version> Planner<'a, V> {
 
     fn refuse_at(&self, index: usize, file: usize, fault: Fault<V::Error>) -> Refusal<V> {
         let (target, current) = (&self.request.targets[index], self.workspace.current(file));
-        let edit = match target.edit {
+        let edit = match &*target.edit {
             Edit::Ops(Ok(ops)) => Some(LineEdit::Ops(ops)),
-            Edit::Content { old, new, matches } => Some(LineEdit::Content { old, new, matches }),
+            &Edit::Content { ref old, ref new, matches } => {
+                Some(LineEdit::Content { old, new, matches, may_drop_newline: false })
+            }
             _ => None,
         };
         let lines = match (&fault, edit.zip(current.as_ref())) {

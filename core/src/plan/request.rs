@@ -9,7 +9,7 @@ use crate::dialect::ops::{Ops, OpsError};
 use crate::edit::rewrite::Rewrite;
 use crate::edit::splice::Splice;
 use crate::history::steps::{CallId, History, Sighting, Step};
-use crate::syntax::Syntax;
+use crate::syntax::{PlainText, Syntax};
 use crate::text::hash::{FileHash, Revision};
 use crate::text::lines::Text;
 
@@ -49,7 +49,7 @@ pub struct Request<'a, V: Version> {
     /// Every path that a target names, each once.
     pub files: &'a [File<V>],
     /// They run in order, and stop at the first that is refused.
-    pub targets: &'a [Target<'a, V>],
+    pub targets: &'a [Target<V>],
     /// Whether one refusal takes back every target, and one rollback all of a file's steps.
     pub all_or_nothing: bool,
     /// Whether new text is checked and repaired.
@@ -87,6 +87,29 @@ pub struct File<V> {
     pub snapshots: HashMap<Revision, Rc<V>>,
 }
 
+impl<V: Version> File<V> {
+    /// A file of no known language, with no history.
+    pub fn new(name: impl Into<String>, live: Rc<V>) -> Self {
+        Self {
+            name: name.into(),
+            found: Found::Present(live),
+            executable: false,
+            syntax: Box::new(PlainText),
+            history: History::default(),
+            sightings: Vec::new(),
+            snapshots: HashMap::new(),
+        }
+    }
+
+    /// This file, with a version that it had before any recorded step, for a stale tag to name.
+    pub fn with_snapshot(mut self, snapshot: Rc<V>) -> Self {
+        let revision = snapshot.revision();
+        self.sightings.push(Sighting { revision, after_steps: 0, is_of_another_file: false });
+        self.snapshots.insert(revision, snapshot);
+        self
+    }
+}
+
 /// What is at a path.
 pub enum Found<V> {
     /// No file.
@@ -98,13 +121,13 @@ pub enum Found<V> {
 }
 
 /// One change to one file.
-pub struct Target<'a, V> {
+pub struct Target<V> {
     /// An index into [`Request::files`].
     pub file: usize,
     /// The version that it was written against. With none, it builds on the targets before it.
     pub tag: Option<FileHash>,
     /// What becomes of the content.
-    pub edit: Edit<'a, V>,
+    pub edit: Rc<Edit<V>>,
     /// The path that the file then moves to, which must be free.
     pub rename_to: Option<usize>,
     /// The permissions that it then has.
@@ -114,25 +137,32 @@ pub struct Target<'a, V> {
     pub displaces: Option<usize>,
 }
 
+impl<V> Target<V> {
+    /// A target that leaves the file's path and permissions as they are.
+    pub fn new(file: usize, tag: Option<FileHash>, edit: Edit<V>) -> Self {
+        Self { file, tag, edit: Rc::new(edit), rename_to: None, mode: None, displaces: None }
+    }
+}
+
 /// What a target does to a file's content.
-pub enum Edit<'a, V> {
+pub enum Edit<V> {
     /// Ops. Their `rename to` comes as [`Target::rename_to`], with the path resolved.
-    Ops(&'a Result<Ops, OpsError>),
+    Ops(Result<Ops, OpsError>),
     /// An old string and its replacement.
     Content {
         /// The text to find.
-        old: &'a str,
+        old: String,
         /// What takes its place.
-        new: &'a str,
+        new: String,
         /// How many occurrences.
         matches: Matches,
     },
     /// The hunks of a patch. The lines that they quote place them, so they are never carried.
-    Hunks(&'a Hunks),
+    Hunks(Hunks),
     /// Splices that were worked out on exactly the tagged version. They are never carried.
-    Splices(&'a [Splice]),
+    Splices(Vec<Splice>),
     /// A whole content: for a new file, or with the current tag for an old one.
-    Write(&'a str),
+    Write(String),
     /// The file goes, unless it has changed since the tag.
     Delete,
     /// Nothing, for a target that only renames or sets a mode.
@@ -143,7 +173,25 @@ pub enum Edit<'a, V> {
     Revert(Revert<V>),
 }
 
-impl<V> Edit<'_, V> {
+impl<V> Edit<V> {
+    /// The text that it quotes to say where it belongs.
+    pub fn old_string(&self) -> Option<&str> {
+        if let Self::Content { old, .. } = self { Some(old) } else { None }
+    }
+
+    /// Whether the file must be text. One that is only moved, deleted or restored need not be.
+    pub fn needs_text(&self) -> bool {
+        match self {
+            Self::Ops(ops) => !ops.as_ref().is_ok_and(Ops::is_of_whole_file),
+            edit => matches!(edit, Self::Content { .. } | Self::Hunks(_) | Self::Splices(_)),
+        }
+    }
+
+    /// Whether it deletes the file, or takes back its creation.
+    pub fn removes_file(&self) -> bool {
+        self.deletes_file() || matches!(self, Self::Revert(Revert { before: None, .. }))
+    }
+
     /// Whether it finds its lines by number or by text, and so can be carried.
     pub(super) fn names_lines(&self) -> bool {
         matches!(self, Self::Ops(_) | Self::Content { .. }) && !self.deletes_file()

@@ -2,7 +2,7 @@
 
 use super::outcome::{Edge, Notice};
 use crate::edit::rewrite::Rewrite;
-use crate::edit::splice::Splices;
+use crate::edit::splice::{Splices, Terminators};
 use crate::text::lines::{BOM, LineNumber, Text};
 
 /// Of each kind of notice, one target gives at most this many.
@@ -16,7 +16,9 @@ pub(super) fn repeated_edges<'a>(splices: &'a Splices) -> impl Iterator<Item = N
         list.get(list.partition_point(|splice| splice.old.end <= index))
             .is_some_and(|splice| splice.old.contains(&index))
     };
-    let replaces = list.iter().filter(|splice| !splice.old.is_empty() && !splice.is_shift);
+    let replaces = list
+        .iter()
+        .filter(|splice| !splice.old.is_empty() && splice.terminators == Terminators::Local);
     let notices = replaces.flat_map(move |splice| {
         let (old, mut rows) = (&splice.old, splice.rows.iter());
         let first = rows.next();

@@ -21,6 +21,8 @@ fn the_replacement_is_exact() {
         ("a\r\nb", "b", "b\n", "a\r\nb\r\n"),
         ("a\nb", "a\nb", "x\nb\n", "x\nb\n"),
         ("a\nb", "b", "x", "a\nx"),
+        ("a\r\nb\r\n", "b\n", "x", "a\r\nx"),
+        ("\u{feff}a\n", "a\n", "a", "\u{feff}a"),
         ("a\nb", "b", "b", "a\nb"),
     ] {
         assert_eq!(replaced(raw, old, new, Matches::Only).unwrap(), after, "{raw:?} {old:?}");
@@ -45,7 +47,6 @@ fn all_matches_from_the_left() {
 fn refusals() {
     let refusal = |raw: &str, old, new| replaced(raw, old, new, Matches::Only).unwrap_err();
     assert_eq!(refusal("a\n", "", "x").code(), "invalid");
-    assert_eq!(refusal("a\nb\n", "b\n", "x").code(), "final_newline");
     assert_eq!(refusal("a\n", "b", "x").code(), "no_match");
     let overlapping = refusal("x\n0,0,0\n\n0,0\n", "0,0", "");
     assert_eq!(
@@ -58,14 +59,25 @@ fn refusals() {
 
 #[test]
 fn the_size_of_the_result_is_known_first() {
-    // The result would drop the final newline too, which is found only once the size has passed.
     let file = text(&"aaabc\n".repeat(256));
-    let code = |spare: usize| {
-        replace_content(&file, "bc\n", &"x".repeat(MAX_FILE_BYTES / 256 - 3 + spare), Matches::All)
-            .unwrap_err()
-            .code()
-    };
-    assert_eq!([code(0), code(1)], ["final_newline", "limit"]);
+    let new = "x".repeat(MAX_FILE_BYTES / 256 - 2);
+    assert_eq!(
+        replace_content(&file, "bc\n", &new, Matches::All).err(),
+        Some(ContentError::TooLarge)
+    );
+}
+
+#[test]
+fn very_many_matches_share_splices_and_give_the_same_bytes() {
+    let count = 2 * crate::edit::splice::MAX_SEPARATE_SPLICES;
+    let raw = ["a\n-\n".repeat(count), "a\r\n-\r\n".repeat(99), "-\na\na".into()].concat();
+    let file = text(&raw);
+    for new in ["b", "", "b\nc"] {
+        let splices = replace_content(&file, "a", new, Matches::All).unwrap().minimal();
+        assert!(splices.as_slice().len() < count / 2 + 10);
+        let in_crlf = new.replace('\n', "\r\n") + "\r";
+        assert!(splices.apply().to_text() == raw.replace("a\r", &in_crlf).replace('a', new));
+    }
 }
 
 #[test]

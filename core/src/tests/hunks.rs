@@ -21,7 +21,9 @@ fn unified(diff: &str) -> Hunks {
 
 /// The new text, or the refusal's code.
 fn outcome(raw: &str, hunks: &Hunks) -> String {
-    hunks.locate(&text(raw)).map_or_else(|error| error.code().into(), |it| it.rewrite.to_text())
+    hunks
+        .locate(&text(raw))
+        .map_or_else(|error| error.code().into(), |it| it.splices.apply().to_text())
 }
 
 fn check(parse: fn(&str) -> Hunks, cases: &[(&str, &str, &str)]) {

@@ -17,7 +17,7 @@ mod replies;
 
 use std::ops::Range;
 
-use super::sandbox::{NAMES, Sandbox, Utf8, target};
+use super::sandbox::{NAMES, Sandbox, target};
 use crate::plan::*;
 use crate::{Matches, Ops};
 
@@ -82,9 +82,7 @@ impl Script {
         let sections: Vec<_> = call.split(" & ").map(|it| it.split_once(' ').unwrap()).collect();
         let sources: Vec<_> =
             sections.iter().map(|(_, body)| body.replace(['/', '|'], "\n")).collect();
-        let parsed: Vec<_> = sources.iter().map(|source| Ops::parse(source)).collect();
-        let contents: Vec<_> = sections.iter().map(|(_, body)| content(body)).collect();
-        let targets = sections.iter().enumerate().map(|(index, (head, _))| {
+        let targets = sections.iter().enumerate().map(|(index, (head, body))| {
             let (file, (tag, kind)) = (path(head), head[1..].split_at(head.len() - 2));
             let version = match tag {
                 "" => self.sandbox.live(file),
@@ -92,10 +90,14 @@ impl Script {
                 number => Some(self.versions[number.parse::<usize>().unwrap()].as_str()),
             };
             let edit = match (kind, sources[index].split_once(" > ")) {
-                ("~", Some((old, new))) => Edit::Content { old, new, matches: Matches::Only },
-                ("*", Some((old, new))) => Edit::Content { old, new, matches: Matches::All },
-                ("!", _) => Edit::Write(&contents[index]),
-                _ => Edit::Ops(&parsed[index]),
+                ("~", Some((old, new))) => {
+                    Edit::Content { old: old.into(), new: new.into(), matches: Matches::Only }
+                }
+                ("*", Some((old, new))) => {
+                    Edit::Content { old: old.into(), new: new.into(), matches: Matches::All }
+                }
+                ("!", _) => Edit::Write(content(body)),
+                _ => Edit::Ops(Ops::parse(&sources[index])),
             };
             target(file, version, edit)
         });

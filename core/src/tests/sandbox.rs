@@ -8,52 +8,26 @@ use std::rc::Rc;
 
 use hledit_core::plan::{
     self, CallId, Edit, File, FileChange, Found, History, Plan, Request, Revert, RowChecks,
-    Sighting, Step, Target, Version,
+    Sighting, Step, Target, Utf8, Version,
 };
 use hledit_core::{
-    FileHash, LineNumber, Repair, Review, Revision, Rewrite, Splices, Structure, Syntax,
-    SyntaxRefusal, Text, TextError,
+    FileHash, LineNumber, Repair, Review, Revision, Splices, Structure, Syntax, SyntaxRefusal, Text,
 };
 
 /// The paths of the folder.
 pub const NAMES: [&str; 3] = ["f", "g", "h"];
 
-/// A version in UTF-8.
-#[derive(Debug)]
-pub struct Utf8(Text, Revision);
-
-impl Version for Utf8 {
-    type Encoding = ();
-    type Error = TextError;
-
-    fn text(&self) -> &Text {
-        &self.0
-    }
-
-    fn revision(&self) -> Revision {
-        self.1
-    }
-
-    fn edited(&self, rewrite: &Rewrite, _: &()) -> Result<Self, TextError> {
-        Self::with_content(&rewrite.to_text(), None, &())
-    }
-
-    fn with_content(content: &str, _: Option<&Self>, _: &()) -> Result<Self, TextError> {
-        Ok(Self(Text::new(content)?, Revision::of(content)))
-    }
-}
-
 /// `content` must have no NUL.
 pub fn version(content: &str) -> Rc<Utf8> {
-    Rc::new(Utf8::with_content(content, None, &()).expect("text with no NUL"))
+    Utf8::new(content).expect("text with no NUL")
 }
 
 /// A target on the path `file`, with the tag of `version`.
-pub fn target<'a>(file: usize, version: Option<&str>, edit: Edit<'a, Utf8>) -> Target<'a, Utf8> {
-    let new_path = if let Edit::Ops(Ok(ops)) = edit { ops.new_path() } else { None };
+pub fn target(file: usize, version: Option<&str>, edit: Edit<Utf8>) -> Target<Utf8> {
+    let new_path = if let Edit::Ops(Ok(ops)) = &edit { ops.new_path() } else { None };
     let rename_to = NAMES.iter().position(|&name| Some(name) == new_path);
     let tag = version.map(|version| FileHash::Tag(Revision::of(version).tag()));
-    Target { file, tag, edit, rename_to, mode: None, displaces: None }
+    Target { rename_to, ..Target::new(file, tag, edit) }
 }
 
 /// A toy language. A block is a line that is not empty, with the `@` lines above it and the lines
@@ -127,7 +101,7 @@ fn call_id(number: usize) -> CallId {
 impl Sandbox {
     /// The file at a path.
     pub fn live(&self, file: usize) -> Option<&str> {
-        self.paths[file].live.as_ref().map(|live| live.0.as_str())
+        self.paths[file].live.as_ref().map(|live| live.text().as_str())
     }
 
     /// Another program writes or removes a file.
@@ -143,9 +117,13 @@ impl Sandbox {
 
     fn sight(&mut self, file: usize, version: &Rc<Utf8>, after_steps: usize) {
         let sightings = &mut self.paths[file].sightings;
-        sightings.retain(|seen| seen.revision != version.1);
-        sightings.push(Sighting { revision: version.1, after_steps, is_of_another_file: false });
-        self.snapshots.insert(version.1, version.clone());
+        sightings.retain(|seen| seen.revision != version.revision());
+        sightings.push(Sighting {
+            revision: version.revision(),
+            after_steps,
+            is_of_another_file: false,
+        });
+        self.snapshots.insert(version.revision(), version.clone());
     }
 
     /// The paths as the planner gets them, with no more snapshots than their histories ask for.
@@ -153,7 +131,8 @@ impl Sandbox {
         let file = |(name, path): (&str, &Path)| {
             let history = path.history();
             let routes = path.sightings.iter().flat_map(|&seen| Some((seen, path.live.as_ref()?)));
-            let needed = routes.flat_map(|(seen, live)| history.needed_versions(seen, live.1));
+            let needed =
+                routes.flat_map(|(seen, live)| history.needed_versions(seen, live.revision()));
             File {
                 executable: false,
                 name: name.to_owned(),
@@ -213,25 +192,20 @@ impl Sandbox {
         self.calls.push(journeys);
     }
 
-    fn revert(
-        &self,
-        file: usize,
-        steps: Vec<Step>,
-        is_carried: bool,
-    ) -> Option<Target<'static, Utf8>> {
+    fn revert(&self, file: usize, steps: Vec<Step>, is_carried: bool) -> Option<Target<Utf8>> {
         let before = steps.first()?.before.map(|before| self.snapshots[&before].clone());
         let tag = steps.last()?.after.map(FileHash::Revision);
         let edit = Edit::Revert(Revert { steps, before, is_carried });
-        Some(Target { file, tag, edit, rename_to: None, mode: None, displaces: None })
+        Some(Target::new(file, tag, edit))
     }
 
     /// The target that takes back the last change of a file, if it has one.
-    pub fn rollback(&self, file: usize) -> Option<Target<'static, Utf8>> {
+    pub fn rollback(&self, file: usize) -> Option<Target<Utf8>> {
         self.revert(file, self.paths[file].history().last_change(), false)
     }
 
     /// The targets that take back what is left of a call. Calls count from 0.
-    pub fn undo(&self, call: usize) -> Vec<Target<'static, Utf8>> {
+    pub fn undo(&self, call: usize) -> Vec<Target<Utf8>> {
         let target = |Journey { file, renamed_from, steps }: &Journey| {
             let history = self.paths[*file].history();
             let left = steps.iter().filter(|step| {

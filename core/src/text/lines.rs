@@ -142,6 +142,18 @@ impl Text {
         from + skip_lines(&self.raw.as_bytes()[from..], index - self.breaks_before[stride])
     }
 
+    /// The bytes of `lines`, with their terminators, and with the BOM if they start at the top.
+    pub(crate) fn bytes_of(&self, lines: &Range<usize>) -> &str {
+        &self.raw[self.start_of(lines.start)..self.start_of(lines.end)]
+    }
+
+    /// Whether `lines` end all in LF or all in CRLF.
+    pub(crate) fn has_one_terminator(&self, lines: &Range<usize>) -> bool {
+        let bytes = self.bytes_of(lines).as_bytes();
+        let crlf_count = memchr::memmem::find_iter(bytes, b"\r\n").count();
+        crlf_count == 0 || crlf_count == count_breaks(bytes)
+    }
+
     /// The terminator that new lines take when they end at `gap`: the nearest above, else below.
     pub(crate) fn terminator_near(&self, gap: usize) -> &'static str {
         let terminated = self.line_count - usize::from(is_unterminated(self.body()));

@@ -1,6 +1,6 @@
 //! Why a request for an older version is refused.
 
-use hledit_core::{LineNumber, RebaseError};
+use hledit_core::LineNumber;
 
 use super::store_error::StoreError;
 
@@ -8,9 +8,15 @@ use super::store_error::StoreError;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StaleReason {
-    /// The edit cannot be carried to the live file.
-    #[error(transparent)]
-    Rebase(RebaseError),
+    /// The file shows that the edit has been made.
+    #[error("this edit has already been made")]
+    Already,
+    /// Another writer left no certain place for this line of the named version.
+    #[error("the text at or around its line {0} changed, or no longer has one certain place")]
+    Doubt(LineNumber),
+    /// The two versions are too large or too different to compare.
+    #[error("the two versions differ too much to compare")]
+    TooDifferent,
     /// An earlier target of the same call changed the lines.
     #[error(
         "an earlier target of this call changed these lines; merge the two, or leave this one's tag out to build on that"

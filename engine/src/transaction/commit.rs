@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use hledit_core::plan;
+use hledit_core::plan::{self, Edit};
 
 use super::files::Files;
 use super::job::{Atomicity, Job, Options};
@@ -165,9 +165,7 @@ fn failure(
             let cause = ErrorKind::from(left.cause).of_file(Some(shown(left.index)));
             if has_journal { ErrorKind::Unsettled(cause) } else { ErrorKind::PartlyWritten(cause) }
         }
-        (None, DiskError::Exists) if matches!(jobs[job].action, super::Action::Write(_)) => {
-            ErrorKind::Exists
-        }
+        (None, DiskError::Exists) if matches!(*jobs[job].edit, Edit::Write(_)) => ErrorKind::Exists,
         (None, DiskError::Exists) => ErrorKind::PathTaken,
         (None, cause) => cause.into(),
     };

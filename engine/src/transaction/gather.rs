@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use hledit_core::FileHash;
-use hledit_core::plan::{File, Found, History, Target};
+use hledit_core::plan::{Edit, File, Found, History, Target};
 
 use super::files::{FileEntry, Files};
 use super::job::Job;
@@ -17,9 +17,9 @@ use crate::files::version::Version;
 use crate::store::StoreError;
 
 /// The planner's input. Its files are in the order of [`Files`], and its targets in that of the jobs.
-pub(super) struct Gathered<'j> {
+pub(super) struct Gathered {
     pub files: Vec<File<Version>>,
-    pub targets: Vec<Target<'j, Version>>,
+    pub targets: Vec<Target<Version>>,
     /// For each job, the path at which the call found its file.
     pub origins: Vec<usize>,
     /// For each file, why the store could not give what its stale tags need.
@@ -33,12 +33,7 @@ struct Needs {
     tags: HashSet<FileHash>,
 }
 
-pub(super) fn gather<'j>(
-    call: &Call,
-    files: &Files,
-    jobs: &'j [Job],
-    reviews: &Reviews,
-) -> Gathered<'j> {
+pub(super) fn gather(call: &Call, files: &Files, jobs: &[Job], reviews: &Reviews) -> Gathered {
     let mut needs = vec![Needs::default(); files.entries.len()];
     let (mut targets, mut origins, mut renamed) = (Vec::new(), Vec::new(), HashMap::new());
     let mut displaced = HashMap::new();
@@ -46,7 +41,7 @@ pub(super) fn gather<'j>(
         let file = files.index_of(&job.file.path);
         let rename_to = job.rename_to.as_ref().map(|place| files.index_of(&place.path));
         // Only ops may follow a file to its new name; an undo names each file as the call found it.
-        let is_undo = matches!(job.action, super::Action::Revert(_));
+        let is_undo = matches!(*job.edit, Edit::Revert(_));
         let origin = renamed.get(&file).copied().filter(|_| !is_undo).unwrap_or(file);
         let origin = displaced.remove(&index).unwrap_or(origin);
         if let Some(later) = job.displaces {
@@ -54,9 +49,9 @@ pub(super) fn gather<'j>(
             displaced.insert(later, renamed.get(&taken).copied().unwrap_or(taken));
         }
         renamed.extend(rename_to.map(|to| (to, origin)));
-        needs[origin].text |= job.action.needs_text();
+        needs[origin].text |= job.edit.needs_text();
         needs[origin].tags.extend(job.tag);
-        let (tag, edit, mode) = (job.tag, job.action.as_edit(), job.mode);
+        let (tag, edit, mode) = (job.tag, job.edit.clone(), job.mode);
         targets.push(Target { file, tag, edit, rename_to, mode, displaces: job.displaces });
         origins.push(origin);
     }

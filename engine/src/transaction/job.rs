@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hledit_core::plan::{self, Edit, Mode, Revert, RowChecks};
-use hledit_core::{FileHash, Header, Hunks, Matches, Ops, OpsError, Splice, excerpt};
+use hledit_core::plan::{self, Edit, Mode, RowChecks};
+use hledit_core::{FileHash, Header, excerpt};
 
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::kind::ErrorKind;
@@ -19,12 +19,12 @@ pub(crate) struct Job {
     pub file: Place,
     /// `None` builds on the previous job for this file, or on the file as it is.
     pub tag: Option<FileHash>,
-    pub action: Action,
+    pub edit: Rc<Edit<Version>>,
     pub rename_to: Option<Place>,
     pub mode: Option<Mode>,
     /// As [`plan::Target::displaces`].
     pub displaces: Option<usize>,
-    /// What was noticed while the action was worked out.
+    /// What was noticed while the edit was worked out.
     pub notices: Vec<plan::Notice>,
 }
 
@@ -32,24 +32,6 @@ pub(crate) struct Job {
 pub(crate) struct Place {
     pub shown: String,
     pub path: PathBuf,
-}
-
-/// The owned form of an [`Edit`].
-pub(crate) enum Action {
-    Ops(Result<Ops, OpsError>),
-    Content {
-        old: String,
-        new: String,
-        matches: Matches,
-    },
-    #[cfg_attr(not(feature = "syntax"), allow(dead_code))]
-    Splices(Vec<Splice>),
-    Hunks(Hunks),
-    Write(String),
-    Delete,
-    Keep,
-    Restore(Rc<Version>),
-    Revert(Revert<Version>),
 }
 
 /// How the jobs of one call are run.
@@ -100,11 +82,11 @@ impl Options {
 }
 
 impl Job {
-    pub fn new(file: Place, tag: Option<FileHash>, action: Action) -> Self {
+    pub fn new(file: Place, tag: Option<FileHash>, edit: Edit<Version>) -> Self {
         Self {
             file,
             tag,
-            action,
+            edit: Rc::new(edit),
             rename_to: None,
             mode: None,
             displaces: None,
@@ -123,49 +105,7 @@ impl Job {
 
     /// Whether it takes its file away from its path.
     pub fn vacates(&self) -> bool {
-        self.rename_to.is_some()
-            || match &self.action {
-                Action::Ops(ops) => ops.as_ref().is_ok_and(Ops::deletes_file),
-                Action::Hunks(hunks) => hunks.deletes_file(),
-                Action::Revert(revert) => revert.before.is_none(),
-                action => matches!(action, Action::Delete),
-            }
-    }
-}
-
-impl Action {
-    pub(super) fn as_edit(&self) -> Edit<'_, Version> {
-        match self {
-            Self::Ops(ops) => Edit::Ops(ops),
-            Self::Content { old, new, matches } => Edit::Content { old, new, matches: *matches },
-            Self::Splices(splices) => Edit::Splices(splices),
-            Self::Hunks(hunks) => Edit::Hunks(hunks),
-            Self::Write(content) => Edit::Write(content),
-            Self::Delete => Edit::Delete,
-            Self::Keep => Edit::Keep,
-            Self::Restore(version) => Edit::Restore(version.clone()),
-            Self::Revert(Revert { steps, before, is_carried }) => Edit::Revert(Revert {
-                steps: steps.clone(),
-                before: before.clone(),
-                is_carried: *is_carried,
-            }),
-        }
-    }
-
-    /// The text that it quotes to say where it belongs.
-    pub fn old_string(&self) -> Option<&str> {
-        if let Self::Content { old, .. } = self { Some(old) } else { None }
-    }
-
-    /// Whether the file must be text. One that is only moved, deleted or restored need not be.
-    pub(super) fn needs_text(&self) -> bool {
-        match self {
-            Self::Ops(ops) => !ops.as_ref().is_ok_and(Ops::is_of_whole_file),
-            Self::Write(_) | Self::Delete | Self::Keep | Self::Restore(_) | Self::Revert(_) => {
-                false
-            }
-            _ => true,
-        }
+        self.rename_to.is_some() || self.edit.removes_file()
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use hledit_core::Revision;
-use hledit_core::plan::{Conflict, Fault, Obstacle, Outcome, Refusal, Staleness};
+use hledit_core::plan::{Conflict, Edit, Fault, Obstacle, Outcome, Refusal, Staleness};
 
 use super::files::Files;
 use super::gather::Gathered;
@@ -80,10 +80,10 @@ pub(super) fn explain(
         Fault::Unreadable => match (entry.fault.take(), &entry.version) {
             (Some(fault), _) => fault,
             (_, Some(version)) if version.is_lossy() => version.decoding_fault(call.codec),
-            _ if matches!(job.action, super::Action::Splices(_)) => DiskError::Changed.into(),
+            _ if matches!(*job.edit, Edit::Splices(_)) => DiskError::Changed.into(),
             _ => ErrorKind::Removed,
         },
-        Fault::Exists if matches!(job.action, super::Action::Write(_)) => ErrorKind::Exists,
+        Fault::Exists if matches!(*job.edit, Edit::Write(_)) => ErrorKind::Exists,
         Fault::Exists => ErrorKind::PathTaken,
         Fault::Ops(error) => error.into(),
         Fault::Lower(error) => error.into(),
@@ -113,7 +113,7 @@ pub(super) fn explain(
     if let Some(found) = entry.version.as_ref().filter(is_current) {
         call.store.keep(&entry.path, found);
     }
-    let quoted = job.action.old_string().unwrap_or_default();
+    let quoted = job.edit.old_string().unwrap_or_default();
     let current = current.map(|it| Current::around(&place.shown, &it, &lines, quoted));
     let current = current.map(|it| Current { is_newer: is_of_older_version, ..it });
     kind.at(&place.shown).showing(current)
@@ -121,17 +121,19 @@ pub(super) fn explain(
 
 fn reason(staleness: Staleness) -> StaleReason {
     match staleness {
-        Staleness::Conflict(conflict @ Conflict { obstacle, .. }) => {
-            let line = hledit_core::LineNumber::of(conflict.written.start);
+        Staleness::Conflict(Conflict { obstacle, written, .. }) => {
+            let line = hledit_core::LineNumber::of(written.start);
             match obstacle {
                 Obstacle::EarlierTarget => StaleReason::EarlierTarget,
                 Obstacle::EarlierCall => StaleReason::EarlierCall(line),
                 Obstacle::AnotherFile => StaleReason::AnotherFile,
                 Obstacle::Copied => StaleReason::Copied(line),
-                _ => StaleReason::Rebase(conflict.into()),
+                Obstacle::Already => StaleReason::Already,
+                Obstacle::Doubt => StaleReason::Doubt(line),
+                Obstacle::TooDifferent => StaleReason::TooDifferent,
             }
         }
-        Staleness::Already => StaleReason::Rebase(hledit_core::RebaseError::Already),
+        Staleness::Already => StaleReason::Already,
         Staleness::Unknown => StaleReason::Unknown,
         Staleness::Numbers => StaleReason::Numbers,
         Staleness::OnlyInCurrent => StaleReason::OnlyInCurrent,

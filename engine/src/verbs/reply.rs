@@ -51,7 +51,7 @@ pub(crate) fn reply(
 /// A refusal names a file, which does not tell several edits of that file apart.
 fn which_old_string(jobs: &[Job], failed: usize) -> Option<Notice> {
     let job = jobs.get(failed)?;
-    let old = job.action.old_string()?;
+    let old = job.edit.old_string()?;
     let follows_another = jobs[..failed].iter().any(|other| other.file.path == job.file.path);
     follows_another.then(|| Notice::LaterOldString(excerpt(old)))
 }

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use hledit_core::plan::RowChecks;
+use hledit_core::plan::{Edit, RowChecks};
 use hledit_core::{ContentError, FileHash, LowerError, Matches, Ops, Revision};
 
 use crate::api::request::{EditorCall, EditorCommand};
@@ -17,7 +17,7 @@ use crate::disk::Source;
 use crate::files::suggest;
 use crate::files::version::Version;
 use crate::render;
-use crate::transaction::{self, Action, Job, Options, Place};
+use crate::transaction::{self, Job, Options, Place};
 use crate::verbs::reply::reply_to_one;
 
 pub(crate) fn run(
@@ -86,7 +86,7 @@ fn last_seen(call: &Call, file: &Place) -> Option<FileHash> {
 fn create(call: &Call, shown: &str, content: String) -> Result<Job, ErrorKind> {
     let file = Place::to_create(&call.scope, shown)?;
     let tag = last_seen(call, &file);
-    Ok(Job::new(file, tag, Action::Write(content)))
+    Ok(Job::new(file, tag, Edit::Write(content)))
 }
 
 fn replace(call: &Call, shown: &str, old: String, new: String) -> Result<Job, ErrorKind> {
@@ -94,9 +94,9 @@ fn replace(call: &Call, shown: &str, old: String, new: String) -> Result<Job, Er
     // In an empty file, and only there, the empty string occurs once.
     if old.is_empty() && file.path.metadata().is_ok_and(|it| it.len() == 0) {
         let empty = FileHash::Revision(Revision::of(""));
-        return Ok(Job::new(file, Some(empty), Action::Write(new)));
+        return Ok(Job::new(file, Some(empty), Edit::Write(new)));
     }
-    Ok(Job::new(file, None, Action::Content { old, new, matches: Matches::Only }))
+    Ok(Job::new(file, None, Edit::Content { old, new, matches: Matches::Only }))
 }
 
 fn insert(call: &Call, shown: &str, after: u64, text: &str) -> Result<Job, ErrorKind> {
@@ -105,7 +105,7 @@ fn insert(call: &Call, shown: &str, after: u64, text: &str) -> Result<Job, Error
         if after == 0 { "insert head:\n".to_owned() } else { format!("insert after {after}:\n") };
     ops.extend(text.split_inclusive('\n').flat_map(|row| ["+", row]));
     let tag = last_seen(call, &file);
-    Ok(Job::new(file, tag, Action::Ops(Ops::parse(&ops))))
+    Ok(Job::new(file, tag, Edit::Ops(Ops::parse(&ops))))
 }
 
 /// The same refusal for a caller that has no tags, and other names for its arguments.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hledit_core::plan::{CallId, Mode, Revert, Step, StepId};
+use hledit_core::plan::{CallId, Edit, Mode, Revert, Step, StepId};
 use hledit_core::{FileHash, Revision, excerpt};
 
 use crate::api::refusal::EditBatchError;
@@ -15,7 +15,7 @@ use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::files::version::Version;
 use crate::store::{FileRecord, RecordedCall, Reversal};
-use crate::transaction::{self, Action, Atomicity, Files, Job, Options, Place};
+use crate::transaction::{self, Atomicity, Files, Job, Options, Place};
 use crate::verbs::history::is_under_root;
 use crate::verbs::reply::reply;
 
@@ -99,12 +99,12 @@ fn jobs(
         jobs.extend(revert.map(|(left, revert)| Job {
             rename_to,
             mode: record.mode.map(Mode::Exact),
-            ..Job::new(file, left.map(FileHash::Revision), Action::Revert(revert))
+            ..Job::new(file, left.map(FileHash::Revision), Edit::Revert(revert))
         }));
     }
     // A file that the call created, and that is gone again, need not hold up the rest.
     let is_gone = |job: &Job| {
-        matches!(&job.action, Action::Revert(it) if it.before.is_none())
+        matches!(&*job.edit, Edit::Revert(it) if it.before.is_none())
             && files.is_missing(&job.file.path)
     };
     if !jobs.iter().all(is_gone) {

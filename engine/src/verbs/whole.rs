@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use hledit_core::FileHash;
-use hledit_core::plan::{CallId, Mode, Revert};
+use hledit_core::plan::{CallId, Edit, Mode, Revert};
 
 use crate::api::request::{RollbackRequest, WriteRequest};
 use crate::api::result::EditResult;
@@ -16,14 +16,14 @@ use crate::diagnostic::stale::StaleReason;
 use crate::disk::Access;
 use crate::files::version::Version;
 use crate::store::{Lineage, Reversal};
-use crate::transaction::{self, Action, Files, Job, Options, Place};
+use crate::transaction::{self, Files, Job, Options, Place};
 use crate::verbs::reply::reply_to_one;
 
 pub(crate) fn write(call: &Call, request: WriteRequest) -> Result<EditResult, Error> {
     let WriteRequest { path: shown, content, file_hash, verbatim, .. } = request;
     let job = Place::to_create(&call.scope, &shown).and_then(|file| {
         let tag = file_hash.map(|written| call.file_hash(&written, &file.path)).transpose()?;
-        Ok([Job::new(file, tag, Action::Write(content))])
+        Ok([Job::new(file, tag, Edit::Write(content))])
     });
     let (job, options) =
         (job.map_err(|kind| kind.at(&shown))?, Options::default().verbatim(verbatim));
@@ -34,15 +34,14 @@ pub(crate) fn rollback(call: &Call, request: &RollbackRequest) -> Result<EditRes
     let shown = &request.path;
     let file = Place::of(&call.scope, shown).map_err(|kind| kind.at(shown))?;
     let mut files = Files::open(call, [&*file.path], Access::Write).map_err(|it| it.at(shown))?;
-    let (tag, action, mode) =
-        rollback_action(call, request, &mut files, &file).map_err(|kind| {
-            let live = files.live(&file.path).filter(|_| matches!(kind, ErrorKind::Stale { .. }));
-            live.inspect(|live| call.store.keep(&file.path, live));
-            kind.at(shown).showing(live.map(|live| Current::of(shown, live, &[])))
-        })?;
+    let (tag, edit, mode) = rollback_action(call, request, &mut files, &file).map_err(|kind| {
+        let live = files.live(&file.path).filter(|_| matches!(kind, ErrorKind::Stale { .. }));
+        live.inspect(|live| call.store.keep(&file.path, live));
+        kind.at(shown).showing(live.map(|live| Current::of(shown, live, &[])))
+    })?;
     let reversal = request.to.is_none().then_some(Reversal::Rollback);
     let (job, options) =
-        ([Job { mode, ..Job::new(file, tag, action) }], Options { reversal, ..Options::default() });
+        ([Job { mode, ..Job::new(file, tag, edit) }], Options { reversal, ..Options::default() });
     reply_to_one(call, (&job, &options), transaction::run_held(call, files, &job, &options))
 }
 
@@ -52,7 +51,7 @@ fn rollback_action(
     request: &RollbackRequest,
     files: &mut Files,
     Place { path, .. }: &Place,
-) -> Result<(Option<FileHash>, Action, Option<Mode>), ErrorKind> {
+) -> Result<(Option<FileHash>, Edit<Version>, Option<Mode>), ErrorKind> {
     files.check_readable(path)?;
     let live = files.live(path);
     let require = |named: FileHash| match live {
@@ -65,8 +64,8 @@ fn rollback_action(
     let lineage = files.lineage(call, path)?;
     let load = |hash| load(call, &lineage, hash);
     let mut mode = None;
-    let action = match to {
-        Some(to) => Action::Restore(load(to)?),
+    let edit = match to {
+        Some(to) => Edit::Restore(load(to)?),
         None => {
             let steps = lineage.history.last_change();
             let (first, last) = steps.first().zip(steps.last()).ok_or(ErrorKind::NothingToUndo)?;
@@ -79,11 +78,11 @@ fn rollback_action(
                 (None, ..) => mode = mode_of_deleted(call, last.id.0, path)?,
             }
             let before = first.before.map(|before| load(FileHash::Revision(before))).transpose()?;
-            Action::Revert(Revert { steps, before, is_carried: false })
+            Edit::Revert(Revert { steps, before, is_carried: false })
         }
     };
     live.iter().try_for_each(|live| call.store.secure(path, live))?;
-    Ok((live.map(|live| FileHash::Revision(live.revision())), action, mode))
+    Ok((live.map(|live| FileHash::Revision(live.revision())), edit, mode))
 }
 
 /// Refuses if the call `id` did not delete the file but renamed it: it would then be there twice.

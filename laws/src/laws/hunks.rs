@@ -14,7 +14,7 @@ fn updated(old: &Text, patch: &str) -> Result<String, &'static str> {
     };
     hunks
         .locate(old)
-        .map(|located| located.rewrite.to_text())
+        .map(|located| located.splices.apply().to_text())
         .map_err(|error| error.code().as_str())
 }
 
@@ -77,8 +77,8 @@ fn any_section(text: &Text, section: &FileSection) {
     };
     match hunks.locate(text) {
         Ok(located) => {
-            let fresh = File::read(located.rewrite.to_text().as_bytes()).expect("readable");
-            assert!(located.rewrite.lines_from(0).eq(fresh.texts()), "fresh-read");
+            let fresh = File::read(located.splices.apply().to_text().as_bytes()).expect("readable");
+            assert!(located.splices.apply().lines_from(0).eq(fresh.texts()), "fresh-read");
             let splices = located.splices.as_slice().iter();
             let count =
                 splices.fold(text.line_count(), |sum, it| sum + it.rows.len() - it.old.len());

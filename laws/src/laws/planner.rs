@@ -3,10 +3,10 @@
 #[path = "../../../core/src/tests/sandbox.rs"]
 mod sandbox;
 
-use hledit_core::plan::{self, Fault, Notice, Plan, RowChecks};
+use hledit_core::plan::{self, Fault, Notice, Plan, RowChecks, Utf8};
 use hledit_core::{Matches, Ops, TextError};
 
-use self::sandbox::{Sandbox, Utf8, target, version};
+use self::sandbox::{Sandbox, target, version};
 use super::history::{Answer, Editor, Reported};
 use crate::model::Code;
 use crate::model::call::is_all_or_nothing;
@@ -18,7 +18,7 @@ use crate::model::workspace::Call;
 #[derive(Clone, Default)]
 pub struct Planner(Sandbox);
 
-fn code(fault: &Fault<TextError>) -> Code {
+pub(super) fn code(fault: &Fault<TextError>) -> Code {
     match fault {
         Fault::Unreadable => "io",
         Fault::Exists => "exists",
@@ -32,6 +32,18 @@ fn code(fault: &Fault<TextError>) -> Code {
         Fault::TooLarge => "limit",
         Fault::Version(error) => error.code().as_str(),
         Fault::Stale(..) => "stale",
+    }
+}
+
+/// The model's edit, as the planner takes it.
+pub(super) fn edit(edit: &Edit) -> plan::Edit<Utf8> {
+    match edit.clone() {
+        Edit::Ops(source) => plan::Edit::Ops(Ops::parse(&source)),
+        Edit::Content { old, new, all } => plan::Edit::Content {
+            old,
+            new,
+            matches: if all { Matches::All } else { Matches::Only },
+        },
     }
 }
 
@@ -60,25 +72,14 @@ impl Planner {
         let whole = |targets: &[_]| sandbox.plan(&sandbox.files(), targets, true, RowChecks::On);
         Ok(match call {
             Call::Edit { targets, atomic, verbatim } => {
-                let parse =
-                    |edit: &Edit| Ops::parse(if let Edit::Ops(ops) = edit { ops } else { "" });
-                let parsed: Vec<_> = targets.iter().map(|target| parse(&target.edit)).collect();
-                let planned = targets.iter().zip(&parsed).map(|(it, ops)| {
-                    let edit = match &it.edit {
-                        Edit::Ops(_) => plan::Edit::Ops(ops),
-                        Edit::Content { old, new, all } => {
-                            let matches = if *all { Matches::All } else { Matches::Only };
-                            plan::Edit::Content { old, new, matches }
-                        }
-                    };
-                    target(it.slot, it.version.as_deref(), edit)
-                });
+                let planned =
+                    targets.iter().map(|it| target(it.slot, it.version.as_deref(), edit(&it.edit)));
                 let checks = if *verbatim { RowChecks::Off } else { RowChecks::On };
                 let atomic = *atomic || is_all_or_nothing(targets);
                 sandbox.plan(&sandbox.files(), &Vec::from_iter(planned), atomic, checks)
             }
             Call::Write { slot, content, version } => {
-                whole(&[target(*slot, version.as_deref(), plan::Edit::Write(content))])
+                whole(&[target(*slot, version.as_deref(), plan::Edit::Write(content.clone()))])
             }
             Call::Rollback { slot, guard: Some(guard), .. }
                 if sandbox.live(*slot) != Some(guard) =>

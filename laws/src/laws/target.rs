@@ -1,48 +1,70 @@
 //! The laws of one target of the tag protocol: ops or a content edit, on a current or a stale tag.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hledit_core::plan::{
+    self, Fault, Obstacle, Request, RowChecks, Staleness, Target, Utf8, Version as _,
+};
 use hledit_core::{
-    ContentError, LowerError, MAX_COUNTED_MATCHES, Matches, NearMatch, Ops, RebaseError, Splices,
-    replace_content,
+    ContentError, FileHash, MAX_COUNTED_MATCHES, NearMatch, Ops, PlainText, Repair, Review,
+    SharedGap, Splice, Splices, Structure, Syntax, SyntaxRefusal, Text, TextError,
 };
 
-use super::history::Editor;
-use super::planner::Planner;
-use super::{Input, Version, batch, rewrite};
+use super::{Input, Version, batch, planner, rewrite};
 use crate::generate::say;
 use crate::model::lower::{Side, Step};
 use crate::model::recovery::Drift;
 use crate::model::splice::Change;
 use crate::model::target::{Edit, Plan};
 use crate::model::text::File;
-use crate::model::workspace::{Call, Target};
 use crate::model::{Code, content, ops};
 
-struct Refused(Code);
+/// A language that only keeps the splices that the planner has it review.
+#[derive(Clone, Default)]
+struct Recorder(Rc<RefCell<Vec<Splice>>>);
 
-impl From<LowerError> for Refused {
-    fn from(error: LowerError) -> Self {
-        Self(error.code().as_str())
+impl Syntax for Recorder {
+    fn parse<'t>(&self, text: &'t Text) -> Result<Box<dyn Structure + 't>, SyntaxRefusal> {
+        PlainText.parse(text)
+    }
+
+    fn review<'t>(&self, splices: Splices<'t>, repair: Repair) -> Review<'t> {
+        self.0.replace(splices.as_slice().to_vec());
+        PlainText.review(splices, repair)
     }
 }
 
-/// What the core makes of a `verbatim` edit with no NUL, in a file of unknown language.
-fn lower<'t>(version: &'t Version, edit: &Edit) -> Result<Splices<'t>, Code> {
-    match edit {
-        Edit::Ops(source) => {
-            let parsed = Ops::parse(source).map_err(|error| error.code().as_str())?;
-            let pasted =
-                ops::parse(source).is_ok_and(|ops| ops.iter().any(|op| ops::is_pasted(&op.1)));
-            assert_eq!(parsed.pasted_row().is_some(), pasted, "pasted-labels");
-            parsed.lower(&version.text, |_| Err(Refused("block"))).map_err(|Refused(code)| code)
-        }
-        Edit::Content { old, new, all } => {
-            let matches = if *all { Matches::All } else { Matches::Only };
-            replace_content(&version.text, old, new, matches).map_err(|error| {
-                true_advice(&version.file, &old.replace("\r\n", "\n"), &error);
-                error.code().as_str()
-            })
+/// The splices that the planner makes in `live` of a `verbatim` edit of `snapshot`, with no recorded
+/// step between the two.
+fn planned<'l>(
+    snapshot: &Version,
+    live: &'l Version,
+    edit: &Edit,
+) -> Result<Splices<'l>, Fault<TextError>> {
+    let [snapshot, found] = [snapshot, live].map(|it| Utf8::new(it.text.as_str()).expect("text"));
+    let (tag, recorder) = (FileHash::Revision(snapshot.revision()), Recorder::default());
+    let file = plan::File::new("f", found).with_snapshot(snapshot);
+    let files = [plan::File { syntax: Box::new(recorder.clone()), ..file }];
+    let targets = [Target::new(0, Some(tag), planner::edit(edit))];
+    match plan::plan(&Request { row_checks: RowChecks::Off, ..Request::new(&files, &targets) })
+        .refusal
+    {
+        Some(refusal) => Err(refusal.fault),
+        None => {
+            Ok(Splices::new(&live.text, recorder.0.take(), SharedGap::InOrder).expect("planned"))
         }
     }
+}
+
+fn obstacle(planned: &Result<Splices, Fault<TextError>>) -> Option<Obstacle> {
+    let Err(Fault::Stale(_, Staleness::Conflict(conflict))) = planned else { return None };
+    Some(conflict.obstacle.clone())
+}
+
+/// Whether the edit creates, deletes or renames its file. The laws of histories cover those.
+fn is_on_file(edit: &Edit) -> bool {
+    matches!(edit, Edit::Ops(text) if ops::parse(text).is_ok_and(|ops| ops.iter().any(|op| op.0.is_on_file())))
 }
 
 /// The lines that a refusal of `old` points to are where it says they are.
@@ -78,16 +100,14 @@ fn true_advice(file: &File, old: &str, error: &ContentError) {
     }
 }
 
-/// Checks the core's outcome on `version` against the model's, and returns the new bytes.
+/// Checks the planner's outcome on `version` against the model's, and returns the new bytes.
 fn same_outcome(
     version: &Version,
-    edit: &Edit,
-    splices: Result<Splices, Code>,
+    splices: Result<Splices, Fault<TextError>>,
     plan: Result<Plan, Code>,
 ) -> Option<String> {
-    assert_eq!(splices.as_ref().err(), plan.as_ref().err(), "model");
+    assert_eq!(splices.as_ref().err().map(planner::code), plan.as_ref().err().copied(), "model");
     let (splices, plan) = splices.ok().zip(plan.ok())?;
-    let splices = if matches!(edit, Edit::Ops(_)) { splices } else { splices.minimal() };
     let after = plan.apply(&version.file);
     rewrite::all(&version.file, &plan.changes(&version.file), &after, &splices.apply());
     Some(after)
@@ -96,7 +116,26 @@ fn same_outcome(
 /// `model` and `at-most-once`, with the laws of every rewrite. Returns the bytes if the edit is made.
 pub fn model(version: &Version, edit: &Edit) -> Option<String> {
     let _input = Input((version, edit));
-    let after = same_outcome(version, edit, lower(version, edit), edit.plan(&version.file, true))?;
+    if is_on_file(edit) {
+        return None;
+    }
+    let splices = planned(version, version, edit);
+    match (edit, &splices) {
+        (Edit::Content { old, .. }, Err(Fault::Content(error))) => {
+            true_advice(&version.file, &old.replace("\r\n", "\n"), error);
+        }
+        (Edit::Ops(source), _) => {
+            let pasted =
+                ops::parse(source).is_ok_and(|ops| ops.iter().any(|op| ops::is_pasted(&op.1)));
+            assert_eq!(
+                Ops::parse(source).is_ok_and(|it| it.pasted_row().is_some()),
+                pasted,
+                "pasted-labels"
+            );
+        }
+        _ => {}
+    }
+    let after = same_outcome(version, splices, edit.plan(&version.file, true))?;
     at_most_once(version, edit, &after);
     Some(after)
 }
@@ -105,41 +144,14 @@ pub fn model(version: &Version, edit: &Edit) -> Option<String> {
 /// Returns the bytes if the edit is carried.
 pub fn recovery(snapshot: &Version, live: &Version, drift: &Drift, edit: &Edit) -> Option<String> {
     let _input = Input((snapshot, live, edit));
-    let plan = edit.plan(&snapshot.file, true);
-    let splices = lower(snapshot, edit).and_then(|splices| {
-        splices.rebase(&live.text).map_err(|error| {
-            let is_made = plan.as_ref().is_ok_and(|plan| plan.is_made(drift));
-            match error {
-                RebaseError::Already => {}
-                RebaseError::Doubt { near, .. } if !is_made => {
-                    assert!(near.start <= near.end && near.end <= live.file.lines.len());
-                }
-                _ => panic!("recovery: {error}"),
-            }
-            "stale"
-        })
-    });
-    let is_for_planner = plan.as_ref().is_ok_and(|plan| {
-        // It asks more of an edit that copies, shifts or ends the file than `rebase` can know of.
-        plan.lowered.relied_on.is_empty() && !plan.adds_final_newline && snapshot.file != live.file
-    });
-    let after = same_outcome(live, edit, splices, plan.and_then(|plan| plan.carried(drift)));
-    if is_for_planner {
-        assert_eq!(planned(snapshot, live, edit), after, "recovery");
+    let (plan, splices) = (edit.plan(&snapshot.file, true).ok()?, planned(snapshot, live, edit));
+    if let Err(Fault::Stale(_, Staleness::Conflict(it))) = &splices
+        && it.obstacle != Obstacle::Already
+    {
+        assert!(!plan.is_made(drift), "recovery: {it:?}");
+        assert!(it.near.start <= it.near.end && it.near.end <= live.file.lines.len());
     }
-    after
-}
-
-/// What the planner makes of an edit of `snapshot`, after another writer has left `live`.
-fn planned(snapshot: &Version, live: &Version, edit: &Edit) -> Option<String> {
-    let mut planner = Planner::default();
-    planner.put(0, Some(snapshot.text.as_str()));
-    planner.read(0);
-    planner.put(0, Some(live.text.as_str()));
-    let version = Some(snapshot.text.as_str().to_owned());
-    let targets = vec![Target { slot: 0, version, edit: edit.clone() }];
-    let answer = planner.send(&Call::Edit { targets, atomic: false, verbatim: true });
-    planner.live(0).filter(|_| answer.refusal.is_none())
+    same_outcome(live, splices, plan.carried(drift))
 }
 
 /// `at-most-once`: an edit that made `after` is not carried onto it, nor onto the same lines with
@@ -148,23 +160,25 @@ pub fn at_most_once(snapshot: &Version, edit: &Edit, after: &str) {
     if snapshot.text.as_str() == after {
         return;
     }
-    let (splices, result) = (lower(snapshot, edit).expect("it was made once"), Version::new(after));
-    assert_eq!(splices.rebase(&result.text).err(), Some(RebaseError::Already), "at-most-once");
-    if result.file.texts() != snapshot.file.texts() {
-        let lines = result.file.lines.iter().map(|line| format!("{}\r\n", line.text));
-        let converted = Version::new(&format!("\u{FEFF}{}", lines.collect::<String>()));
+    let refused_as_made = |live: &Version| {
         assert_eq!(
-            splices.rebase(&converted.text).err(),
-            Some(RebaseError::Already),
+            obstacle(&planned(snapshot, live, edit)),
+            Some(Obstacle::Already),
             "at-most-once"
         );
+    };
+    let result = Version::new(after);
+    refused_as_made(&result);
+    if result.file.texts() != snapshot.file.texts() {
+        let lines = result.file.lines.iter().map(|line| format!("{}\r\n", line.text));
+        refused_as_made(&Version::new(&format!("\u{FEFF}{}", lines.collect::<String>())));
     }
 }
 
-/// `at-most-once` with no recorded steps, as `rebase` has none, for one operation that was carried
-/// onto `live` and made `after`. The text cannot
-/// show that it was made if `after` has the snapshot's lines again, if it inserts at the head or the
-/// tail the very rows that the snapshot had there, or if the snapshot has repeated lines.
+/// `at-most-once` with no recorded steps, for one operation that was carried onto `live` and made
+/// `after`. The text cannot show that it was made if `after` has the snapshot's lines again, if it
+/// inserts at the head or the tail the very rows that the snapshot had there, or if the snapshot has
+/// repeated lines.
 pub fn at_most_once_carried(snapshot: &Version, live: &Version, edit: &Edit, after: &str) {
     let (_input, result) = (Input((snapshot, live, edit)), Version::new(after));
     let texts = snapshot.file.texts();
@@ -181,9 +195,8 @@ pub fn at_most_once_carried(snapshot: &Version, live: &Version, edit: &Edit, aft
     let is_exempt = has_repeats
         || [&texts, &live.file.texts()].contains(&&result.file.texts())
         || plan.lowered.steps.iter().all(is_hidden);
-    let splices = lower(snapshot, edit).expect("it was carried once");
     let applies_again =
-        splices.rebase(&result.text).is_ok_and(|again| !again.apply().hunks().is_empty());
+        planned(snapshot, &result, edit).is_ok_and(|again| !again.apply().hunks().is_empty());
     assert!(is_exempt || !applies_again, "at-most-once: {after:?}");
 }
 

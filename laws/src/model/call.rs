@@ -13,7 +13,7 @@ use super::workspace::{Applied, Future, NAMES, Request, StepKind, Target, Worksp
 
 /// `stale-chain`: what the caller takes a file to be, after a first target with a stale tag.
 #[derive(Clone, Default)]
-enum Picture {
+enum Assumed {
     /// It is the file.
     #[default]
     True,
@@ -31,7 +31,7 @@ struct Progress {
     /// How many versions it has made.
     versions: usize,
     has_steps: bool,
-    picture: Picture,
+    assumed: Assumed,
 }
 
 /// A call that is under way.
@@ -194,12 +194,12 @@ impl Draft {
     fn delete(mut self, target: &Target, live: &State) -> Result<Self, Code> {
         let is_known = match &target.version {
             Some(version) => *version == live.bytes,
-            None => matches!(self.progress[target.slot].picture, Picture::True),
+            None => matches!(self.progress[target.slot].assumed, Assumed::True),
         };
         is_known.then_some(()).ok_or("stale")?;
         self.plan(&target.edit, live, true)?;
         self.change(target.slot, None, false);
-        self.progress[target.slot].picture = Picture::True;
+        self.progress[target.slot].assumed = Assumed::True;
         Ok(self)
     }
 
@@ -225,7 +225,7 @@ impl Draft {
         let (slot, is_ops) = (target.slot, matches!(target.edit, Edit::Ops(_)));
         let (lineage, progress) = (&self.workspace.slots[slot].lineage, &self.progress[slot]);
         let this_call = lineage.0.len() - progress.versions;
-        match (&target.version, progress.picture.clone()) {
+        match (&target.version, progress.assumed.clone()) {
             (Some(version), _) if *version != live.bytes => match lineage.since(version, this_call)
             {
                 Lookup::Never => refused("stale"),
@@ -239,16 +239,16 @@ impl Draft {
                     refused("stale").filter(|_| is_made)
                 }
             },
-            (None, Picture::Of(trail, picture)) if is_ops => {
-                self.in_picture(target, trail, picture)
+            (None, Assumed::Of(trail, assumed)) if is_ops => {
+                self.in_assumed(target, trail, assumed)
             }
-            (None, Picture::Lost) if is_ops => refused("stale"),
-            (None, Picture::Unknown) if is_ops => None,
-            (version, picture) => {
-                self.progress[slot].picture = match (version, picture) {
-                    (None, Picture::Of(..)) => Picture::Unknown,
-                    (Some(_), Picture::Of(..) | Picture::Unknown) => Picture::Lost,
-                    (_, picture) => picture,
+            (None, Assumed::Lost) if is_ops => refused("stale"),
+            (None, Assumed::Unknown) if is_ops => None,
+            (version, assumed) => {
+                self.progress[slot].assumed = match (version, assumed) {
+                    (None, Assumed::Of(..)) => Assumed::Unknown,
+                    (Some(_), Assumed::Of(..) | Assumed::Unknown) => Assumed::Lost,
+                    (_, assumed) => assumed,
                 };
                 let plan = match self.plan(&target.edit, &live, true) {
                     Ok(plan) => plan,
@@ -270,10 +270,10 @@ impl Draft {
         if is_step {
             self.record(slot, Request::Lines(live.bytes.clone(), in_order(changes)));
         }
-        // A move among equal lines changes no byte, so the file's lines stay where the picture's move.
-        let picture = &mut self.progress[slot].picture;
-        if matches!(picture, Picture::Of(..)) && !is_step && changes.iter().any(Change::is_insert) {
-            *picture = Picture::Unknown;
+        // A move among equal lines changes no byte, so the file's lines stay where the assumed version's move.
+        let assumed = &mut self.progress[slot].assumed;
+        if matches!(assumed, Assumed::Of(..)) && !is_step && changes.iter().any(Change::is_insert) {
+            *assumed = Assumed::Unknown;
         }
         is_step
     }
@@ -302,21 +302,21 @@ impl Draft {
         };
         let ways = route.ways(&lowered, matches!(target.edit, Edit::Content { .. }))?;
         let rows = identities(&lowered, &written);
-        self.progress[slot].picture = match progress.picture {
-            Picture::True if is_older && !progress.has_steps => {
-                let picture = written.edited(&plan.changes(&written.file), &rows, false);
-                Picture::Of(trail.clone(), picture.into())
+        self.progress[slot].assumed = match progress.assumed {
+            Assumed::True if is_older && !progress.has_steps => {
+                let assumed = written.edited(&plan.changes(&written.file), &rows, false);
+                Assumed::Of(trail.clone(), assumed.into())
             }
-            Picture::Of(start, picture) if is_older && start.written().bytes == written.bytes => {
-                let trail = Trail(vec![written.clone(), picture.clone()]);
+            Assumed::Of(start, assumed) if is_older && start.written().bytes == written.bytes => {
+                let trail = Trail(vec![written.clone(), assumed.clone()]);
                 let route = placing::Route { trail: &trail, of_this_call: 1, ..route };
                 match route.ways(&lowered, false).map(|ways| ways.changes).as_deref() {
-                    Some([only]) => Picture::Of(start, picture.edited(only, &rows, false).into()),
-                    _ => Picture::Unknown,
+                    Some([only]) => Assumed::Of(start, assumed.edited(only, &rows, false).into()),
+                    _ => Assumed::Unknown,
                 }
             }
-            Picture::Of(..) => Picture::Lost,
-            picture => picture,
+            Assumed::Of(..) => Assumed::Lost,
+            assumed => assumed,
         };
         // A target that did nothing may stand for its whole call, and be refused as made.
         let is_idle = plan.apply(&written.file) == written.bytes;
@@ -331,24 +331,24 @@ impl Draft {
         Some(turns)
     }
 
-    /// Ops with no tag, whose numbers count in `picture`.
-    fn in_picture(mut self, target: &Target, start: Trail, picture: Rc<State>) -> Turns {
+    /// Ops with no tag, whose numbers count in `assumed`.
+    fn in_assumed(mut self, target: &Target, start: Trail, assumed: Rc<State>) -> Turns {
         let slot = target.slot;
-        let plan = match self.plan(&target.edit, &picture, true) {
+        let plan = match self.plan(&target.edit, &assumed, true) {
             Ok(plan) => plan,
             Err(code) => return Some(vec![Err(code), Err("stale")]),
         };
         let (lineage, versions) =
             (&self.workspace.slots[slot].lineage, self.progress[slot].versions);
         let made = lineage.0[lineage.0.len() - versions..].iter().map(|(state, _)| state);
-        let trail = Trail([&picture].into_iter().chain(&start.0).chain(made).cloned().collect());
+        let trail = Trail([&assumed].into_iter().chain(&start.0).chain(made).cloned().collect());
         trail.0[2..].iter().all(|state| state.cause != Cause::Unknown).then_some(())?;
-        let lowered = plan.narrowed(&picture.file);
+        let lowered = plan.narrowed(&assumed.file);
         let route =
             placing::Route { trail: &trail, of_this_call: 0, language: self.workspace.language };
-        let (ways, rows) = (route.ways(&lowered, false)?, identities(&lowered, &picture));
-        let next = picture.edited(&plan.changes(&picture.file), &rows, false);
-        self.progress[slot].picture = Picture::Of(start, next.into());
+        let (ways, rows) = (route.ways(&lowered, false)?, identities(&lowered, &assumed));
+        let next = assumed.edited(&plan.changes(&assumed.file), &rows, false);
+        self.progress[slot].assumed = Assumed::Of(start, next.into());
         let turns = ways.changes.into_iter().map(|changes| {
             let (mut draft, new) = (self.clone(), trail.live().edited(&changes, &rows, false));
             draft.make(slot, new, true, &changes);

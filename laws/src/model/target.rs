@@ -140,18 +140,19 @@ impl Plan {
     pub fn carried(&self, drift: &Drift) -> Result<Self, Code> {
         let steps: Option<Vec<Step>> =
             self.lowered.steps.iter().map(|step| drift.carry(step).map(Step::on_lines)).collect();
-        // An edit whose last step only adds the final newline is an insert at the file's end.
-        let only_ends_the_file = |last: &Step| {
-            let left = last.change.trimmed(drift.snapshot);
-            self.adds_final_newline && left.is_insert() && left.rows.is_empty()
-        };
-        if self.lowered.steps.last().is_some_and(only_ends_the_file)
-            && !drift.is_intact(drift.snapshot.lines.len())
-        {
+        // A final newline that comes with no changed last line needs the gap at the file's end.
+        let last = self.narrowed(drift.snapshot).steps.pop().filter(|_| self.adds_final_newline);
+        if last.is_some_and(|last| last.change.is_insert() && drift.carry(&last).is_none()) {
             return Err("stale");
         }
         let deletion = |run: &Range<usize>| Change { start: run.start, end: run.end, rows: vec![] };
-        let mut runs = self.lowered.shifted_runs.iter().map(deletion).map(Step::on_lines);
+        let mut runs = self
+            .lowered
+            .shifted_runs
+            .iter()
+            .chain(&self.lowered.relied_on)
+            .map(deletion)
+            .map(Step::on_lines);
         if runs.any(|run| drift.carry(&run).is_none()) {
             return Err("stale");
         }

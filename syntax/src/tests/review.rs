@@ -1,25 +1,36 @@
 use std::path::Path;
 
-use hledit_core::{LowerError, Ops, Repair, SharedGap, Splice, Splices, SyntaxNotice};
+use hledit_core::plan::{Edit, File, Notice, Request, RowChecks, Target, Utf8, Version, plan};
+use hledit_core::{Ops, Repair, SharedGap, Splice, Splices, SyntaxNotice};
 
 use super::{samples, text};
 use crate::{Parsed, SyntaxError, Unparsed};
 
 fn review<'t>(path: &Path, splices: Splices<'t>, repair: Repair) -> (Splices<'t>, Vec<String>) {
     let review = crate::check::review::review(path, splices, repair);
-    let shown = review.notices.iter().map(|notice| match notice {
+    (review.splices, review.notices.iter().map(shown).collect())
+}
+
+fn shown(notice: &SyntaxNotice) -> String {
+    match notice {
         SyntaxNotice::Error { line, .. } => format!("syntax_error {line}"),
         other => other.code().to_string(),
-    });
-    (review.splices, shown.collect())
+    }
 }
 
 /// The file after `ops`, and the warnings.
 pub(super) fn edit(name: &str, content: &str, ops: &str, repair: Repair) -> (String, String) {
-    let (text, ops) = (text(content), Ops::parse(ops).unwrap());
-    let splices = ops.lower(&text, |_| -> Result<_, LowerError> { unreachable!() }).unwrap();
-    let (splices, warnings) = review(Path::new(name), splices, repair);
-    (splices.apply().to_text(), warnings.join("\n"))
+    let file = File::new(name, Utf8::new(content).unwrap());
+    let files = [File { syntax: Box::new(crate::FileSyntax::of(Path::new(name))), ..file }];
+    let targets = [Target::new(0, None, Edit::Ops(Ops::parse(ops)))];
+    let row_checks = if repair == Repair::Allowed { RowChecks::On } else { RowChecks::Off };
+    let plan = plan(&Request { row_checks, ..Request::new(&files, &targets) });
+    let new = plan.changes.first().and_then(|change| change.new.as_ref());
+    let warnings = plan.outcomes[0].notices.iter().filter_map(|notice| match notice {
+        Notice::Syntax(notice) => Some(shown(notice)),
+        _ => None,
+    });
+    (new.map_or(content, |new| new.text().as_str()).to_owned(), Vec::from_iter(warnings).join("\n"))
 }
 
 /// The line that the probe names, for an edit that must go in as written.

@@ -10,7 +10,6 @@ use super::place::{Locator, Placed};
 use super::search::{Reading, Searcher, WORK_LIMIT};
 use super::section::{Hunks, PatchHunk, Sign};
 use super::shift::Shift;
-use crate::edit::rewrite::Rewrite;
 use crate::edit::splice::{Rows, SharedGap, Splice, SpliceError, Splices};
 use crate::text::lines::{
     BOM, LineNumber, Text, is_unterminated, raw_lines, without_bom, without_terminator,
@@ -22,9 +21,6 @@ use crate::text::lines::{
 pub struct Located<'t> {
     /// The lines that change. Context is in no splice.
     pub splices: Splices<'t>,
-    /// The new bytes. A diff can also speak of terminators, the BOM and the final newline, which
-    /// splices cannot, so these may differ from what applying the splices gives.
-    pub rewrite: Rewrite<'t>,
     /// What the caller may not expect.
     pub notices: Vec<HunkNotice>,
 }
@@ -70,7 +66,6 @@ impl Hunks {
             push_changes(placed, &shift, &mut changes);
         }
         changes.sort_by_key(|change| (change.old.start, change.old.end));
-        let splices = splices(text, &changes)?;
 
         // The marks of a missing final newline count only in a hunk that does end the file.
         let ends_the_file = |it: &&Placed| it.start + it.reading.old.len() >= text.line_count();
@@ -79,20 +74,14 @@ impl Hunks {
         let is_literal = self.literal
             && placed.iter().all(|placed| placed.level == MatchLevel::Bytes)
             && changes.iter().all(|change| !splits_a_line(text, &change.old));
-        let (splices, rewrite) = if is_literal {
-            (splices, literal_rewrite(text, changes, marks.1))
-        } else {
-            let splices = splices.minimal();
-            let rewrite = splices.apply();
-            (splices, rewrite)
-        };
-        let rewrite =
-            if marks.0 == marks.1 { rewrite } else { rewrite.with_final_newline(marks.0) };
-        if self.empties && rewrite.line_count() > 0 {
+        let splices = splices(text, &changes, is_literal, marks.1)?;
+        let splices = if is_literal { splices } else { splices.minimal() };
+        let splices = splices.with_final_newline((marks.0 != marks.1).then_some(marks.0));
+        if self.empties && splices.apply().line_count() > 0 {
             let places = iter::once(0..text.line_count()).collect();
             return Err(HunkError { hunk: None, fault: HunkFault::NotAllQuoted, places });
         }
-        Ok(Located { splices, rewrite, notices })
+        Ok(Located { splices, notices })
     }
 
     fn notices(&self, text: &Text, placed: &Placed, shift: &Shift) -> Vec<HunkNotice> {
@@ -163,8 +152,14 @@ fn push_changes(placed: &Placed, shift: &Shift, changes: &mut Vec<Change>) {
     changes.extend(open);
 }
 
-/// The splices of `changes`, which are sorted.
-fn splices<'t>(text: &'t Text, changes: &[Change]) -> Result<Splices<'t>, HunkError> {
+/// The splices of `changes`, which are sorted. If `is_literal`, their rows keep the bytes that the
+/// patch gives them, but for the LF that ends the file if that is to be `unterminated`.
+fn splices<'t>(
+    text: &'t Text,
+    changes: &[Change],
+    is_literal: bool,
+    unterminated: bool,
+) -> Result<Splices<'t>, HunkError> {
     // A diff counts a lone BOM as a line, and a `Text` does not.
     let lines =
         |old: &Range<usize>| old.start.min(text.line_count())..old.end.min(text.line_count());
@@ -180,13 +175,19 @@ fn splices<'t>(text: &'t Text, changes: &[Change]) -> Result<Splices<'t>, HunkEr
             return Err(overlap(earlier, change));
         }
     }
-    let splice = |change: &Change| {
+    let splice = |(index, change): (usize, &Change)| {
         // A BOM that the first row repeats is the file's own, and is in no line.
         let has_bom = change.old.start == 0 && text.as_str().starts_with(BOM);
         let new = if has_bom { without_bom(&change.new) } else { &change.new };
-        Splice::new(lines(&change.old), raw_lines(new).map(without_terminator).collect::<Rows>())
+        let splice = Splice::new(
+            lines(&change.old),
+            raw_lines(new).map(without_terminator).collect::<Rows>(),
+        );
+        let ends_the_file = index + 1 == changes.len() && change.old.end >= text.line_count();
+        let bare = change.new.strip_suffix('\n').filter(|_| unterminated && ends_the_file);
+        if is_literal { splice.exactly(bare.unwrap_or(&change.new)) } else { splice }
     };
-    let list = changes.iter().map(splice).collect();
+    let list = changes.iter().enumerate().map(splice).collect();
     Splices::new(text, list, SharedGap::InOrder).map_err(|error| match error {
         SpliceError::Overlap(a, b) => overlap(&changes[a], &changes[b]),
         SpliceError::Outside(_) => unreachable!("the ranges are cut to the file"),
@@ -199,15 +200,4 @@ fn splits_a_line(text: &Text, old: &Range<usize>) -> bool {
     old.is_empty()
         && ((old.start == 0 && raw.starts_with(BOM))
             || (old.start >= text.line_count() && is_unterminated(raw)))
-}
-
-/// The rows as they are in the patch, terminators and BOM included.
-fn literal_rewrite(text: &Text, mut changes: Vec<Change>, unterminated: bool) -> Rewrite<'_> {
-    if let Some(last) = changes.last_mut()
-        && unterminated
-        && last.old.end >= text.line_count()
-    {
-        last.new.pop();
-    }
-    Rewrite::exact(text, changes.into_iter().map(|change| (change.old, change.new)))
 }

@@ -65,9 +65,6 @@ pub enum LowerError {
     /// No `paste` follows a `cut` or `copy`.
     #[error("no `paste` follows `{0}`; add one in this call, or use `delete` to remove lines")]
     NotPasted(String),
-    /// An op is about the file as a whole, which splices cannot say.
-    #[error("`{0}` is not an edit of lines")]
-    FileOp(String),
     /// The new lines alone are over [`MAX_FILE_BYTES`].
     #[error("the result would be over {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge,
@@ -80,7 +77,7 @@ impl LowerError {
             Self::Range { .. } | Self::Margin { .. } => Code::Range,
             Self::StaleAnchor { .. } => Code::Stale,
             Self::Overlap { .. } => Code::Overlap,
-            Self::NothingToPaste(_) | Self::NotPasted(_) | Self::FileOp(_) => Code::Ops,
+            Self::NothingToPaste(_) | Self::NotPasted(_) => Code::Ops,
             Self::TooLarge => Code::Limit,
         }
     }
@@ -97,22 +94,10 @@ pub(crate) trait Blocks {
         &mut self,
         line: LineNumber,
         rows: &Rows,
-    ) -> Result<(Range<usize>, Rows), Self::Error> {
-        Ok((self.block(line)?, rows.clone()))
-    }
+    ) -> Result<(Range<usize>, Rows), Self::Error>;
 
     /// The lines that start inside a string, in ascending ranges.
-    fn string_lines(&mut self) -> &[Range<usize>] {
-        &[]
-    }
-}
-
-impl<E: From<LowerError>, F: FnMut(LineNumber) -> Result<Range<usize>, E>> Blocks for F {
-    type Error = E;
-
-    fn block(&mut self, line: LineNumber) -> Result<Range<usize>, E> {
-        self(line)
-    }
+    fn string_lines(&mut self) -> &[Range<usize>];
 }
 
 /// What the targets of one call have cut or copied since the last paste.
@@ -153,23 +138,9 @@ struct Resolved<'o> {
 }
 
 impl Ops {
-    /// Lowers the ops against `text`. `block` gives the lines of the block that starts on a line.
-    pub fn lower<'t, E: From<LowerError>>(
-        &self,
-        text: &'t Text,
-        mut block: impl FnMut(LineNumber) -> Result<Range<usize>, E>,
-    ) -> Result<Splices<'t>, E> {
-        if let Some(op) = self.0.iter().find(|op| op.is_file_op()) {
-            return Err(LowerError::FileOp(op.to_string()).into());
-        }
-        let mut clipboard = Clipboard::default();
-        let (splices, _) = self.lower_in_call(text, &mut block, &mut clipboard)?;
-        clipboard.leftover().map_or(Ok(splices), |error| Err(error.into()))
-    }
-
     /// Lowers the ops on lines, and passes over those on the file. Also gives the ranges that they
     /// rely on beyond their splices: those that they copy or shift.
-    pub(crate) fn lower_in_call<'t, B: Blocks>(
+    pub(crate) fn lower<'t, B: Blocks>(
         &self,
         text: &'t Text,
         blocks: &mut B,

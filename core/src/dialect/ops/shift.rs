@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tree::Shift;
-use crate::edit::splice::{Rows, Splice};
+use crate::edit::splice::{Rows, Splice, Terminators};
 use crate::text::lines::{LineNumber, Text, raw_lines, without_bom, without_terminator};
 
 /// The splices that shift `lines`, but for blank ones and those in `strings`, which ascend. The
@@ -14,7 +14,7 @@ pub(super) fn splices(
     shift: Shift,
     strings: &[Range<usize>],
 ) -> Result<Vec<Splice>, LineNumber> {
-    let raw = &text.as_str()[text.start_of(lines.start)..text.start_of(lines.end)];
+    let raw = text.bytes_of(lines);
     let raw = if lines.start == 0 { without_bom(raw) } else { raw };
     let is_in_string = |index: usize| {
         let next = strings.partition_point(|string| string.end <= index);
@@ -37,7 +37,7 @@ pub(super) fn splices(
             Shift::Dedent(_) => line.strip_prefix(&margin).ok_or(LineNumber::of(index))?,
         };
         let mut run = list.pop_if(|run| run.old.end == index).unwrap_or_else(|| Splice {
-            is_shift: true,
+            terminators: Terminators::OfOldLines,
             ..Splice::new(index..index, Rows::default())
         });
         run.old.end += 1;

@@ -271,7 +271,7 @@ fn the_targets_of_a_call_are_steps_like_any_others() {
 }
 
 #[test]
-fn numbers_with_no_tag_count_in_the_callers_picture() {
+fn numbers_with_no_tag_count_in_the_callers_assumed_version() {
     for drift in ["f= n|a|b|o|c|d|p", "f: insert head:/+n/insert after 2:/+o/insert tail:/+p"] {
         check(
             &format!("f= a|b|c|d; {drift}"),
@@ -301,7 +301,7 @@ fn numbers_with_no_tag_count_in_the_callers_picture() {
 }
 
 #[test]
-fn a_picture_keeps_the_doubts_of_its_snapshot() {
+fn a_assumed_version_keeps_the_doubts_of_its_snapshot() {
     check(
         "f= a|b|c|d",
         &[

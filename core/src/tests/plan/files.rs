@@ -273,9 +273,9 @@ fn edits_that_only_the_engine_makes() {
     let (outside, restore) =
         ([Splice::new(5..6, Default::default())], || Edit::Restore(version("n\n")));
     for (start, version, edit, result) in [
-        ("f= a|b", first, Edit::Splices(&splices), "X|b"),
-        ("f= a|b", first, Edit::Splices(&outside), "Unreadable"),
-        ("f= a|b; f= a|b|c", first, Edit::Splices(&splices), "Overwrite"),
+        ("f= a|b", first, Edit::Splices(splices.to_vec()), "X|b"),
+        ("f= a|b", first, Edit::Splices(outside.to_vec()), "Unreadable"),
+        ("f= a|b; f= a|b|c", first, Edit::Splices(splices.to_vec()), "Overwrite"),
         ("f= a|b", first, Edit::Delete, ""),
         ("f= a|b", first, Edit::Keep, "a|b"),
         ("f= a|b", first, restore(), "n"),
@@ -289,7 +289,7 @@ fn edits_that_only_the_engine_makes() {
     assert_eq!(send("g= x", target(F, None, restore())).notices(), [Notice::NewPermissions]);
     assert_eq!(send("f= x", target(F, None, restore())).notices(), []);
 
-    let mut spliced = send("f= a|b", target(F, first, Edit::Splices(&splices)));
+    let mut spliced = send("f= a|b", target(F, first, Edit::Splices(splices.to_vec())));
     spliced.event("f0: replace 1:/+X");
     assert_eq!(spliced.result(), "Already");
 }
@@ -304,7 +304,7 @@ fn a_mode_is_a_change_of_its_own() {
     assert_eq!((outcomes[0].is_change, outcomes[1].is_change), (true, false));
     assert_eq!((changes[0].mode, changes[0].steps.len()), (mode, 1));
 
-    script.send(&[Target { mode, ..target(G, None, Edit::Write("n")) }], false);
+    script.send(&[Target { mode, ..target(G, None, Edit::Write("n".into())) }], false);
     assert_eq!((script.plan().changes[0].mode, script.plan().changes[0].steps.len()), (mode, 1));
 
     for (mode, notices) in [(None, &[Notice::NewPermissions][..]), (Some(Mode::Exact(0o750)), &[])]
@@ -325,7 +325,7 @@ fn a_path_that_cannot_be_read_is_neither_edited_nor_taken() {
         let refusal = sandbox.plan(&files, &[target], false, RowChecks::On).refusal.unwrap();
         (refusal.file, format!("{:?}", refusal.fault))
     };
-    assert_eq!(fault(target(G, None, Edit::Write("n"))), (G, "Unreadable".into()));
+    assert_eq!(fault(target(G, None, Edit::Write("n".into()))), (G, "Unreadable".into()));
     let rename = Target { rename_to: Some(G), ..target(F, Some("a\n"), Edit::Keep) };
     assert_eq!(fault(rename), (G, "Exists".into()));
 }
@@ -337,7 +337,7 @@ fn a_patch_deletes_a_file_only_if_it_quotes_its_lines() {
     let crate::FileAction::Delete { quoted: Some(hunks) } = section.action else { panic!() };
     for (start, result) in [("f= a", ""), ("f= b", "Hunks")] {
         let mut script = Script::run(start);
-        script.send(&[target(F, None, Edit::Hunks(&hunks))], true);
+        script.send(&[target(F, None, Edit::Hunks(hunks.clone()))], true);
         assert_eq!(script.result(), result);
     }
 }

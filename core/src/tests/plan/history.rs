@@ -49,7 +49,7 @@ fn a_map_that_does_not_fit_the_text_places_nothing() {
         steps[0].lines = serde_json::from_str(map).unwrap();
         files[F].history = History::new(steps);
         let ops = Ops::parse(ops);
-        let targets = [target(F, Some("a\nb\nc\n"), Edit::Ops(&ops))];
+        let targets = [target(F, Some("a\nb\nc\n"), Edit::Ops(ops.clone()))];
         let fault = sandbox.plan(&files, &targets, false, RowChecks::On).refusal.unwrap().fault;
         assert!(matches!(fault, Fault::Stale(_, Staleness::Conflict(_))), "{map}");
     }
@@ -72,7 +72,7 @@ fn a_tag_needs_one_version_and_its_snapshots() {
     let is_unknown = |tag, change: &dyn Fn(&mut File<Utf8>)| {
         let mut files = sandbox.files();
         change(&mut files[F]);
-        let targets = [Target { tag: Some(tag), ..target(F, None, Edit::Ops(&ops)) }];
+        let targets = [Target { tag: Some(tag), ..target(F, None, Edit::Ops(ops.clone())) }];
         let refusal = sandbox.plan(&files, &targets, false, RowChecks::On).refusal;
         refusal.is_some_and(|it| matches!(it.fault, Fault::Stale(_, Staleness::Unknown)))
     };
@@ -96,7 +96,7 @@ fn a_tag_needs_one_version_and_its_snapshots() {
 fn the_live_file_needs_no_snapshot() {
     let sandbox = Script::run("f= a|b; f= a|b|c").sandbox;
     let ops = Ops::parse("delete 1");
-    let targets = [target(F, Some("a\nb\n"), Edit::Ops(&ops))];
+    let targets = [target(F, Some("a\nb\n"), Edit::Ops(ops.clone()))];
     let files = sandbox.files();
     assert!(!files[F].snapshots.contains_key(&Revision::of("a\nb\nc\n")));
     assert!(sandbox.plan(&files, &targets, false, RowChecks::On).refusal.is_none());

@@ -55,7 +55,7 @@ fn a_row_that_repeats_the_line_outside_its_range_is_pointed_out() {
 fn of_write(old: &str, new: &str, checks: RowChecks) -> Vec<Notice> {
     let mut sandbox = Sandbox::default();
     sandbox.put(F, Some(old));
-    let targets = [target(F, Some(old), Edit::Write(new))];
+    let targets = [target(F, Some(old), Edit::Write(new.into()))];
     sandbox.plan(&sandbox.files(), &targets, false, checks).outcomes.remove(0).notices
 }
 
@@ -101,26 +101,33 @@ fn new_text_that_no_file_should_get_is_refused() {
     let fault = |edit, checks| {
         let sandbox = Script::run("f= a").sandbox;
         let version =
-            Some("a\n").filter(|_| !matches!(edit, Edit::Ops(Ok(ops)) if Ops::creates_file(ops)));
+            Some("a\n").filter(|_| !matches!(&edit, Edit::Ops(Ok(ops)) if Ops::creates_file(ops)));
         let targets = [target(if version.is_some() { F } else { G }, version, edit)];
         let refusal = sandbox.plan(&sandbox.files(), &targets, false, checks).refusal;
         refusal.map(|refusal| format!("{:?}", refusal.fault))
     };
     let [labelled, created, nul] =
         ["replace 1:\n+1| a", "create:\n+1| a", "replace 1:\n+\0"].map(Ops::parse);
-    let string = |new| Edit::Content { old: "a", new, matches: Matches::Only };
-    let pasted =
-        || [Edit::Ops(&labelled), Edit::Ops(&created), string("1| a"), Edit::Write("1| a")];
+    let string =
+        |new: &str| Edit::Content { old: "a".into(), new: new.into(), matches: Matches::Only };
+    let pasted = || {
+        [
+            Edit::Ops(labelled.clone()),
+            Edit::Ops(created.clone()),
+            string("1| a"),
+            Edit::Write("1| a".into()),
+        ]
+    };
     for edit in pasted() {
         assert_eq!(fault(edit, RowChecks::On).as_deref(), Some("Pasted(\"1| a\")"));
     }
     for edit in pasted() {
         assert_eq!(fault(edit, RowChecks::Off), None);
     }
-    for edit in [Edit::Ops(&nul), string("\0")] {
+    for edit in [Edit::Ops(nul.clone()), string("\0")] {
         assert_eq!(fault(edit, RowChecks::Off).as_deref(), Some("Nul"));
     }
-    assert_eq!(fault(Edit::Write("\0"), RowChecks::On).as_deref(), Some("Version(Binary)"));
+    assert_eq!(fault(Edit::Write("\0".into()), RowChecks::On).as_deref(), Some("Version(Binary)"));
     assert_eq!(of_write("1| a\n", "1| b\n", RowChecks::On), []);
     assert_eq!(Script::run("f= a; f= b; f0! \0").result(), "Overwrite");
 }
@@ -155,7 +162,11 @@ fn reviews(start: &str, judged: usize, sections: &[(usize, &str)]) -> Vec<String
     let parsed: Vec<_> =
         sections.iter().map(|(_, ops)| Ops::parse(&ops.replace('/', "\n"))).collect();
     let targets = sections.iter().zip(&parsed).map(|(&(file, text), ops)| {
-        target(file, None, if ops.is_ok() { Edit::Ops(ops) } else { Edit::Write(text) })
+        target(
+            file,
+            None,
+            if ops.is_ok() { Edit::Ops(ops.clone()) } else { Edit::Write(text.into()) },
+        )
     });
     let plan = sandbox.plan(&files, &targets.collect::<Vec<_>>(), false, RowChecks::On);
     let word = |notice: &Notice| match notice {

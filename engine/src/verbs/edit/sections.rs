@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use hledit_core::plan::{Mode, RowChecks};
+use hledit_core::plan::{Edit, Mode, RowChecks};
 use hledit_core::{FileAction, FileSection};
 
 use crate::api::refusal::EditBatchError;
@@ -13,7 +13,7 @@ use crate::call::Call;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::files::scope::Scope;
-use crate::transaction::{self, Action, Job, Options, Place};
+use crate::transaction::{self, Job, Options, Place};
 use crate::verbs::reply::reply;
 
 pub(super) fn run(
@@ -55,12 +55,12 @@ fn prepare(call: &Call, sections: Vec<FileSection>) -> Result<(Vec<Job>, Vec<Pat
 fn job(scope: &Scope, shown: &str, action: FileAction) -> Result<Job, ErrorKind> {
     match action {
         FileAction::Add { content, executable } => {
-            let job = Job::new(Place::to_create(scope, shown)?, None, Action::Write(content));
+            let job = Job::new(Place::to_create(scope, shown)?, None, Edit::Write(content));
             Ok(Job { mode: executable.then_some(Mode::Executable(true)), ..job })
         }
         FileAction::Delete { quoted } => {
             let file = Place::of(scope, shown)?.not_a_symlink(scope)?;
-            Ok(Job::new(file, None, quoted.map_or(Action::Delete, Action::Hunks)))
+            Ok(Job::new(file, None, quoted.map_or(Edit::Delete, Edit::Hunks)))
         }
         FileAction::Update { hunks, move_to, executable } => {
             let file = Place::of(scope, shown)?;
@@ -68,9 +68,9 @@ fn job(scope: &Scope, shown: &str, action: FileAction) -> Result<Job, ErrorKind>
             let to = to.filter(|to| to.path != file.path || is_link_to(scope, to, &file));
             let rename_to = to.map(|to| to.not_a_symlink(scope)).transpose()?;
             let file = if rename_to.is_some() { file.not_a_symlink(scope)? } else { file };
-            let action = if hunks.is_empty() { Action::Keep } else { Action::Hunks(hunks) };
+            let edit = if hunks.is_empty() { Edit::Keep } else { Edit::Hunks(hunks) };
             let mode = executable.map(Mode::Executable);
-            Ok(Job { rename_to, mode, ..Job::new(file, None, action) })
+            Ok(Job { rename_to, mode, ..Job::new(file, None, edit) })
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use hledit_core::plan::Edit;
 use hledit_core::{ContentError, Ops};
 
 use crate::api::refusal::EditBatchError;
@@ -14,7 +15,7 @@ use crate::diagnostic::error::{Error, clipped};
 use crate::diagnostic::kind::ErrorKind;
 use crate::disk::Source;
 use crate::files::version::Version;
-use crate::transaction::{Action, Job, Place};
+use crate::transaction::{Job, Place};
 
 pub(super) fn is_all_or_nothing(target: &Target) -> bool {
     matches!(&target.change, Change::Ops(source) if Ops::is_all_or_nothing(source))
@@ -47,13 +48,13 @@ fn job(call: &Call, target: Target, seen: &mut HashSet<PathBuf>) -> Result<Job, 
     let job = checked(call, &shown, file_hash.as_deref(), change).map_err(|it| it.at(&shown))?;
     let is_first = seen.insert(job.file.path.clone());
     seen.extend(job.rename_to.as_ref().map(|place| place.path.clone()));
-    match &job.action {
+    match &*job.edit {
         _ if job.tag.is_some() || !is_first => Ok(job),
-        Action::Ops(Ok(ops)) if ops.creates_file() => Ok(job),
+        Edit::Ops(Ok(ops)) if ops.creates_file() => Ok(job),
         // What is wrong with a `create:` is of more use than that it has no tag.
-        Action::Ops(Err(_)) if may_create && !job.file.path.exists() => Ok(job),
+        Edit::Ops(Err(_)) if may_create && !job.file.path.exists() => Ok(job),
         // A binary file cannot be read, so this is where its tag comes from.
-        Action::Ops(Ok(ops)) if ops.is_of_whole_file() => {
+        Edit::Ops(Ok(ops)) if ops.is_of_whole_file() => {
             Err(ErrorKind::from(ArgumentError::NoTag).at(&shown).showing(header(call, &job.file)))
         }
         _ => Err(ErrorKind::from(ArgumentError::NoTag).at(&shown)),
@@ -61,16 +62,15 @@ fn job(call: &Call, target: Target, seen: &mut HashSet<PathBuf>) -> Result<Job, 
 }
 
 fn checked(call: &Call, shown: &str, tag: Option<&str>, change: Change) -> Result<Job, ErrorKind> {
-    let action = match change {
+    let edit = match change {
         Change::Ops(source) if starts_with_pattern(&source) => {
             return Err(ArgumentError::PatternInTargets.into());
         }
         Change::Content { old, .. } if old.is_empty() => return Err(ContentError::EmptyOld.into()),
-        Change::Ops(source) => Action::Ops(Ops::parse(&source)),
-        Change::Content { old, new, matches } => Action::Content { old, new, matches },
+        Change::Ops(source) => Edit::Ops(Ops::parse(&source)),
+        Change::Content { old, new, matches } => Edit::Content { old, new, matches },
     };
-    let (scope, ops) =
-        (&call.scope, if let Action::Ops(Ok(ops)) = &action { Some(ops) } else { None });
+    let (scope, ops) = (&call.scope, if let Edit::Ops(Ok(ops)) = &edit { Some(ops) } else { None });
     let file = match ops {
         Some(ops) if ops.creates_file() && tag.is_some() => {
             return Err(ArgumentError::TagOnCreate.into());
@@ -84,7 +84,7 @@ fn checked(call: &Call, shown: &str, tag: Option<&str>, change: Change) -> Resul
     let rename_to = ops.and_then(Ops::new_path);
     let rename_to = rename_to.map(|to| Place::to_create(scope, to)?.not_a_symlink(scope));
     let tag = tag.map(|written| call.file_hash(written, &file.path)).transpose()?;
-    Ok(Job { rename_to: rename_to.transpose()?, ..Job::new(file, tag, action) })
+    Ok(Job { rename_to: rename_to.transpose()?, ..Job::new(file, tag, edit) })
 }
 
 fn header(call: &Call, file: &Place) -> Option<Current> {

@@ -8,10 +8,10 @@ use super::line_edit::{Placed, Placing};
 use super::lower::{LineEdit, Lowered};
 use super::outcome::{Fault, Notice, Staleness};
 use super::request::{Edit, Request, Revert, RowChecks, Target, Version};
-use super::revert::{Inverse, inverse_map};
+use super::revert::{inverse, inverse_map};
 use super::review;
 use super::route::Drifts;
-use crate::dialect::content::{ContentError, Matches, replace_content};
+use crate::dialect::content::Matches;
 use crate::dialect::hunks::{Hunks, Located};
 use crate::dialect::ops::{Clipboard, Ops};
 use crate::dialect::pasted::pasted_line;
@@ -23,10 +23,9 @@ use crate::history::steps::{Fingerprint, StepId};
 use crate::syntax::Repair;
 use crate::text::hash::FileHash;
 use crate::text::lines::{MAX_FILE_BYTES, Text};
-use crate::text::view::SpanError;
 
 /// What a target makes of a file's content.
-pub(super) struct Change<'o, V> {
+pub(super) struct Effect<'o, V> {
     pub new: Option<Rc<V>>,
     /// `None` if the two texts are to be compared.
     pub rewrite: Option<Rewrite<'o>>,
@@ -39,7 +38,7 @@ pub(super) struct Change<'o, V> {
     pub needs_review: bool,
 }
 
-impl<V> Change<'_, V> {
+impl<V> Effect<'_, V> {
     fn to(new: Option<Rc<V>>, known: Knowledge) -> Self {
         let (requests, undoes, notices) = (Vec::new(), Vec::new(), Vec::new());
         Self {
@@ -55,12 +54,12 @@ impl<V> Change<'_, V> {
     }
 }
 
-type Changed<'o, V> = Result<Change<'o, V>, Fault<<V as Version>::Error>>;
+type Attempt<'o, V> = Result<Effect<'o, V>, Fault<<V as Version>::Error>>;
 
 /// One target, and what it needs of the call.
 pub(super) struct TargetContext<'p, 'a, V: Version> {
     pub request: &'a Request<'a, V>,
-    pub target: &'a Target<'a, V>,
+    pub target: &'a Target<V>,
     pub document: &'p mut Document<'a, V>,
     pub clipboard: &'p mut Clipboard,
     pub drifts: &'p mut Drifts,
@@ -68,44 +67,43 @@ pub(super) struct TargetContext<'p, 'a, V: Version> {
     /// next to mend, so several are judged together.
     pub is_alone: bool,
     /// Whether a later target has line numbers and no tag.
-    pub needs_picture: bool,
+    pub needs_assumed: bool,
+    /// Whether no target of the call has a tag.
+    pub has_no_tags: bool,
 }
 
 impl<V: Version> TargetContext<'_, '_, V> {
     /// `old` is the document's current version, and `old_text` its text or an empty one.
-    pub fn change<'o>(&mut self, old: Option<&'o Rc<V>>, old_text: &'o Text) -> Changed<'o, V> {
-        match (&self.target.edit, old) {
+    pub fn effect<'o>(&mut self, old: Option<&'o Rc<V>>, old_text: &'o Text) -> Attempt<'o, V> {
+        match (&*self.target.edit, old) {
             (Edit::Ops(Err(error)), _) => Err(Fault::Ops(error.clone())),
             (Edit::Ops(Ok(ops)), None) => {
                 let rewrite = self.lower_here(ops, old_text)?.splices.apply();
                 let new = self.with_content(&rewrite.to_text(), None)?;
                 let known = if ops.reuses_lines() { Knowledge::Reused } else { Knowledge::Whole };
-                Ok(Change {
+                Ok(Effect {
                     rewrite: Some(rewrite),
                     needs_review: true,
-                    ..Change::to(Some(new), known)
+                    ..Effect::to(Some(new), known)
                 })
             }
             (edit, _) if edit.deletes_file() => {
-                let change = self.whole(None, Knowledge::Whole)?;
+                let effect = self.whole(None, Knowledge::Whole)?;
                 match edit {
                     Edit::Ops(Ok(ops)) => _ = self.lower_here(ops, old_text)?,
                     Edit::Hunks(hunks) => _ = hunks.locate(old_text).map_err(Fault::Hunks)?,
                     _ => {}
                 }
-                Ok(change)
+                Ok(effect)
             }
             (Edit::Ops(Ok(ops)), Some(old)) => self.edit_lines(LineEdit::Ops(ops), old),
-            (&Edit::Content { old: quoted, new, matches }, Some(old)) => {
-                match self.edit_lines(LineEdit::Content { old: quoted, new, matches }, old) {
-                    Err(Fault::Content(ContentError::Span(SpanError::FinalNewline)))
-                        if matches == Matches::Only
-                            && self.request.targets.iter().all(|it| it.tag.is_none()) =>
-                    {
-                        self.replace_final_newline(quoted, new, old)
-                    }
-                    changed => changed,
-                }
+            (&Edit::Content { old: ref quoted, ref new, matches }, Some(old)) => {
+                // A call with no tags is written for an editor that lets the final newline go.
+                let may_drop_newline = matches == Matches::Only && self.has_no_tags;
+                self.edit_lines(
+                    LineEdit::Content { old: quoted, new, matches, may_drop_newline },
+                    old,
+                )
             }
             (Edit::Hunks(hunks), Some(old)) => self.patch(hunks, old),
             (Edit::Splices(list), Some(old)) => {
@@ -118,14 +116,14 @@ impl<V: Version> TargetContext<'_, '_, V> {
             }
             (Edit::Write(content), _) => self.write(content, old),
             (Edit::Restore(version), _) => {
-                let mut change = self.whole(Some(version.clone()), Knowledge::Quoted)?;
-                change.notices.extend(old.is_none().then_some(Notice::NewPermissions));
-                Ok(change)
+                let mut effect = self.whole(Some(version.clone()), Knowledge::Quoted)?;
+                effect.notices.extend(old.is_none().then_some(Notice::NewPermissions));
+                Ok(effect)
             }
             (Edit::Revert(revert), _) => self.revert(revert, old),
-            _ => Ok(Change {
+            _ => Ok(Effect {
                 lines: Some(LineMap::default()),
-                ..Change::to(old.cloned(), Knowledge::Whole)
+                ..Effect::to(old.cloned(), Knowledge::Whole)
             }),
         }
     }
@@ -146,13 +144,13 @@ impl<V: Version> TargetContext<'_, '_, V> {
     }
 
     /// The change to `new` as a whole, which only one who has seen the whole file may make.
-    fn whole<'o>(&self, new: Option<Rc<V>>, known: Knowledge) -> Changed<'o, V> {
+    fn whole<'o>(&self, new: Option<Rc<V>>, known: Knowledge) -> Attempt<'o, V> {
         let (target, document) = (self.target, &*self.document);
         let old = document.current.as_deref().map(V::revision);
         let request =
             |tag: FileHash| Fingerprint::of_whole(tag.tag(), new.as_deref().map(V::revision));
         // With no tag of its own, a target is as stale as the one that it builds on.
-        match target.tag.or(document.picture.as_ref().map(|(tag, _)| *tag)) {
+        match target.tag.or(document.assumed.as_ref().map(|(tag, _)| *tag)) {
             Some(tag) if old.is_some_and(|old| !tag.names(&old)) => {
                 let is_resent = document.records(request(tag));
                 Err(Fault::Stale(
@@ -163,30 +161,30 @@ impl<V: Version> TargetContext<'_, '_, V> {
             _ => {
                 let requests =
                     old.map(|old| request(FileHash::Revision(old))).into_iter().collect();
-                Ok(Change { requests, ..Change::to(new, known) })
+                Ok(Effect { requests, ..Effect::to(new, known) })
             }
         }
     }
 
-    fn write<'o>(&self, content: &str, old: Option<&'o Rc<V>>) -> Changed<'o, V> {
+    fn write<'o>(&self, content: &str, old: Option<&'o Rc<V>>) -> Attempt<'o, V> {
         let (new, old_text) =
             (self.with_content(content, old.map(|old| &**old)), old.map(|old| old.text()));
         // A stale tag is the first thing to tell of, whatever else is wrong.
         let stand_in = new.as_ref().ok().or(old).cloned();
-        let mut change = self.whole(stand_in, Knowledge::Whole)?;
+        let mut effect = self.whole(stand_in, Knowledge::Whole)?;
         let new = new?;
         if self.request.row_checks == RowChecks::On
             && let Some(line) = pasted_line(content, old_text.map_or("", Text::body))
         {
             return Err(Fault::Pasted(line));
         }
-        change.notices.extend(
+        effect.notices.extend(
             old_text.into_iter().flat_map(|old| review::lost_bom_and_crlf(old, new.text())),
         );
-        Ok(Change { needs_review: true, ..change })
+        Ok(Effect { needs_review: true, ..effect })
     }
 
-    fn edit_lines<'o>(&mut self, edit: LineEdit, old: &'o Rc<V>) -> Changed<'o, V> {
+    fn edit_lines<'o>(&mut self, edit: LineEdit, old: &'o Rc<V>) -> Attempt<'o, V> {
         let (target, checks) = (self.target, self.request.row_checks);
         edit.check_new_text(checks)?;
         let ops = if let LineEdit::Ops(ops) = edit { Some(ops) } else { None };
@@ -197,9 +195,12 @@ impl<V: Version> TargetContext<'_, '_, V> {
             syntax: &*self.request.files[target.file].syntax,
             clipboard: self.clipboard,
             drifts: self.drifts,
-            needs_picture: self.needs_picture,
+            needs_assumed: self.needs_assumed,
         };
-        let placed = placing.place(self.document)?;
+        let mut placed = placing.place(self.document)?;
+        if placed.splices.final_newline() == Some(false) {
+            placed.notices.push(Notice::FinalNewlineLost);
+        }
         // Only rows that were typed under line numbers are ever doubted.
         let is_doubted = checks == RowChecks::On && ops.is_some_and(|ops| !ops.shifts_lines());
         let repair = if is_doubted { Repair::Allowed } else { Repair::Never };
@@ -208,43 +209,22 @@ impl<V: Version> TargetContext<'_, '_, V> {
             Some(_) => Knowledge::Numbered,
             None => Knowledge::Quoted,
         };
-        Ok(Change { known, ..self.splice(placed, old, repair)? })
+        Ok(Effect { known, ..self.splice(placed, old, repair)? })
     }
 
-    /// A content edit that takes away the final newline. A call with no tags is written for an
-    /// editor that does just that.
-    fn replace_final_newline<'o>(&self, quoted: &str, new: &str, old: &'o Rc<V>) -> Changed<'o, V> {
-        let splices = replace_content(old.text(), quoted, &format!("{new}\r\n"), Matches::Only);
-        let splices = splices.map_err(Fault::Content)?.minimal();
-        let placed = Placed { splices, notices: vec![Notice::FinalNewlineLost], requests: vec![] };
-        self.splice_with(placed, old, Repair::Never, |it| it.apply().with_final_newline(false))
-    }
-
-    fn patch<'o>(&self, hunks: &Hunks, old: &'o Rc<V>) -> Changed<'o, V> {
+    fn patch<'o>(&self, hunks: &Hunks, old: &'o Rc<V>) -> Attempt<'o, V> {
         self.whole(Some(old.clone()), Knowledge::Quoted)?;
         if hunks.has_nul() {
             return Err(Fault::Nul);
         }
-        let Located { splices, rewrite, notices } =
-            hunks.locate(old.text()).map_err(Fault::Hunks)?;
+        let Located { splices, notices } = hunks.locate(old.text()).map_err(Fault::Hunks)?;
         let notices = notices.into_iter().take(review::MAX_NOTICES).map(Notice::Hunk).collect();
         let requests = vec![Fingerprint::of_splices(old.revision().tag(), &splices)];
-        self.splice_with(Placed { splices, notices, requests }, old, Repair::Never, |_| rewrite)
+        self.splice(Placed { splices, notices, requests }, old, Repair::Never)
     }
 
     /// Reviews and applies splices against the current version.
-    fn splice<'o>(&self, placed: Placed<'o>, old: &'o Rc<V>, repair: Repair) -> Changed<'o, V> {
-        self.splice_with(placed, old, repair, Splices::apply)
-    }
-
-    /// As [`Self::splice`], for an edit that has its own say in terminators and the final newline.
-    fn splice_with<'o>(
-        &self,
-        placed: Placed<'o>,
-        old: &'o Rc<V>,
-        repair: Repair,
-        apply: impl FnOnce(&Splices<'o>) -> Rewrite<'o>,
-    ) -> Changed<'o, V> {
+    fn splice<'o>(&self, placed: Placed<'o>, old: &'o Rc<V>, repair: Repair) -> Attempt<'o, V> {
         let (target, Placed { mut splices, mut notices, requests }) = (self.target, placed);
         let file = target.rename_to.unwrap_or(target.file);
         if self.is_alone {
@@ -252,18 +232,18 @@ impl<V: Version> TargetContext<'_, '_, V> {
             notices.extend(review.notices.into_iter().map(Notice::Syntax));
             splices = review.splices;
         }
-        if self.request.row_checks == RowChecks::On && matches!(target.edit, Edit::Ops(_)) {
+        if self.request.row_checks == RowChecks::On && matches!(*target.edit, Edit::Ops(_)) {
             notices.extend(review::repeated_edges(&splices));
         }
-        let rewrite = apply(&splices);
-        Ok(Change {
+        let rewrite = splices.apply();
+        Ok(Effect {
             new: Some(self.edited(old, &rewrite)?),
             rewrite: Some(rewrite),
             lines: Some(LineMap::of(&splices)),
             requests,
             notices,
             needs_review: !self.is_alone,
-            ..Change::to(None, Knowledge::Quoted)
+            ..Effect::to(None, Knowledge::Quoted)
         })
     }
 
@@ -275,31 +255,29 @@ impl<V: Version> TargetContext<'_, '_, V> {
         }
     }
 
-    fn revert<'o>(&mut self, revert: &Revert<V>, old: Option<&'o Rc<V>>) -> Changed<'o, V> {
+    fn revert<'o>(&mut self, revert: &Revert<V>, old: Option<&'o Rc<V>>) -> Attempt<'o, V> {
         let target = self.target;
         let undoes = revert.steps.iter().map(|step| step.id).collect();
         let stale_tag = target.tag.zip(old).filter(|(tag, old)| !tag.names(&old.revision()));
         let Some((tag, old)) = stale_tag else {
-            let mut change = Change::to(revert.before.clone(), Knowledge::Seen);
-            change
+            let mut effect = Effect::to(revert.before.clone(), Knowledge::Seen);
+            effect
                 .notices
                 .extend((old.is_none() && target.mode.is_none()).then_some(Notice::NewPermissions));
-            return Ok(Change { lines: inverse_map(&revert.steps), undoes, ..change });
+            return Ok(Effect { lines: inverse_map(&revert.steps), undoes, ..effect });
         };
         let stale = |reason| Fault::Stale(tag, reason);
         let before = revert.before.as_ref().filter(|_| revert.is_carried);
         let before = before.ok_or_else(|| stale(Staleness::Overwrite))?;
         let document = &mut *self.document;
         let base = document.base(tag, self.drifts).map_err(stale)?;
-        let inverse = Inverse::new(&revert.steps, base.version.text(), before.text());
+        let inverse = inverse(&revert.steps, base.version.text(), before.text());
         let inverse = inverse.ok_or_else(|| stale(Staleness::Unknown))?;
-        let mut carry = Carry::new(&inverse.splices, &[]);
+        let mut carry = Carry::new(&inverse, &[]);
         document.carry(&base, &mut carry).map_err(stale)?;
-        let (splices, rewrite) = carry
-            .onto(old.text())
-            .and_then(|splices| Ok((splices, inverse.rewrite(&carry, old.text())?)))
-            .map_err(|conflict| stale(Staleness::Conflict(conflict)))?;
-        let change = Change::to(Some(self.edited(old, &rewrite)?), Knowledge::Seen);
-        Ok(Change { rewrite: Some(rewrite), lines: Some(LineMap::of(&splices)), undoes, ..change })
+        let splices = carry.onto(old.text()).map_err(|it| stale(Staleness::Conflict(it)))?;
+        let rewrite = splices.apply();
+        let effect = Effect::to(Some(self.edited(old, &rewrite)?), Knowledge::Seen);
+        Ok(Effect { rewrite: Some(rewrite), lines: Some(LineMap::of(&splices)), undoes, ..effect })
     }
 }

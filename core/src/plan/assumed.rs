@@ -1,8 +1,9 @@
-//! The file as a caller pictures it, when its first target had a stale tag.
+//! The version that a caller assumes the file to be, when its first target had a stale tag.
 //!
 //! The caller wrote all its targets before it knew of any other change, so the numbers of one with
 //! no tag count in the snapshot plus the targets before it. With the snapshot `a b`, the live file
-//! `new a b` and the target `insert after 1: X`, the picture is `a X b`, and `delete 3` means `b`.
+//! `new a b` and the target `insert after 1: X`, the assumed version is `a X b`, and `delete 3`
+//! means `b`.
 
 use std::rc::Rc;
 
@@ -13,7 +14,7 @@ use crate::history::carry::{Carry, Obstacle};
 use crate::text::hash::Revision;
 use crate::text::lines::Text;
 
-pub(super) struct Picture {
+pub(super) struct AssumedVersion {
     pub snapshot: Revision,
     pub text: Rc<Text>,
     /// From the snapshot to `text`.
@@ -22,12 +23,12 @@ pub(super) struct Picture {
     route: Vec<Crossing>,
 }
 
-impl Picture {
+impl AssumedVersion {
     pub fn new(snapshot: Revision, text: &Text, route: Vec<Crossing>) -> Self {
         Self { snapshot, text: Rc::new(text.clone()), edits: Vec::new(), route }
     }
 
-    /// Carries an edit of the picture to `current`, the real file.
+    /// Carries an edit of the assumed version to `current`, the real file.
     pub fn carry(&self, carry: &mut Carry, current: &Text) {
         if self.route.iter().any(|crossing| matches!(crossing, Crossing::Outside(_))) {
             carry.refuse_if_shown(&self.text, current);
@@ -35,7 +36,7 @@ impl Picture {
         self.route.iter().for_each(|crossing| crossing.carry(carry));
     }
 
-    /// An edit of the snapshot, as an edit of `text`, which is the picture's.
+    /// An edit of the snapshot, as an edit of `text`, which is this version's.
     pub fn edit_of_snapshot<'t>(&self, written: &Splices, text: &'t Text) -> Option<Splices<'t>> {
         let mut carry = Carry::new(written, &[]);
         if !self.edits.is_empty() {
@@ -45,10 +46,10 @@ impl Picture {
         carry.onto(text).ok()
     }
 
-    /// The picture after `pictured`, which is `real` in the real file. `None` if the route does not
+    /// This version after `written`, which is `real` in the real file. `None` if the route does not
     /// lead from the one to the other, as when the edit followed moved lines.
-    pub fn after(mut self, pictured: &Splices, real: &Splices) -> Option<Self> {
-        let (list, rewrite) = (pictured.as_slice(), pictured.apply());
+    pub fn after(mut self, written: &Splices, real: &Splices) -> Option<Self> {
+        let (list, rewrite) = (written.as_slice(), written.apply());
         let mut places: Vec<_> = list.iter().map(|splice| splice.old.clone()).collect();
         for crossing in &mut self.route {
             let map = crossing.lines();
@@ -77,7 +78,7 @@ impl Picture {
             return None;
         }
         if !rewrite.hunks().is_empty() {
-            self.edits.push(LineMap::of(pictured));
+            self.edits.push(LineMap::of(written));
             self.text = Rc::new(Text::new(rewrite.to_text()).ok()?);
         }
         Some(self)

@@ -1,10 +1,16 @@
 //! The text as `read` shows it, for edits that are made of characters and not of lines.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 
-use crate::edit::splice::{Intent, SharedGap, Splice, Splices};
-use crate::text::lines::{Text, count_breaks, count_lines, is_unterminated, with_lf};
+use crate::edit::splice::{MAX_SEPARATE_SPLICES, SharedGap, Splice, Splices};
+use crate::text::lines::{
+    Text, count_breaks, count_lines, final_terminator, is_unterminated, raw_lines, with_lf,
+};
+
+/// When there are very many splices, two become one if no more than this many bytes part them.
+const MERGED_GAP_BYTES: usize = 512;
 
 /// A snapshot with no BOM and LF for every terminator. Line numbers are the snapshot's.
 #[derive(Debug)]
@@ -52,7 +58,21 @@ impl<'t> View<'t> {
         &self,
         spans: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
     ) -> Result<Splices<'t>, SpanError> {
-        let mut list = Vec::new();
+        let splices = self.lower(spans)?;
+        if splices.final_newline() == Some(false) {
+            Err(SpanError::FinalNewline)
+        } else {
+            Ok(splices)
+        }
+    }
+
+    /// As [`Self::splices`], but the result may take away the final newline.
+    pub(crate) fn lower(
+        &self,
+        spans: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
+    ) -> Result<Splices<'t>, SpanError> {
+        let mut list: Vec<Splice> = Vec::new();
+        let switches = LazyCell::new(|| self.terminator_switches());
         let mut open: Option<Group> = None;
         let (mut done, mut done_lines) = (0, 0);
         for (span, new) in spans {
@@ -65,9 +85,22 @@ impl<'t> View<'t> {
             if let Some(group) =
                 open.take_if(|group| self.is_whole(group) || between.contains('\n'))
             {
-                let (splice, end) = self.close(group)?;
+                let gap = &self.flat[done..group.start];
+                let (splice, end) = self.close(group);
                 (done, done_lines) = (end, splice.old.end);
-                list.push(splice);
+                let may_merge = list.len() > MAX_SEPARATE_SPLICES && gap.len() <= MERGED_GAP_BYTES;
+                let end_alike = |above: &&mut Splice| {
+                    let next = switches.partition_point(|&line| line < above.old.start);
+                    switches.get(next).is_none_or(|&line| line >= splice.old.end)
+                };
+                match list.last_mut().filter(|above| may_merge && end_alike(above)) {
+                    Some(above) => {
+                        above.old.end = splice.old.end;
+                        let rows = gap.split_terminator('\n').chain(splice.rows.iter());
+                        rows.for_each(|row| above.rows.push(row));
+                    }
+                    None => list.push(splice),
+                }
             }
             let group = open.get_or_insert_with(|| {
                 let untouched = &self.flat[done..span.start];
@@ -84,10 +117,17 @@ impl<'t> View<'t> {
             group.cursor = span.end;
         }
         if let Some(group) = open {
-            list.push(self.close(group)?.0);
+            list.push(self.close(group).0);
         }
         Splices::new(self.text, list, SharedGap::InOrder)
             .map_err(|_| SpanError::Misplaced(done..done))
+    }
+
+    /// The lines whose terminator is not that of the line above, ascending.
+    fn terminator_switches(&self) -> Vec<usize> {
+        let terminators = || raw_lines(self.text.body()).map(final_terminator);
+        let pairs = (1..).zip(terminators().zip(terminators().skip(1)));
+        pairs.filter(|(_, (above, own))| above != own).map(|(line, _)| line).collect()
     }
 
     /// Whether the group ends at a line's end on both sides.
@@ -96,7 +136,7 @@ impl<'t> View<'t> {
     }
 
     /// Takes in the rest of the group's last line, and says where that ends.
-    fn close(&self, mut group: Group) -> Result<(Splice, usize), SpanError> {
+    fn close(&self, mut group: Group) -> (Splice, usize) {
         let rest = if self.is_whole(&group) {
             ""
         } else {
@@ -105,19 +145,12 @@ impl<'t> View<'t> {
         group.new.push_str(rest);
         let end = group.cursor + rest.len();
         let old = &self.flat[group.start..end];
-        let intent = match (is_unterminated(old), is_unterminated(&group.new)) {
-            (true, false) => Intent::EndWithNewline,
-            (false, true) if !self.flat.is_empty() => return Err(SpanError::FinalNewline),
-            _ => Intent::Lines,
-        };
+        let (was_terminated, is_terminated) = (!is_unterminated(old), !is_unterminated(&group.new));
+        // The first line of an empty file gets a terminator, as it does from an insert.
+        let final_newline =
+            (was_terminated != is_terminated && !self.flat.is_empty()).then_some(is_terminated);
+        let lines = group.first_line..group.first_line + count_lines(old);
         let rows = group.new.split_terminator('\n').collect();
-        Ok((
-            Splice::with_intent(
-                group.first_line..group.first_line + count_lines(old),
-                rows,
-                intent,
-            ),
-            end,
-        ))
+        (Splice { final_newline, ..Splice::new(lines, rows) }, end)
     }
 }

@@ -1,26 +1,51 @@
-use super::{lower, numbered, text};
+//! Carrying an edit through another writer's step.
+
+use std::ops::Range;
+
+use super::sandbox::{target, version};
+use super::{numbered, text};
 use crate::history::align::{LINE_LIMIT, WORK_LIMIT, kept_lines};
-use crate::*;
+use crate::plan::{Conflict, Edit, Fault, File, Obstacle, Request, Staleness, Utf8, Version, plan};
+use crate::{Matches, Ops, Text};
 
 /// One line for each character.
 fn lines(letters: &str) -> Text {
     text(&letters.chars().flat_map(|letter| [letter, '\n']).collect::<String>())
 }
 
-fn letters(splices: Splices) -> String {
-    splices.apply().to_text().replace('\n', "")
+/// What an edit of `base` makes of `live`.
+fn carried(base: &str, live: &str, edit: Edit<Utf8>) -> Result<String, Conflict> {
+    let files = [File::new("f", version(live)).with_snapshot(version(base))];
+    let plan = plan(&Request::new(&files, &[target(0, Some(base), edit)]));
+    match plan.refusal.map(|refusal| refusal.fault) {
+        Some(Fault::Stale(_, Staleness::Conflict(conflict))) => Err(conflict),
+        Some(fault) => panic!("{fault:?}"),
+        None => {
+            let new = plan.changes.first().and_then(|change| change.new.as_ref());
+            Ok(new.map_or(live, |new| new.text().as_str()).to_owned())
+        }
+    }
 }
 
-fn doubt(
-    old: std::ops::Range<usize>,
-    near: std::ops::Range<usize>,
-) -> Result<&'static str, RebaseError> {
-    Err(RebaseError::Doubt { old, near })
+fn ops(source: &str) -> Edit<Utf8> {
+    Edit::Ops(Ops::parse(source))
+}
+
+fn string(old: &str, new: &str) -> Edit<Utf8> {
+    Edit::Content { old: old.into(), new: new.into(), matches: Matches::Only }
+}
+
+fn doubt(written: Range<usize>, near: Range<usize>) -> Result<&'static str, Conflict> {
+    Err(Conflict { obstacle: Obstacle::Doubt, written, near })
+}
+
+fn already(gap: usize) -> Result<&'static str, Conflict> {
+    Err(Conflict { obstacle: Obstacle::Already, written: gap..gap, near: gap..gap })
 }
 
 #[test]
 fn the_stale_rule() {
-    for (base, live, ops, expected) in [
+    for (base, live, source, expected) in [
         ("abc", "xyabc", "replace 2:\n+B", Ok("xyaBc")),
         ("abc", "xxbc", "replace 2:\n+B", Ok("xxBc")),
         ("abc", "abx", "replace 2:\n+B", Ok("aBx")),
@@ -41,84 +66,40 @@ fn the_stale_rule() {
         ("abc", "aNbct", "replace 2:\n+N\n+b", doubt(1..2, 1..3)),
         ("abcd", "abxd", "replace 1..2:\n+a", Ok("axd")),
         ("abcd", "axbcxd", "replace 2..3:\n+b\n+c", doubt(1..3, 1..5)),
-        ("ab", "aNb", "insert after 1:\n+N", Err(RebaseError::Already)),
-        ("a", "taNM", "insert tail:\n+N\n+M", Err(RebaseError::Already)),
-        ("a", "NMat", "insert head:\n+N\n+M", Err(RebaseError::Already)),
+        ("ab", "aNb", "insert after 1:\n+N", already(1)),
+        ("a", "taNM", "insert tail:\n+N\n+M", already(1)),
+        ("a", "NMat", "insert head:\n+N\n+M", already(0)),
     ] {
-        let (base, live) = (lines(base), lines(live));
-        assert_eq!(
-            lower(&base, ops).rebase(&live).map(letters),
-            expected.map(String::from),
-            "{ops:?} onto {live:?}"
-        );
+        let result = carried(lines(base).as_str(), lines(live).as_str(), ops(source));
+        let result = result.map(|text| text.replace('\n', ""));
+        let place = |conflict: Conflict| match conflict.obstacle {
+            Obstacle::Already => Conflict { near: conflict.written.clone(), ..conflict },
+            _ => conflict,
+        };
+        assert_eq!(result.map_err(place), expected.map(String::from), "{source:?} onto {live:?}");
     }
 }
 
 #[test]
 fn lines_are_compared_without_their_terminators() {
-    let (base, live) = (text("a\nb\n"), text("a\r\nb"));
-    assert_eq!(
-        lower(&base, "insert after 1:\n+x").rebase(&live).unwrap().apply().to_text(),
-        "a\r\nx\r\nb"
-    );
+    assert_eq!(carried("a\nb\n", "a\r\nb", ops("insert after 1:\n+x")).unwrap(), "a\r\nx\r\nb");
 }
 
 #[test]
 fn adding_a_final_newline_needs_the_end_of_the_file() {
-    let base = text("a\nb");
-    let rebased = |live| {
-        replace_content(&base, "b", "b\n", Matches::Only)
-            .unwrap()
-            .rebase(&text(live))
-            .map(|splices| splices.apply().to_text())
-    };
-    assert_eq!(rebased("x\na\nb").as_deref(), Ok("x\na\nb\n"));
-    assert!(rebased("a\nb\nc").is_err());
-    let live = text("a\nb\nc");
-    assert_eq!(
-        replace_content(&base, "b", "B\n", Matches::Only)
-            .unwrap()
-            .rebase(&live)
-            .unwrap()
-            .apply()
-            .to_text(),
-        "a\nB\nc"
-    );
+    assert_eq!(carried("a\nb", "x\na\nb", string("b", "b\n")).unwrap(), "x\na\nb\n");
+    assert!(carried("a\nb", "a\nb\nc", string("b", "b\n")).is_err());
+    assert_eq!(carried("a\nb", "a\nb\nc", string("b", "B\n")).unwrap(), "a\nB\nc");
 }
 
 #[test]
 fn a_retry_is_known_by_its_lines_or_else_by_its_final_newline() {
-    let is_made = |base: &str, old, new, live: &str| {
-        let (base, live) = (text(base), text(live));
-        let edit = replace_content(&base, old, new, Matches::Only).unwrap();
-        edit.rebase(&live).is_err_and(|error| error == RebaseError::Already)
+    let is_made = |base, old, new, live| {
+        carried(base, live, string(old, new)).is_err_and(|it| it.obstacle == Obstacle::Already)
     };
     assert!(is_made("a\nb\n", "b", "c", "a\nc"));
     assert!(is_made("a\nb", "b", "b\n", "a\r\nb\r\n"));
     assert!(!is_made("a\nb", "b", "b\n", "a\r\nb"));
-}
-
-#[test]
-fn an_edit_follows_known_edits_exactly() {
-    let base = lines("aaaaaa");
-    let first = lower(&base, "insert after 1:\n+H\n+I\nreplace 4..5:\n+R");
-    let live = text(&first.apply().to_text());
-    for (ops, expected) in [
-        ("replace 1:\n+1\nreplace 3:\n+3\nreplace 6:\n+6", Ok("1HIa3R6")),
-        ("insert after 1:\n+x\ninsert before 4:\n+y\ninsert after 5:\n+z", Ok("aHIxaayRza")),
-        ("insert after 2:\n+H\n+I\nreplace 6:\n+R", Ok("aHIaHIaRR")),
-        ("insert after 1:\n+x\n+y\nreplace 4..5:\n+z", doubt(3..5, 5..6)),
-        ("delete 5..6", doubt(4..6, 5..6)),
-        ("delete 1..2", doubt(0..2, 1..3)),
-    ] {
-        assert_eq!(
-            lower(&base, ops).follow(&[first.footprint()], &live).map(letters),
-            expected.map(String::from),
-            "{ops:?}"
-        );
-    }
-    assert_eq!(first.follow(&[first.footprint()], &live).unwrap_err(), RebaseError::Already);
-    assert!(lower(&base, "replace 2:\n+a").follow(&[], &base).is_ok());
 }
 
 /// Every longest alignment of the two, as its pairs counted from the ends.
@@ -172,6 +153,6 @@ fn the_comparison_has_limits() {
         [9000, 11000].map(|limit| kept_lines(&file, &reversed, limit).is_some()),
         [false, true]
     );
-    let (base, live) = (text("a\n"), text(&"\n".repeat(LINE_LIMIT)));
-    assert_eq!(lower(&base, "delete 1").rebase(&live).unwrap_err(), RebaseError::TooDifferent);
+    let conflict = carried("a\n", &"\n".repeat(LINE_LIMIT), ops("delete 1")).unwrap_err();
+    assert_eq!(conflict.obstacle, Obstacle::TooDifferent);
 }
