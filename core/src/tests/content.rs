@@ -50,7 +50,7 @@ fn refusals() {
     assert_eq!(refusal("a\n", "b", "x").code(), "no_match");
     let overlapping = refusal("x\n0,0,0\n\n0,0\n", "0,0", "");
     assert_eq!(
-        (overlapping.code(), &overlapping),
+        (overlapping.code().as_str(), &overlapping),
         ("ambiguous", &ContentError::Ambiguous([2, 2, 4].map(line).into()))
     );
     assert!(overlapping.to_string().contains("3 times"));

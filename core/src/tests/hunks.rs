@@ -23,7 +23,7 @@ fn unified(diff: &str) -> Hunks {
 fn outcome(raw: &str, hunks: &Hunks) -> String {
     hunks
         .locate(&text(raw))
-        .map_or_else(|error| error.code().into(), |it| it.splices.apply().to_text())
+        .map_or_else(|error| error.code().to_string(), |it| it.splices.apply().to_text())
 }
 
 fn check(parse: fn(&str) -> Hunks, cases: &[(&str, &str, &str)]) {
@@ -240,7 +240,7 @@ fn context_is_in_no_splice() {
 fn work_stays_linear_on_equal_lines() {
     // No allowance beyond the few passes that every file gets.
     let within = |raw: &str, diff: &str| {
-        bare(diff).locate_within(&text(raw), 0).map(|_| ()).map_err(|error| error.code())
+        bare(diff).locate_within(&text(raw), 0).map(|_| ()).map_err(|error| error.code().as_str())
     };
     let equal = "x\n".repeat(20_000);
     let half = " x\n".repeat(10_000);

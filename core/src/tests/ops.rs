@@ -56,7 +56,7 @@ fn a_fault_names_its_line() {
     ] {
         let error = Ops::parse(source).unwrap_err();
         assert_eq!(
-            (error.line, error.fault, error.code()),
+            (error.line, error.fault, error.code().as_str()),
             (line(number), fault, "ops"),
             "{source:?}"
         );
