@@ -42,6 +42,7 @@ pub use edit::diff::FileEvent;
 pub use edit::rewrite::{Hunk, Rewrite};
 pub use edit::splice::{Rows, SharedGap, Splice, SpliceError, Splices};
 pub use edit::view::{SpanError, View};
+pub use history::carry::Conflict as RebaseError;
 pub use hledit_pattern::{Case, Extent, Pattern, PatternError, PatternSyntax};
 pub use syntax::{
     LeftIn, PlainText, Repair, Replacement, Review, RowRepair, Structure, Syntax, SyntaxNotice,

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use hledit_core::plan::Edit;
 use hledit_core::{FileHash, LineNumber, SyntaxNotice, plan};
 use hledit_syntax::{Language, Rewriter, SyntaxError};
 
@@ -13,7 +12,7 @@ use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
 use crate::files::walk::{Found, Walk, Walked};
-use crate::transaction::{Job, Place};
+use crate::transaction::{Action, Job, Place};
 
 const MAX_OPS: usize = 1000;
 const DEFAULT_MAX_FILES: usize = 1000;
@@ -72,11 +71,11 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>
         match splices.filter(|splices| !splices.as_slice().is_empty()) {
             Some(splices) => {
                 let tag = Some(FileHash::Revision(version.revision()));
-                let edit = Edit::Splices(splices.as_slice().to_vec());
+                let action = Action::Splices(splices.as_slice().to_vec());
                 let notices = notices.into_iter().map(plan::Notice::Syntax).collect();
                 jobs.push(Job {
                     notices,
-                    ..Job::new(Place { shown, path: found.path }, tag, edit)
+                    ..Job::new(Place { shown, path: found.path }, tag, action)
                 });
             }
             None => notes.extend(notices.into_iter().map(|notice| (shown.clone(), notice))),
