@@ -80,6 +80,8 @@ codes! {
     LooseMatch = "loose_match",
     Reindented = "reindented",
     Appended = "appended",
+    Prepended = "prepended",
+    Miscounted = "miscounted",
     OutsideAnchor = "outside_anchor",
     MarkerIgnored = "marker_ignored",
     Repeated = "repeated",

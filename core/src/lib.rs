@@ -32,8 +32,8 @@ pub use anchor::wire::{CUT_MARK, Row, Window, response_line};
 pub use code::Code;
 pub use dialect::content::{ContentError, MAX_COUNTED_MATCHES, Matches, replace_content};
 pub use dialect::hunks::{
-    FileAction, FileSection, HunkError, HunkFault, HunkId, HunkNotice, HunkRemark, Hunks, Located,
-    MatchLevel, PatchError, PatchFault, is_patch, parse_patch,
+    DiffSection, FileAction, FileSection, HunkError, HunkFault, HunkId, HunkNotice, HunkRemark,
+    Hunks, Located, MatchLevel, Naming, PatchError, PatchFault, is_patch, parse_patch,
 };
 pub use dialect::near::NearMatch;
 pub use dialect::ops::{LowerError, Ops, OpsError, OpsFault};

@@ -182,7 +182,8 @@ fn loose_matches_say_what_differed() {
     assert_eq!(remarks("a\n“b”\n", "-a\n \"b\""), [(2, loose(MatchLevel::Punctuation))]);
     assert_eq!(remarks("  a\n", "-a\n+b"), [(1, HunkRemark::Shifted(2))]);
     assert_eq!(remarks("a\n", "-a\n "), [(2, HunkRemark::NoLastBlank)]);
-    assert_eq!(remarks("a\n", "+b"), [(2, HunkRemark::Appended)]);
+    assert_eq!(remarks("a\n", "+b"), [(1, HunkRemark::Prepended)]);
+    assert_eq!(remarks("a\n\nb\n", " a\n-b"), [(1, HunkRemark::BlanksLeftOut)]);
     assert_eq!(remarks("a\n", "+b\n*** End of File"), []);
 }
 
@@ -317,8 +318,7 @@ fn numbers_are_hints_and_counts_settle_only_lookalikes() {
         &[
             ("x\ny\nx\n", "@@ -3,9 +1 @@ y\n-x\n+z\n", "x\ny\nz\n"),
             ("x\ny\nx\n", "@@ -2 +2 @@\n-x\n+z\n", "ambiguous"),
-            ("a\nb\n", "@@ -1,0 +2 @@\n+z\n", "a\nz\nb\n"),
-            ("a\nb\n", "@@ -3,0 +4 @@\n+z\n", "range"),
+            ("a\nb\n", "@@ -1,0 +2 @@\n+z\n", "ambiguous"),
             ("a\n\nb\n", "@@ -2,1 +2,2 @@\n+z\n\n", "a\nz\n\nb\n"),
             ("-- a\nb\nc\n", "@@ -1 +1 @@\n--- a\n+++ z\n@@ -3 +3 @@\n-c\n+C\n", "++ z\nb\nC\n"),
             ("-- a\nb\n", "@@ -1,2 +1,2 @@\n--- a\n+++ a\n b\n", "++ a\nb\n"),
@@ -346,6 +346,36 @@ fn terminators_and_the_final_newline_in_a_unified_diff() {
     );
     let saved_on_windows = parse_patch("--- f\r\n+++ f\r\n@@\r\n-a\r\n+b\r\n").unwrap().remove(0);
     assert_eq!(outcome("a\n", &hunks(saved_on_windows)), "b\n");
+}
+
+#[test]
+fn an_index_line_proves_the_base_by_either_hash() {
+    // The IDs are from `git hash-object`, in a repository of each format.
+    for (id, expected) in [
+        ("422c2b7", "a\nz\nb\n"),
+        ("55531aae34a8", "a\nz\nb\n"),
+        ("1234abc", "ambiguous"),
+        ("0000000", "ambiguous"),
+    ] {
+        let diff = format!(
+            "diff --git a/f b/f\nindex {id}..fedcba9\n--- a/f\n+++ b/f\n@@ -1,0 +2 @@\n+z\n"
+        );
+        assert_eq!(
+            outcome("a\nb\n", &hunks(parse_patch(&diff).unwrap().remove(0))),
+            expected,
+            "{id}"
+        );
+    }
+}
+
+#[test]
+fn huge_numbers_and_counts_are_only_wrong() {
+    let huge = usize::MAX;
+    for header in
+        [format!("-{huge},2 +{huge},2"), format!("-1,{huge} +1,{huge}"), "-0,1 +0,1".into()]
+    {
+        assert_eq!(outcome("a\nb\n", &unified(&format!("@@ {header} @@\n a\n-b\n+c\n"))), "a\nc\n");
+    }
 }
 
 #[test]

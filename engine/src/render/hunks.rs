@@ -22,6 +22,20 @@ pub(super) fn hunk_message(HunkNotice { hunk, line, remark, .. }: &HunkNotice) -
         HunkRemark::Appended => {
             "has no old rows and no anchor, so it went at the end of the file".to_owned()
         }
+        HunkRemark::Prepended => {
+            "has no old rows and no anchor, so it went at the top of the file".to_owned()
+        }
+        HunkRemark::BlanksLeftOut => {
+            format!("matched loosely: it leaves out blank lines below old line {line}, which stay")
+        }
+        HunkRemark::PastCounts => {
+            "has more rows than its `@@` line counts; all of them were taken".to_owned()
+        }
+        HunkRemark::Stars => {
+            return format!(
+                "The stars after a marker were ignored, first on line {line} of the patch"
+            );
+        }
         HunkRemark::OutsideAnchor => {
             format!("landed at old line {line}, below the block of its anchor")
         }

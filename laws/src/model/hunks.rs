@@ -50,15 +50,29 @@ impl Hunk {
         self.rows.iter().any(|row| !row.starts_with(' '))
     }
 
+    /// Whether its new rows stand at its number, and it no longer applies there.
+    fn is_done(&self, lines: &[&str]) -> bool {
+        let Some(there) = self.number.and_then(|it| lines.get(it.saturating_sub(1)..)) else {
+            return false;
+        };
+        let new = self.rows.iter().filter(|row| !row.starts_with('-')).map(|row| &row[1..]);
+        let (old, new) = (self.old(), Vec::from_iter(new));
+        let trimmed = |rows: &[&str]| Vec::from_iter(rows.iter().map(|row| row.trim().to_owned()));
+        let applies = there.starts_with(&old)
+            || (trimmed(&old) != trimmed(&new) && trimmed(there).starts_with(&trimmed(&old)));
+        !new.is_empty() && there.starts_with(&new) && !applies
+    }
+
     /// Every place, whatever the other hunks do.
     fn places(&self, lines: &[&str]) -> Result<Vec<Place>, Code> {
         let (old, exact) = (self.old(), |start, end| Place { start, end, loose: false });
         let anchors: Vec<_> =
             (0..lines.len()).filter(|&at| Some(lines[at]) == self.anchor).collect();
         let mut places = Vec::new();
-        if let Some(number) = self.number.filter(|_| old.is_empty()) {
-            let gap = if lines.is_empty() { 0 } else { number };
-            return if gap > lines.len() { Err("range") } else { Ok(vec![exact(gap, gap)]) };
+        if self.number.is_some() && old.is_empty() {
+            return if lines.is_empty() { Ok(vec![exact(0, 0)]) } else { Err("ambiguous") };
+        } else if self.is_done(lines) {
+            return Err("no_match");
         } else if old.is_empty() {
             places.extend(anchors.iter().map(|&at| exact(at, at + 1)));
         } else {

@@ -3,8 +3,10 @@
 use std::iter::Peekable;
 
 use super::fault::{PatchError, PatchFault, check_size};
-use super::section::{FileAction, FileSection, Hunks, PatchHunk, start_hunk};
-use crate::text::lines::{raw_lines, without_terminator};
+use super::hunk::{PatchHunk, start_hunk};
+use super::outcome::{HunkId, HunkNotice, HunkRemark};
+use super::section::{FileAction, FileSection, Format, Hunks};
+use crate::text::lines::{LineNumber, raw_lines, without_terminator};
 
 const BEGIN: &str = "*** Begin Patch";
 const END: &str = "*** End Patch";
@@ -22,9 +24,22 @@ fn lines(first: usize, text: &str) -> Peekable<impl Iterator<Item = Line<'_>> + 
     (first..).zip(raw_lines(text).map(without_terminator)).peekable()
 }
 
+/// `line` as a marker: without white space around it, or the stars that models close one with.
+fn marker(line: &str) -> &str {
+    let line = line.trim();
+    let is_closed = line.starts_with("*** ")
+        && (line.ends_with("***") || line.trim_end_matches('*').ends_with(' '));
+    let bare = line.trim_end_matches('*').trim_end();
+    if is_closed && bare.len() > "***".len() { bare } else { line }
+}
+
+fn is_starred(line: &str) -> bool {
+    marker(line).len() < line.trim().len()
+}
+
 /// Whether `line` opens or closes an envelope or a section.
 pub(super) fn is_marker(line: &str) -> bool {
-    let line = line.trim();
+    let line = marker(line);
     line == BEGIN || line == END || [ADD, DELETE, UPDATE].iter().any(|word| line.starts_with(word))
 }
 
@@ -34,12 +49,13 @@ pub(super) fn parse(first: usize, patch: &str) -> Result<Vec<FileSection>, Patch
     let (body, last) = patch.rsplit_once('\n').unwrap_or(("", patch));
     let last = (first + patch.matches('\n').count(), last);
     let opening = (first, patch.lines().next().unwrap_or_default());
-    if opening.1.trim() != BEGIN {
+    if marker(opening.1) != BEGIN {
         return Err(PatchError::new(opening, PatchFault::NoStart));
     }
-    if last.1.trim() != END {
-        let mut after_end = lines(first, patch).skip_while(|(_, line)| line.trim_end() != END);
-        let stray = after_end.find(|(_, line)| !["", END].contains(&line.trim()));
+    if marker(last.1) != END {
+        let mut after_end = lines(first, patch)
+            .skip_while(|(_, line)| line.starts_with(' ') || marker(line) != END);
+        let stray = after_end.find(|(_, line)| !["", END].contains(&marker(line)));
         return Err(match stray.filter(|(_, line)| !is_marker(line)) {
             Some(line) => PatchError::new(line, PatchFault::AfterEnd),
             None => PatchError::new(last, PatchFault::CutOff),
@@ -48,7 +64,7 @@ pub(super) fn parse(first: usize, patch: &str) -> Result<Vec<FileSection>, Patch
     let mut lines = lines(first, &patch[..=body.len()]);
     let mut sections = Vec::new();
     while let Some(line) = lines.next() {
-        let text = line.1.trim();
+        let text = marker(line.1);
         // Models double the markers, and send several envelopes as one.
         if ["", BEGIN, END].contains(&text) || text.starts_with(ENVIRONMENT) {
             continue;
@@ -61,15 +77,25 @@ pub(super) fn parse(first: usize, patch: &str) -> Result<Vec<FileSection>, Patch
         let action = match word {
             ADD => FileAction::Add { content: added_rows(&mut lines)?, executable: false },
             DELETE => FileAction::Delete { quoted: None },
-            _ => update(line, None, &mut lines)?,
+            _ => update(line, None, Format::Envelope, &mut lines)?,
         };
-        sections.push(FileSection::new(path, action));
+        let mut section = FileSection::new(line.0, path, action);
+        section.starred_path =
+            is_starred(line.1).then(|| line.1.trim()[word.len()..].trim().into());
+        sections.push(section);
     }
-    if sections.is_empty() { Err(PatchError::new(last, PatchFault::NoFiles)) } else { Ok(sections) }
+    let section = sections.first_mut().ok_or_else(|| PatchError::new(last, PatchFault::NoFiles))?;
+    let mut markers = self::lines(first, patch).filter(|(_, line)| line.starts_with('*'));
+    if let Some((index, _)) = markers.find(|(_, line)| is_starred(line)) {
+        let line = LineNumber::of(index);
+        let hunk = HunkId { number: 1, patch_line: line };
+        section.notices.push(HunkNotice { hunk, line, remark: HunkRemark::Stars });
+    }
+    Ok(sections)
 }
 
 fn path_after(word: &str, line: Line) -> Result<String, PatchError> {
-    match line.1.trim()[word.len()..].trim_start() {
+    match marker(line.1)[word.len()..].trim_start() {
         "" => Err(PatchError::new(line, PatchFault::NoPath)),
         path => Ok(path.to_owned()),
     }
@@ -89,7 +115,7 @@ fn added_rows<'p>(
             content.push('\n');
         } else if line.1.starts_with("\\ No newline") {
             kept = content[..kept].strip_suffix('\n').map_or(kept, str::len);
-        } else if line.1.trim() != END_OF_FILE {
+        } else if marker(line.1) != END_OF_FILE {
             return Err(PatchError::new(line, PatchFault::NotAnAddedRow));
         }
     }
@@ -102,6 +128,7 @@ fn added_rows<'p>(
 fn update<'p>(
     header: Line,
     mut move_to: Option<String>,
+    format: Format,
     lines: &mut Peekable<impl Iterator<Item = Line<'p>> + Clone>,
 ) -> Result<FileAction, PatchError> {
     // Some models go on with the two header lines of a unified diff.
@@ -114,7 +141,7 @@ fn update<'p>(
         lines.next_if(|(_, line)| line.starts_with(' ') || !is_marker(line))
     {
         let is_open = list.last().is_some_and(|hunk| !hunk.end_of_file);
-        let marker = if text.starts_with(' ') { "" } else { text.trim() };
+        let marker = if text.starts_with(' ') { "" } else { marker(text) };
         if marker.starts_with("@@") {
             start_hunk(&mut list, index, marker);
         } else if marker.starts_with(MOVE) {
@@ -136,10 +163,18 @@ fn update<'p>(
         }
     }
     list.retain(|hunk| !hunk.is_blank());
+    if format == Format::Operation {
+        // The Agents SDK puts rows that say nothing of their place where the hunk before them ends.
+        list.dedup_by(|next, above| next.is_adrift().then(|| above.append(next)).is_some());
+    }
     if list.is_empty() && move_to.is_none() {
         return Err(PatchError::new(header, PatchFault::NoHunks));
     }
-    Ok(FileAction::Update { hunks: Hunks { list, ..Hunks::default() }, move_to, executable: None })
+    Ok(FileAction::Update {
+        hunks: Hunks { list, format, ..Hunks::default() },
+        move_to,
+        executable: None,
+    })
 }
 
 impl FileSection {
@@ -152,7 +187,7 @@ impl FileSection {
         if content.ends_with("\n\n") {
             content.pop();
         }
-        Ok(Self::new(path, FileAction::Add { content, executable: false }))
+        Ok(Self::new(0, path, FileAction::Add { content, executable: false }))
     }
 
     /// The Responses API's `update_file`: `diff` is hunks with no envelope.
@@ -163,14 +198,19 @@ impl FileSection {
     ) -> Result<Self, PatchError> {
         check_size(diff)?;
         let mut lines = lines(0, diff);
-        let action = update(lines.peek().copied().unwrap_or_default(), move_to, &mut lines)?;
+        let action = update(
+            lines.peek().copied().unwrap_or_default(),
+            move_to,
+            Format::Operation,
+            &mut lines,
+        )?;
         nothing_but_the_end(lines, PatchFault::NotARow)?;
-        Ok(Self::new(path, action))
+        Ok(Self::new(0, path, action))
     }
 
     /// The Responses API's `delete_file`.
     pub fn delete(path: impl Into<String>) -> Self {
-        Self::new(path, FileAction::Delete { quoted: None })
+        Self::new(0, path, FileAction::Delete { quoted: None })
     }
 }
 
@@ -179,6 +219,6 @@ fn nothing_but_the_end<'p>(
     mut lines: impl Iterator<Item = Line<'p>>,
     fault: PatchFault,
 ) -> Result<(), PatchError> {
-    let stray = lines.find(|(_, line)| !["", END].contains(&line.trim()));
+    let stray = lines.find(|(_, line)| !["", END].contains(&marker(line)));
     stray.map_or(Ok(()), |line| Err(PatchError::new(line, fault)))
 }

@@ -58,6 +58,41 @@ pub enum PatchFault {
         "this is in no hunk of a file; a hunk follows `--- PATH` and `+++ PATH`, and each of its rows has a sign"
     )]
     NoFileHeader,
+    /// A change follows a hunk whose counts are used up, so it may be a row or prose.
+    #[error(
+        "the hunk above has all the rows that its `@@` line counts, and this looks like one more; correct the counts, or take out what follows the hunk"
+    )]
+    PastCounts,
+    /// The diff ends before a change that its last header counts.
+    #[error(
+        "the diff ends before this hunk has the rows that it counts, so it may be cut off; send all of it, or correct the counts"
+    )]
+    ShortOfCounts,
+    /// A line says that a file differs, and no unified diff of that file follows.
+    #[error(
+        "this names a file that differs, and no unified hunk says how; change that file another way, and take these lines out"
+    )]
+    NoSection,
+    /// `diff -r` tells of a file that is on one side only.
+    #[error(
+        "the diff does not hold this file, which is new or gone; make it with `diff -N`, or take this line out"
+    )]
+    OnlyIn,
+    /// A name in a diff leads out of the working folder.
+    #[error(
+        "a diff's paths stay inside the working folder; apply it from a folder that holds this one"
+    )]
+    Outside,
+    /// The first folder of a new file's name may be a prefix.
+    #[error(
+        "the first folder of this new file is not there, and may be a prefix; give every name in the diff as `a/` or `b/` and then its path"
+    )]
+    MaybePrefixed,
+    /// Git's names may be from the top of the repository or from the working folder.
+    #[error(
+        "this may be a path from the top of the repository or from the working folder; apply the diff at the top, or take out its `diff --git` and `index` lines to mean this folder"
+    )]
+    TopOrHere,
     /// The old and new names differ, and nothing says that the file moves.
     #[error(
         "`---` and `+++` name two files; to move one, add `rename from` and `rename to` under a `diff --git` line"
@@ -67,7 +102,7 @@ pub enum PatchFault {
     #[error("this is a binary patch, and only text is edited")]
     Binary,
     /// The patch is of a kind that is not applied.
-    #[error("this is a {0} patch, which is not supported; use git for it")]
+    #[error("this is a {0} patch, which is not supported; use the tool that made it")]
     Unsupported(&'static str),
     /// There are too many hunks.
     #[error("a patch has at most {MAX_HUNKS} hunks")]
@@ -83,7 +118,11 @@ impl PatchError {
     pub fn code(&self) -> Code {
         match self.fault {
             PatchFault::Binary => Code::Binary,
-            PatchFault::Unsupported(_) => Code::Invalid,
+            PatchFault::Unsupported(_) | PatchFault::NoSection | PatchFault::OnlyIn => {
+                Code::Invalid
+            }
+            PatchFault::Outside => Code::Denied,
+            PatchFault::MaybePrefixed | PatchFault::TopOrHere => Code::Ambiguous,
             PatchFault::TooManyHunks => Code::Limit,
             _ => Code::Ops,
         }

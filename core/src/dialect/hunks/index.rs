@@ -12,7 +12,7 @@ use memchr::memmem;
 use crate::text::lines::{Text, without_terminator};
 
 /// What may differ between a row and the line that it matches. Each level allows all above it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum MatchLevel {
     /// Nothing, not even the terminator or the BOM.

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::iter;
 use std::ops::Range;
 
+use super::hunk::Sign;
 use super::index::MatchLevel;
 use super::outcome::{HunkError, HunkFault, HunkId, HunkNotice, HunkRemark};
-use super::place::{Locator, Placed};
-use super::search::{Reading, Searcher, WORK_LIMIT};
-use super::section::{Hunks, PatchHunk, Sign};
+use super::place::Placed;
+use super::search::Reading;
+use super::section::Hunks;
 use super::shift::Shift;
 use crate::edit::splice::{Rows, SharedGap, Splice, SpliceError, Splices};
 use crate::text::lines::{
@@ -34,29 +35,14 @@ struct Change {
 }
 
 impl Hunks {
-    /// Finds the one place of each hunk in `text`.
-    ///
-    /// This takes time close to linear in the file and the patch. Past 2^27 lines read beyond that,
-    /// it is refused.
-    pub fn locate<'t>(&self, text: &'t Text) -> Result<Located<'t>, HunkError> {
-        self.locate_within(text, WORK_LIMIT)
-    }
-
-    pub(crate) fn locate_within<'t>(
+    /// The splices of the hunks at their places.
+    pub(super) fn lower<'t>(
         &self,
         text: &'t Text,
-        work_limit: usize,
+        placed: &[Placed],
     ) -> Result<Located<'t>, HunkError> {
-        let shortened: Vec<_> = self.list.iter().map(PatchHunk::without_last_blank).collect();
-        let readings = self.list.iter().zip(&shortened).map(|(hunk, shortened)| {
-            let hunks = [(hunk, false)].into_iter().chain(shortened.iter().zip([true]));
-            hunks.map(|(hunk, is_shortened)| Reading { hunk, old: hunk.old_rows(), is_shortened })
-        });
-        let readings: Vec<Vec<_>> = readings.map(Iterator::collect).collect();
-        let placed = Locator::new(Searcher::new(text, self, &readings, work_limit)).place()?;
-
         let (mut changes, mut notices) = (Vec::new(), Vec::new());
-        for placed in &placed {
+        for placed in placed {
             let shift = Shift::of(text, placed).ok_or_else(|| HunkError {
                 hunk: Some(placed.id),
                 fault: HunkFault::UnevenIndent,
@@ -87,8 +73,9 @@ impl Hunks {
     fn notices(&self, text: &Text, placed: &Placed, shift: &Shift) -> Vec<HunkNotice> {
         let notice =
             |line, remark| HunkNotice { hunk: placed.id, line: LineNumber::of(line), remark };
+        let remarks = placed.remarks.iter().chain(&placed.reading.hunk.remarks);
         let mut notices: Vec<_> =
-            placed.remarks.iter().map(|remark| notice(placed.start, remark.clone())).collect();
+            remarks.map(|remark| notice(placed.start, remark.clone())).collect();
         let strictest = if self.literal { MatchLevel::Bytes } else { MatchLevel::Text };
         if placed.level > strictest {
             let stricter = MatchLevel::ALL[placed.level as usize - 1];
@@ -107,9 +94,6 @@ impl Hunks {
         }
         if repeats_the_file(text, placed) {
             notices.push(notice(placed.start, HunkRemark::Repeated));
-        }
-        if placed.reading.hunk.may_be_cut_off {
-            notices.push(notice(placed.start, HunkRemark::MayBeCutOff));
         }
         notices
     }

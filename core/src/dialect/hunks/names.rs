@@ -1,5 +1,12 @@
 //! File names in the headers of a unified diff: quoting, dates, and the `a/` and `b/` prefixes.
 
+use std::collections::HashSet;
+
+use super::section::{FileAction, FileSection, Naming};
+
+/// A `diff --git` line that is longer than two paths can be names no file.
+const LONGEST_NAMES: usize = 16 << 10;
+
 pub(super) const NO_FILE: &str = "/dev/null";
 
 /// The name that `text` starts with, and what follows it. A bare name ends at a tab.
@@ -51,7 +58,7 @@ pub(super) fn common_name<'n>(old: &'n str, new: &'n str) -> Option<&'n str> {
     is_backup(old, new).then_some(new).or(is_backup(new, old).then_some(old))
 }
 
-pub(super) fn without_prefix<'n>(name: &'n str, prefix: &str) -> &'n str {
+fn without_prefix<'n>(name: &'n str, prefix: &str) -> &'n str {
     name.strip_prefix(prefix).unwrap_or(name)
 }
 
@@ -61,12 +68,54 @@ pub(super) fn git_name(names: &str) -> Option<String> {
         let (old, rest) = split_name(names)?;
         return common_name(&old, &split_name(rest.trim_start())?.0).map(str::to_owned);
     }
-    // Bare names may hold spaces, but git's prefixes are of one length, so they part in the middle.
-    let (old, rest) = names.split_at_checked(names.len() / 2)?;
-    common_name(old, rest.strip_prefix(' ')?).map(str::to_owned)
+    // Bare names may hold spaces, so each space is tried, from the middle outwards.
+    let spaces =
+        names.match_indices(' ').map(|(at, _)| at).filter(|_| names.len() <= LONGEST_NAMES);
+    let mut spaces = Vec::from_iter(spaces);
+    spaces.sort_by_key(|at| at.abs_diff(names.len() / 2));
+    spaces.into_iter().find_map(|at| common_name(&names[..at], &names[at + 1..])).map(str::to_owned)
 }
 
 /// Whether `date` is the start of 1970 in some time zone, which is how `diff -N` marks a missing file.
 pub(super) fn is_epoch(date: &str) -> bool {
-    ["1970-01-01 ", "1969-12-31 "].iter().any(|day| date.trim_start().starts_with(day))
+    let date = date.trim();
+    let is_day = |iso: &str, day: &str| {
+        date.starts_with(iso)
+            || (date.starts_with(day) && date.contains(&format!(" {}", &iso[..4])))
+    };
+    let seconds = date.split(':').nth(2).unwrap_or("00");
+    (is_day("1970-01-01 ", "Thu Jan  1 ") || is_day("1969-12-31 ", "Wed Dec 31 "))
+        && seconds.starts_with("00")
+}
+
+/// The prefixes that a diff's old names have, and those of its new ones, each with its `/`.
+///
+/// Two names of one file show theirs by where they differ. A name beside `/dev/null` cannot, so it
+/// is read like the others of its side.
+#[derive(Default)]
+pub(super) struct Prefixes([HashSet<String>; 2]);
+
+impl Prefixes {
+    /// Takes an old and a new name, each with the path that it was found to stand for.
+    pub fn note(&mut self, names: [(&String, &String); 2]) {
+        for (side, (name, path)) in self.0.iter_mut().zip(names).filter(|it| it.1.0 != NO_FILE) {
+            side.extend(name.strip_suffix(path.as_str()).map(str::to_owned));
+        }
+    }
+
+    /// Takes the prefix off a lone name, if it is known to have one.
+    pub fn strip_from(&self, section: &mut FileSection) {
+        let Some(diff) = section.diff.as_mut().filter(|diff| diff.naming == Naming::Lone) else {
+            return;
+        };
+        let is_new = matches!(section.action, FileAction::Add { .. });
+        let (known, usual) = if is_new { (&self.0[1], "b/") } else { (&self.0[0], "a/") };
+        let top = section.path.find('/').map_or("", |at| &section.path[..=at]);
+        if known.contains(top) || (top == usual && !known.contains("")) {
+            section.path = section.path[top.len()..].to_owned();
+        } else if top == usual || !known.contains("") {
+            return;
+        }
+        diff.naming = Naming::Plain;
+    }
 }

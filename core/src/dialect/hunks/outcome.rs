@@ -40,6 +40,32 @@ pub enum HunkFault {
     /// Its old rows are nowhere, and its new rows are there.
     #[error("does not match the file, which already has its new rows")]
     Applied,
+    /// An `index` line names the file as the diff's result.
+    #[error("the diff has been applied already: its `index` line names this file as the result")]
+    IsResult,
+    /// A removed row is nowhere, and with its sign it is this line.
+    #[error(
+        "does not match the file: it reads {0:?} as a row to remove, and the file has that line with its dash, as in a list; put a space before it to keep it as context, or another `-` to remove it"
+    )]
+    ListRow(String),
+    /// It leaves out blank lines, and the result depends on where they go.
+    #[error("leaves out blank lines beside its change, which could go two ways; quote them too")]
+    BlanksLeftOut,
+    /// It has no old rows, and nothing proves that its number is true.
+    #[error(
+        "has no old rows, and a line number alone may have drifted; add a row of context above or below it"
+    )]
+    NoContext,
+    /// It was made for the top of the file, and its old rows are elsewhere.
+    #[error(
+        "is numbered for the top of the file, and matches only further down; if it belongs there, give it that line's number"
+    )]
+    NotAtTop,
+    /// It was made for the end of the file, and its old rows are elsewhere.
+    #[error(
+        "has no context after its change, as at the end of the file, and matches only before the end; if it belongs there, add a row of context below it"
+    )]
+    NoContextBelow,
     /// No line is, or starts with, this anchor.
     #[error("has the anchor {0:?}, and no line starts with that")]
     NoAnchor(String),
@@ -78,7 +104,7 @@ impl HunkError {
     /// The refusal's stable code.
     pub fn code(&self) -> Code {
         match self.fault {
-            HunkFault::Ambiguous { .. } => Code::Ambiguous,
+            HunkFault::Ambiguous { .. } | HunkFault::NoContext => Code::Ambiguous,
             HunkFault::Overlap(_) => Code::Overlap,
             HunkFault::PastTheEnd(_) => Code::Range,
             HunkFault::WorkLimit => Code::Limit,
@@ -100,7 +126,7 @@ pub struct HunkNotice {
 }
 
 /// What a [`HunkNotice`] says.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum HunkRemark {
     /// A row differs from the line, by what this level allows.
@@ -111,6 +137,14 @@ pub enum HunkRemark {
     NoLastBlank,
     /// The hunk has no old rows and no anchor, so it went at the end of the file.
     Appended,
+    /// The same in an operation of the Responses API, where it goes at the top.
+    Prepended,
+    /// Its context left out blank lines, which stay.
+    BlanksLeftOut,
+    /// Its last change runs on past the counts of its header, and was taken whole.
+    PastCounts,
+    /// Stars closed a marker of the envelope, and were passed over. The line is one of the patch.
+    Stars,
     /// It landed below the block of its anchor.
     OutsideAnchor,
     /// No line starts with this anchor, and the old rows alone placed the hunk.
@@ -127,7 +161,12 @@ impl HunkNotice {
     /// The notice's stable code.
     pub fn code(&self) -> Code {
         match self.remark {
-            HunkRemark::Loose(_) | HunkRemark::NoLastBlank => Code::LooseMatch,
+            HunkRemark::Loose(_)
+            | HunkRemark::NoLastBlank
+            | HunkRemark::BlanksLeftOut
+            | HunkRemark::Stars => Code::LooseMatch,
+            HunkRemark::Prepended => Code::Prepended,
+            HunkRemark::PastCounts => Code::Miscounted,
             HunkRemark::Shifted(_) => Code::Reindented,
             HunkRemark::Appended => Code::Appended,
             HunkRemark::OutsideAnchor => Code::OutsideAnchor,

@@ -30,12 +30,12 @@ struct InOrder<'p> {
     passed_over: Vec<usize>,
 }
 
-pub(super) struct Locator<'p> {
-    searcher: Searcher<'p>,
+pub(super) struct Locator<'s, 'p> {
+    searcher: &'s mut Searcher<'p>,
 }
 
-impl<'p> Locator<'p> {
-    pub fn new(searcher: Searcher<'p>) -> Self {
+impl<'s, 'p> Locator<'s, 'p> {
+    pub fn new(searcher: &'s mut Searcher<'p>) -> Self {
         Self { searcher }
     }
 
@@ -52,7 +52,7 @@ impl<'p> Locator<'p> {
             None => self.unordered()?,
         };
         let placed = choices.into_iter().enumerate().map(|(number, choice)| Placed {
-            id: self.id(number),
+            id: self.searcher.hunks.id(number),
             start: choice.lines(choice.start).end - choice.reading.old.len(),
             reading: choice.reading,
             level: choice.level,
@@ -61,21 +61,13 @@ impl<'p> Locator<'p> {
         Ok(placed.collect())
     }
 
-    fn id(&self, number: usize) -> HunkId {
-        HunkId { number: number + 1, patch_line: self.searcher.hunks.list[number].line }
-    }
-
     /// Runs `step`, and blames hunk `number` if it fails.
     fn for_hunk<T>(
         &mut self,
         number: usize,
         step: impl FnOnce(&mut Self) -> Result<T, Refusal>,
     ) -> Result<T, HunkError> {
-        step(self).map_err(|(fault, places)| HunkError {
-            hunk: Some(self.id(number)),
-            fault,
-            places,
-        })
+        step(self).map_err(|refusal| self.searcher.hunks.blame(number, refusal))
     }
 
     /// `None` if some hunk has no place after the one before it.

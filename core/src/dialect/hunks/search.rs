@@ -6,10 +6,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::anchors::{AnchorIndex, Scope};
+use super::blob::Base;
+use super::hunk::PatchHunk;
 use super::index::{End, LineIndex, MatchLevel, Needle};
 use super::miss::miss;
 use super::outcome::{HunkFault, HunkRemark};
-use super::section::{Hunks, PatchHunk};
+use super::section::{Format, Hunks};
 use crate::text::lines::{Text, excerpt};
 
 /// How many lines the searches for one file may read, beyond 16 for each line of the file.
@@ -77,9 +79,12 @@ pub(super) type Refusal = (HunkFault, Vec<Range<usize>>);
 /// The searches of one file, which share their indexes and one limit on their work.
 pub(super) struct Searcher<'p> {
     pub text: &'p Text,
+    pub base: Base,
     pub hunks: &'p Hunks,
+    /// For each hunk, the index of the line that settles its twins.
+    pub hints: Vec<Option<usize>>,
     /// For each hunk, its readings, best first.
-    readings: &'p [Vec<Reading<'p>>],
+    pub readings: &'p [Vec<Reading<'p>>],
     /// By level. Each is made when first needed, so an exact patch costs at most one pass.
     indexes: [Option<LineIndex<'p>>; MatchLevel::ALL.len()],
     anchors: Option<AnchorIndex>,
@@ -89,14 +94,15 @@ pub(super) struct Searcher<'p> {
 
 impl<'p> Searcher<'p> {
     pub fn new(
-        text: &'p Text,
+        (text, base): (&'p Text, Base),
         hunks: &'p Hunks,
         readings: &'p [Vec<Reading<'p>>],
         work_limit: usize,
     ) -> Self {
         let (indexes, scopes) = Default::default();
         let work_left = work_limit + 16 * text.line_count();
-        Self { text, hunks, readings, indexes, anchors: None, scopes, work_left }
+        let hints = vec![None; readings.len()];
+        Self { text, base, hunks, hints, readings, indexes, anchors: None, scopes, work_left }
     }
 
     /// The strictest places of a hunk from line `from` on, and whether none above is stricter. A hunk
@@ -164,8 +170,13 @@ impl<'p> Searcher<'p> {
         from: usize,
     ) -> Result<Option<Choice<'p>>, Refusal> {
         let (hunk, line_count, mut remarks) = (reading.hunk, self.text.line_count(), Vec::new());
-        let candidates = match (hunk.hint, scope) {
+        let candidates = match (hunk.numbers.map(|numbers| numbers.start), scope) {
             _ if hunk.end_of_file || line_count == 0 => Candidates::Tail,
+            (Some(line), _) if self.base != Base::Proven => {
+                let near =
+                    line.min(line_count).saturating_sub(1)..line.saturating_add(1).min(line_count);
+                return Err((HunkFault::NoContext, vec![near]));
+            }
             (Some(line), _) if line > line_count => {
                 let last = line_count - 1..line_count;
                 return Err((HunkFault::PastTheEnd(line), vec![last]));
@@ -175,10 +186,17 @@ impl<'p> Searcher<'p> {
                 remarks.extend(scope.strayed.then_some(HunkRemark::OutsideAnchor));
                 Candidates::Anchors(scope)
             }
-            (None, None) => {
-                remarks.push(HunkRemark::Appended);
-                Candidates::Tail
-            }
+            (None, None) => match self.hunks.format {
+                Format::Unified => return Err((HunkFault::NoContext, Vec::new())),
+                Format::Operation => {
+                    remarks.push(HunkRemark::Prepended);
+                    Candidates::At(0)
+                }
+                Format::Envelope => {
+                    remarks.push(HunkRemark::Appended);
+                    Candidates::Tail
+                }
+            },
         };
         let level = self.strictest();
         let choice = Choice { reading, level, candidates, start: line_count, remarks };
@@ -190,7 +208,7 @@ impl<'p> Searcher<'p> {
             .map(|start| Choice { start, ..choice }))
     }
 
-    fn strictest(&self) -> MatchLevel {
+    pub fn strictest(&self) -> MatchLevel {
         if self.hunks.literal { MatchLevel::Bytes } else { MatchLevel::Text }
     }
 
@@ -208,23 +226,21 @@ impl<'p> Searcher<'p> {
         let mut seen_above = false;
         for reading in self.readings[number].iter().filter(|reading| !reading.old.is_empty()) {
             for &level in levels {
-                let hint = reading.hunk.hint.filter(|_| matches!(region, Region::All));
-                let hint = hint.map(|line| line.saturating_sub(1));
-                if let Some(start) = hint {
-                    // Many numbers may point at one huge line.
-                    let end = self.text.start_of(start.saturating_add(reading.old.len()));
-                    self.spend((end - self.text.start_of(start)) / BYTES_PER_WORK)?;
-                }
-                let hinted = hint.filter(|&start| {
-                    let end = start.saturating_add(reading.old.len());
-                    (!pinned || end >= self.text.line_count())
-                        && level.matches_at(self.text, start, &reading.old)
-                });
+                let hinted = match self.hints[number].filter(|_| matches!(region, Region::All)) {
+                    Some(start) => {
+                        let end = start.saturating_add(reading.old.len());
+                        ((!pinned || end >= self.text.line_count())
+                            && self.stands_at(start, &reading.old, level)?)
+                        .then_some(start)
+                    }
+                    None => None,
+                };
                 let candidates = match hinted {
                     Some(start) => Candidates::At(start),
-                    None => {
-                        Candidates::Matches(self.needle(reading, level, pinned), region.clone())
-                    }
+                    None => Candidates::Matches(
+                        self.needle(&reading.old, level, pinned),
+                        region.clone(),
+                    ),
                 };
                 let outside = match region {
                     Region::All => false,
@@ -253,13 +269,40 @@ impl<'p> Searcher<'p> {
         Ok(choice.iter().map(|choice| choice.lines(choice.start)).collect())
     }
 
-    fn needle(&mut self, reading: &Reading, level: MatchLevel, pinned: bool) -> Needle {
+    /// Whether `rows` match the lines from `start` on.
+    pub fn stands_at(
+        &mut self,
+        start: usize,
+        rows: &[&str],
+        level: MatchLevel,
+    ) -> Result<bool, Refusal> {
+        self.spend_on(start..start.saturating_add(rows.len()))?;
+        Ok(level.matches_at(self.text, start, rows))
+    }
+
+    /// The first exact match of `rows`, which must be among [`Self::quoted_rows`].
+    pub fn first_exact(&mut self, rows: &[&str]) -> Result<Option<usize>, Refusal> {
+        let index = self.index(MatchLevel::Text);
+        let (found, work) = index.find(&index.needle(rows), 0..usize::MAX, End::First);
+        self.spend(work).map(|()| found)
+    }
+
+    /// The old rows of all hunks, and the empty row.
+    pub fn quoted_rows(&self) -> impl Iterator<Item = &'p str> + use<'p> {
         let rows = self.readings.iter().flatten().flat_map(|reading| reading.old.iter().copied());
-        let index = self.indexes[level as usize]
-            .get_or_insert_with(|| LineIndex::new(self.text, level, rows));
-        let mut needle = index.needle(&reading.old);
+        rows.chain(["\n"])
+    }
+
+    fn index(&mut self, level: MatchLevel) -> &LineIndex<'p> {
+        let rows = self.quoted_rows();
+        self.indexes[level as usize].get_or_insert_with(|| LineIndex::new(self.text, level, rows))
+    }
+
+    fn needle(&mut self, rows: &[&str], level: MatchLevel, pinned: bool) -> Needle {
+        let index = self.index(level);
+        let mut needle = index.needle(rows);
         if pinned {
-            let last_start = index.line_count().saturating_sub(reading.old.len());
+            let last_start = index.line_count().saturating_sub(rows.len());
             needle.starts.start = needle.starts.start.max(last_start);
         }
         needle
@@ -324,6 +367,13 @@ impl<'p> Searcher<'p> {
             }
         }
         Ok(None)
+    }
+
+    /// Counts the reading of `lines`, since many numbers may point at one huge line.
+    pub fn spend_on(&mut self, lines: Range<usize>) -> Result<(), Refusal> {
+        self.spend(
+            (self.text.start_of(lines.end) - self.text.start_of(lines.start)) / BYTES_PER_WORK,
+        )
     }
 
     pub fn spend(&mut self, work: usize) -> Result<(), Refusal> {

@@ -1,6 +1,12 @@
 //! A parsed patch: what it does to each file, and the hunks that say how.
 
-use crate::text::lines::{LineNumber, raw_lines, without_terminator};
+use std::ops::Range;
+
+use super::blob::{Base, BlobIds};
+use super::fault::{PatchError, PatchFault};
+use super::hunk::PatchHunk;
+use super::outcome::{HunkError, HunkFault, HunkId, HunkNotice};
+use crate::text::lines::LineNumber;
 
 /// What a patch does to one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,13 +16,67 @@ pub struct FileSection {
     pub path: String,
     /// What happens to it.
     pub action: FileAction,
-    /// Whether the folders that it leaves empty go too, as they do for git.
-    pub prunes_folders: bool,
+    /// What else a unified diff says of it. `None` in the other formats.
+    pub diff: Option<DiffSection>,
+    /// What the caller may not expect of how it was read.
+    pub notices: Vec<HunkNotice>,
+    /// The path with the stars that followed it, if there were any.
+    pub starred_path: Option<String>,
+    /// Where it starts in the patch.
+    pub(super) line: LineNumber,
+}
+
+/// A section as a part of a unified diff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DiffSection {
+    /// The sections of one commit have one number. Their renames happen at once.
+    pub commit: usize,
+    /// How its names are to be read.
+    pub naming: Naming,
+}
+
+/// What a diff's names are paths from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// The working folder.
+    Plain,
+    /// The same, but its first folder may be a prefix: nothing in the diff tells.
+    Lone,
+    /// Under `diff --git`: the top of the repository, or the working folder.
+    Git,
+    /// The same, for a new file whose `index` line is right, which no model's is.
+    ProvenGit,
 }
 
 impl FileSection {
-    pub(super) fn new(path: impl Into<String>, action: FileAction) -> Self {
-        Self { path: path.into(), action, prunes_folders: false }
+    /// A section that starts on the line of the patch with this index.
+    pub(super) fn new(index: usize, path: impl Into<String>, action: FileAction) -> Self {
+        let (path, line) = (path.into(), LineNumber::of(index));
+        Self { path, action, diff: None, notices: Vec::new(), starred_path: None, line }
+    }
+
+    /// Its path, and then the one that it moves to, if any.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let move_to = match &self.action {
+            FileAction::Update { move_to, .. } => move_to.as_deref(),
+            _ => None,
+        };
+        [self.path.as_str()].into_iter().chain(move_to)
+    }
+
+    /// As [`Self::names`], to change them.
+    pub fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let move_to = match &mut self.action {
+            FileAction::Update { move_to, .. } => move_to.as_mut(),
+            _ => None,
+        };
+        [&mut self.path].into_iter().chain(move_to)
+    }
+
+    /// The refusal of the patch for a fault in this section's names.
+    pub fn refusal(&self, fault: PatchFault) -> PatchError {
+        PatchError::new((self.line.index(), &self.path), fault)
     }
 }
 
@@ -50,10 +110,24 @@ pub enum FileAction {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Hunks {
     pub(super) list: Vec<PatchHunk>,
+    pub(super) format: Format,
+    pub(super) blobs: BlobIds,
+    /// The diff has an `index` line or dates, as a tool's has and few models' do.
+    pub(super) is_from_tool: bool,
     /// The rows carry the file's own terminators and BOM, as git prints them.
     pub(super) literal: bool,
     /// The hunks quote a file that is being deleted, and must leave nothing of it.
     pub(super) empties: bool,
+}
+
+/// What the hunks came in. The formats differ in where a hunk goes that says too little.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Format {
+    #[default]
+    Envelope,
+    /// The Responses API's `update_file`.
+    Operation,
+    Unified,
 }
 
 impl Hunks {
@@ -67,211 +141,41 @@ impl Hunks {
         self.empties
     }
 
+    /// Whether an `index` line says that they were made from another text than `text`.
+    pub fn disproves(&self, text: &str) -> bool {
+        self.blobs.judge(text) == Base::Disproved
+    }
+
+    /// The file that they make if there is none, as `diff -N` means by `@@ -0,0` under two names.
+    pub fn content_if_missing(&self) -> Option<String> {
+        let [hunk] = &self.list[..] else { return None };
+        let from_nothing = hunk.numbers.is_some_and(|it| (it.start, it.old_count) == (0, 0));
+        let may_create = self.format == Format::Unified && self.blobs.old.is_none();
+        (may_create && from_nothing).then(|| self.new_file().ok())?
+    }
+
+    /// The text of a file that they create; else the index in the patch of a hunk with old rows.
+    pub(super) fn new_file(&self) -> Result<String, usize> {
+        match self.list.iter().find(|hunk| hunk.old_rows().iter().any(|row| *row != "\n")) {
+            Some(hunk) => Err(hunk.line.index()),
+            None => Ok(self.list.iter().flat_map(PatchHunk::new_rows).collect()),
+        }
+    }
+
+    pub(super) fn id(&self, number: usize) -> HunkId {
+        HunkId { number: number + 1, patch_line: self.list[number].line }
+    }
+
+    /// The refusal of the hunk at the index `number`.
+    pub(super) fn blame(
+        &self,
+        number: usize,
+        (fault, places): (HunkFault, Vec<Range<usize>>),
+    ) -> HunkError {
+        HunkError { hunk: Some(self.id(number)), fault, places }
+    }
+
     pub(crate) fn has_nul(&self) -> bool {
-        self.list.iter().any(|hunk| hunk.body.contains('\0'))
+        self.list.iter().any(|hunk| hunk.rows().any(|(_, row)| row.contains('\0')))
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sign {
-    Context,
-    Removed,
-    Added,
-}
-
-impl Sign {
-    /// The sign of a line of a patch, and the row after it. An empty line is empty context.
-    pub(super) fn split(line: &str) -> Option<(Self, &str)> {
-        match line.as_bytes().first() {
-            Some(b' ') => Some((Self::Context, &line[1..])),
-            Some(b'-') => Some((Self::Removed, &line[1..])),
-            Some(b'+') => Some((Self::Added, &line[1..])),
-            _ => matches!(line, "" | "\r").then_some((Self::Context, line)),
-        }
-    }
-
-    fn mark(self) -> char {
-        match self {
-            Self::Context => ' ',
-            Self::Removed => '-',
-            Self::Added => '+',
-        }
-    }
-}
-
-/// One run of rows, and all that the patch says of where it goes.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct PatchHunk {
-    /// Where it starts in the patch.
-    pub line: LineNumber,
-    /// The texts after `@@`, outermost first. None is blank.
-    pub anchors: Vec<String>,
-    /// The number after `@@ -`.
-    pub hint: Option<usize>,
-    /// It ends in `*** End of File`.
-    pub end_of_file: bool,
-    /// `\ No newline at end of file` follows the last old row.
-    pub old_unterminated: bool,
-    /// The same, for the last new row.
-    pub new_unterminated: bool,
-    /// The patch stops in the middle of its change, before its counts are used up.
-    pub may_be_cut_off: bool,
-    /// Each row is its sign, its text and LF. A CR before the LF is the row's own terminator.
-    body: String,
-    /// Wholly empty lines that are context if a row follows, and otherwise only part hunks.
-    pending_blanks: usize,
-}
-
-impl PatchHunk {
-    pub fn new(index: usize) -> Self {
-        Self {
-            line: LineNumber::of(index),
-            anchors: Vec::new(),
-            hint: None,
-            end_of_file: false,
-            old_unterminated: false,
-            new_unterminated: false,
-            may_be_cut_off: false,
-            body: String::new(),
-            pending_blanks: 0,
-        }
-    }
-
-    /// Takes `line` if it is a row or the `\ No newline` mark.
-    pub fn take(&mut self, line: &str) -> bool {
-        match Sign::split(line) {
-            Some(_) if line.is_empty() => self.pending_blanks += 1,
-            Some((sign, row)) => {
-                self.keep_blanks();
-                self.push(sign, row);
-            }
-            None if line.starts_with("\\ ") && line.contains("newline") => self.mark_unterminated(),
-            None => return false,
-        }
-        true
-    }
-
-    /// Makes context of the empty lines since the last row.
-    pub fn keep_blanks(&mut self) {
-        for _ in 0..std::mem::take(&mut self.pending_blanks) {
-            self.push(Sign::Context, "");
-        }
-    }
-
-    fn push(&mut self, sign: Sign, row: &str) {
-        self.body.push(sign.mark());
-        self.body.push_str(row);
-        self.body.push('\n');
-        // The mark means something only after the last row of its side.
-        self.old_unterminated &= sign == Sign::Added;
-        self.new_unterminated &= sign == Sign::Removed;
-    }
-
-    fn mark_unterminated(&mut self) {
-        // An empty line exists only through its terminator.
-        let last = self.rows().next_back().filter(|&(_, row)| row != "\n");
-        if let Some(sign) = last.map(|(sign, _)| sign) {
-            self.old_unterminated |= sign != Sign::Added;
-            self.new_unterminated |= sign != Sign::Removed;
-        }
-    }
-
-    /// The rows, each with its terminator.
-    pub fn rows(&self) -> impl DoubleEndedIterator<Item = (Sign, &str)> {
-        raw_lines(&self.body).filter_map(Sign::split)
-    }
-
-    /// The rows that are in the file already, with the terminators that they have there.
-    pub fn old_rows(&self) -> Vec<&str> {
-        self.side(Sign::Added, self.old_unterminated)
-    }
-
-    /// The rows that are in the file afterwards, likewise.
-    pub fn new_rows(&self) -> Vec<&str> {
-        self.side(Sign::Removed, self.new_unterminated)
-    }
-
-    fn side(&self, other: Sign, unterminated: bool) -> Vec<&str> {
-        let rows = self.rows().filter(|&(sign, _)| sign != other);
-        let mut rows: Vec<_> = rows.map(|(_, row)| row).collect();
-        if let Some(last) = rows.last_mut().filter(|_| unterminated) {
-            *last = &last[..last.len() - 1];
-        }
-        rows
-    }
-
-    /// Whether it adds or removes anything.
-    pub fn changes(&self) -> bool {
-        self.rows().any(|(sign, _)| sign != Sign::Context)
-    }
-
-    /// Whether it has no row but blank context, and so says nothing of its own.
-    pub fn is_blank(&self) -> bool {
-        self.rows().all(|(sign, row)| sign == Sign::Context && row.trim().is_empty())
-    }
-
-    /// Whether it says that it ends where the file does.
-    pub fn is_pinned(&self) -> bool {
-        self.end_of_file || self.old_unterminated || self.new_unterminated
-    }
-
-    /// The hunk without its last old row, if that is empty, and then without an empty last new row.
-    ///
-    /// Models count the text after a file's final newline as one more line, and quote it.
-    pub fn without_last_blank(&self) -> Option<Self> {
-        let mut rows: Vec<_> = self.rows().map(|(sign, row)| (Some(sign), row)).collect();
-        let mut drop_last = |side: Sign, other: Sign| {
-            let on_side = |sign: Option<Sign>| sign == Some(side) || sign == Some(Sign::Context);
-            let (sign, row) = rows.iter_mut().rfind(|(sign, _)| on_side(*sign))?;
-            without_terminator(row)
-                .is_empty()
-                .then(|| *sign = (*sign == Some(Sign::Context)).then_some(other))
-        };
-        drop_last(Sign::Removed, Sign::Added).filter(|()| !self.old_unterminated)?;
-        drop_last(Sign::Added, Sign::Removed);
-        let body = rows.iter().filter_map(|&(sign, row)| Some(format!("{}{row}", sign?.mark())));
-        Some(Self { body: body.collect(), ..self.clone() })
-    }
-}
-
-/// The numbers of a header such as `@@ -3,2 +3,4 @@`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct HunkNumbers {
-    pub start: usize,
-    pub old_count: usize,
-    pub new_count: usize,
-}
-
-impl HunkNumbers {
-    pub fn parse(header: &str) -> Option<Self> {
-        let number = |digits: &str| {
-            let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-            is_number.then(|| digits.parse().unwrap_or(usize::MAX))
-        };
-        let side = |word: &str| {
-            let (start, count) = word.split_once(',').unwrap_or((word, "1"));
-            number(start).zip(number(count))
-        };
-        let mut words = header.trim_start_matches('@').split("@@").next()?.split_whitespace();
-        let (start, old_count) = side(words.next()?.strip_prefix('-')?)?;
-        let (_, new_count) = side(words.next()?.strip_prefix('+')?)?;
-        Some(Self { start, old_count, new_count })
-    }
-}
-
-/// Adds the hunk that the `@@` line at `index` starts. Anchors with no rows between them stack.
-pub(super) fn start_hunk(hunks: &mut Vec<PatchHunk>, index: usize, header: &str) {
-    let mut hunk = PatchHunk::new(index);
-    if let Some(above) = hunks.pop_if(|last| last.is_blank()) {
-        hunk.anchors = above.anchors;
-    }
-    // The text after a numbered header is git's guess at the function, which is often another one.
-    hunk.hint = HunkNumbers::parse(header).map(|numbers| numbers.start);
-    let text = header.trim_start_matches('@');
-    let anchor = text.strip_prefix(' ').unwrap_or(text).trim_end();
-    let anchor = anchor.strip_suffix("@@").unwrap_or(anchor).trim_end();
-    if hunk.hint.is_none() && !matches!(anchor.trim_start(), "" | "..." | "…") {
-        hunk.anchors.push(anchor.to_owned());
-    }
-    hunks.push(hunk);
 }

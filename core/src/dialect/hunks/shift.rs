@@ -1,8 +1,8 @@
 //! The indentation of added rows, when a hunk's old rows match at another indentation.
 
+use super::hunk::Sign;
 use super::index::{MatchLevel, as_ascii};
 use super::place::Placed;
-use super::section::Sign;
 use crate::text::lines::Text;
 
 /// A row of context that is indented wrongly is a slip if this many old rows are right.

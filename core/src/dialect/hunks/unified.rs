@@ -1,287 +1,165 @@
-//! Unified diffs, as `diff -u`, git and models write them.
+//! Unified diffs, as `diff -u`, version control and models write them.
 
+mod cursor;
+mod header;
+mod notes;
+mod rows;
+
+use self::cursor::{Cursor, Line, SHORT_ID, starts_commit, starts_with_any, starts_with_id};
+use self::header::FileHeader;
+use self::notes::{refuse_unsupported, unsupported};
+use self::rows::Style;
+use super::blob::Base;
 use super::fault::{PatchError, PatchFault};
-use super::names::{NO_FILE, common_name, git_name, is_epoch, split_name, without_prefix};
-use super::section::{FileAction, FileSection, HunkNumbers, Hunks, PatchHunk, Sign, start_hunk};
-use crate::text::lines::{BOM, raw_lines, without_terminator};
-
-/// A line's index in the patch, and its text.
-type Line<'p> = (usize, &'p str);
+use super::hunk::PatchHunk;
+use super::names::Prefixes;
+use super::outcome::HunkNotice;
+use super::section::{DiffSection, FileAction, FileSection, Format, Hunks, Naming};
+use crate::text::lines::{BOM, LineNumber};
 
 /// Whether `line` is the first of a diff, or of a commit or mail that holds one.
 pub(super) fn starts_diff(line: &str) -> bool {
-    ["diff ", "--- ", "Index: "].iter().any(|start| line.starts_with(start)) || starts_commit(line)
+    starts_with_any(line, &["diff ", "--- ", "Index: "])
+        || starts_commit(line, SHORT_ID)
+        || unsupported(line).is_some()
 }
 
-fn starts_commit(line: &str) -> bool {
-    let id = line.strip_prefix("From ").or(line.strip_prefix("commit "));
-    id.is_some_and(|id| id.bytes().take_while(u8::is_ascii_hexdigit).count() >= 40)
-}
-
-/// The lines that are left of a patch.
-#[derive(Clone)]
-struct Cursor<'p> {
-    index: usize,
-    rest: &'p str,
-}
-
-impl<'p> Cursor<'p> {
-    /// The next line, with its terminator.
-    fn raw(&self) -> Option<&'p str> {
-        raw_lines(self.rest).next()
-    }
-
-    fn peek(&self) -> Option<Line<'p>> {
-        self.raw().map(|raw| (self.index, without_terminator(raw)))
-    }
-
-    fn advance(&mut self) {
-        self.rest = &self.rest[self.raw().map_or(0, str::len)..];
-        self.index += 1;
-    }
-
-    /// What follows `--- ` and `+++ `, if those are the next two lines.
-    fn file_header(&self) -> Option<(&'p str, &'p str)> {
-        let mut lines = self.rest.strip_prefix("--- ")?.lines();
-        Some((lines.next()?, lines.next()?.strip_prefix("+++ ")?))
-    }
-
-    /// Whether the next two lines are a header for one file, which two rows hardly are by chance.
-    fn names_one_file(&self) -> bool {
-        let names = self.file_header().and_then(|(old, new)| split_name(old).zip(split_name(new)));
-        names.is_some_and(|((old, _), (new, _))| {
-            old == NO_FILE || new == NO_FILE || common_name(&old, &new).is_some()
-        })
-    }
-
-    /// Whether the hunks of a file end here. `due` is the old and new rows that the last one's header
-    /// promised and that have yet to come.
-    fn ends_hunks(&self, due: Option<(usize, usize)>) -> bool {
-        let is_counted = due.is_some_and(|due| due != (0, 0));
-        if self.file_header().is_some() {
-            let has_hunk = self.rest.lines().nth(2).is_some_and(|next| next.starts_with("@@"));
-            return !is_counted || (has_hunk && (due != Some((1, 1)) || self.names_one_file()));
-        }
-        let others = ["diff ", "Index: ", "Only in ", "Binary files ", "```"];
-        others.iter().any(|start| self.rest.starts_with(start))
-            || starts_commit(self.rest)
-            || (!is_counted && self.at_signature())
-    }
-
-    /// Whether a mail's signature starts here, as `git format-patch` writes one.
-    fn at_signature(&self) -> bool {
-        let mut lines = self.rest.lines();
-        lines.next() == Some("-- ")
-            && lines.next().is_some_and(|version| version.starts_with(char::is_alphanumeric))
-            && lines.next().is_none_or(str::is_empty)
-    }
+/// What the text outside any section may be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outside {
+    /// Anything above the first file, where tools also tell of files that have no hunks.
+    Preface,
+    /// A commit's message or a mail's signature, which may hold anything.
+    Message,
+    /// What follows a section. A row here would be lost.
+    Between,
 }
 
 /// Reads a diff, whose first line has the index `first`. Text above a file's header is passed over.
 pub(super) fn parse(first: usize, patch: &str) -> Result<Vec<FileSection>, PatchError> {
     let mut cursor = Cursor { index: first, rest: patch };
     let opening = cursor.peek().unwrap_or((first, ""));
-    let mut sections = Vec::new();
-    // A commit's message may hold anything. Elsewhere, a row that no hunk took would be lost.
-    let mut in_message = true;
+    let (mut sections, mut prefixes) = (Vec::new(), Prefixes::default());
+    let (mut outside, mut commit) = (Outside::Preface, 0);
+    // The line that announced a file whose section has yet to come.
+    let mut announced: Option<Line> = None;
     while let Some(line @ (_, text)) = cursor.peek() {
         if text.starts_with("diff --git ") || cursor.file_header().is_some() {
-            sections.push(section(line, &mut cursor)?);
-            in_message = cursor.at_signature();
-        } else if text.starts_with("@@") || (!in_message && text.starts_with(['+', '-'])) {
-            return Err(PatchError::new(line, PatchFault::NoFileHeader));
-        } else {
-            in_message |= starts_commit(text);
-            refuse_unsupported(line)?;
-            cursor.advance();
+            let section = section(line, &mut cursor, commit, &mut prefixes)?;
+            // An announcement of another file than this one has had no section.
+            let name = section.path.rsplit('/').next().unwrap_or_default();
+            announced.take_if(|(_, text)| !text.starts_with("Index: ") || text.contains(name));
+            refuse_empty(announced)?;
+            sections.push(section);
+            outside = Outside::Between;
+            continue;
         }
+        if outside != Outside::Message || unsupported(text) == Some(PatchFault::Binary) {
+            refuse_unsupported(line)?;
+        }
+        if announces_a_file(&cursor, outside) {
+            // CVS has both lines for one file.
+            let is_second =
+                |(_, above): &mut Line| above.starts_with("Index") && text.starts_with("diff");
+            announced.take_if(is_second);
+            refuse_empty(announced.replace(line))?;
+            outside = Outside::Between;
+        } else if starts_commit(text, SHORT_ID) || text.starts_with("Subject: ") {
+            (outside, commit) = (Outside::Message, commit + 1);
+        } else if starts_with_id(text, SHORT_ID) {
+            commit += 1;
+        } else if text == "-- " {
+            outside = Outside::Message;
+        } else if text.starts_with("@@") || (outside == Outside::Between && is_stray_row(text)) {
+            refuse_empty(announced)?;
+            return Err(PatchError::new(line, PatchFault::NoFileHeader));
+        }
+        cursor.advance();
     }
+    refuse_empty(announced)?;
     if sections.is_empty() {
         return Err(PatchError::new(opening, PatchFault::NoStart));
     }
+    sections.iter_mut().for_each(|section| prefixes.strip_from(section));
     Ok(sections)
 }
 
-fn refuse_unsupported(line @ (_, text): Line) -> Result<(), PatchError> {
-    let starts = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
-    let has_mode = starts(&["index ", "old mode ", "new mode ", "new file mode ", "deleted file "]);
-    let fault = if text == "GIT binary patch"
-        || (starts(&["Binary files "]) && text.ends_with(" differ"))
-    {
-        PatchFault::Binary
-    } else if has_mode && text.ends_with(" 120000") {
-        PatchFault::Unsupported("symlink")
-    } else if has_mode && text.ends_with(" 160000") {
-        PatchFault::Unsupported("submodule")
-    } else if starts(&["diff --cc ", "diff --combined "]) {
-        PatchFault::Unsupported("combined merge")
-    } else {
-        return Ok(());
-    };
-    Err(PatchError::new(line, fault))
+/// A rule of dashes is no row: git and Subversion draw one between a commit's parts.
+fn is_stray_row(text: &str) -> bool {
+    text.starts_with(['+', '-']) && !(text.starts_with("---") && text.bytes().all(|it| it == b'-'))
 }
 
-/// What the lines above a file's hunks say.
-#[derive(Default)]
-struct FileHeader {
-    path: Option<String>,
-    move_to: Option<String>,
-    created: bool,
-    deleted: bool,
-    executable: Option<bool>,
-    has_index: bool,
+/// Whether the cursor's line is one that a tool other than git puts above each file that differs.
+fn announces_a_file(cursor: &Cursor, outside: Outside) -> bool {
+    let text = cursor.peek().unwrap_or_default().1;
+    let is_underlined = || cursor.rest.lines().nth(1).is_some_and(|next| next.starts_with("===="));
+    (text.starts_with("Index: ") && is_underlined())
+        || text.strip_prefix("diff -r ").is_some_and(|id| starts_with_id(id, SHORT_ID))
+        || (text.starts_with("diff -") && outside != Outside::Message)
 }
 
-impl FileHeader {
-    /// Reads the lines that git puts under `diff --git`.
-    fn read_git(&mut self, cursor: &mut Cursor) -> Result<(), PatchError> {
-        while let Some(line @ (_, text)) = cursor.peek() {
-            refuse_unsupported(line)?;
-            let name = |text: &str| {
-                // No date follows here, and git does not quote a name for a space at its end.
-                let name = split_name(&format!("{text}\t")).map(|(name, _)| Some(name));
-                name.ok_or_else(|| PatchError::new(line, PatchFault::NoPath))
-            };
-            let is_executable = |mode| u32::from_str_radix(mode, 8).ok().map(|it| it & 0o100 != 0);
-            if let Some(path) = text.strip_prefix("rename from ") {
-                self.path = name(path)?;
-            } else if let Some(path) = text.strip_prefix("rename to ") {
-                self.move_to = name(path)?;
-            } else if let Some(mode) = text.strip_prefix("new mode ") {
-                self.executable = is_executable(mode.trim());
-            } else if let Some(mode) = text.strip_prefix("new file mode ") {
-                (self.created, self.executable) = (true, is_executable(mode.trim()));
-            } else if text.starts_with("deleted file mode ") {
-                self.deleted = true;
-            } else if text.starts_with("copy from ") {
-                return Err(PatchError::new(line, PatchFault::Unsupported("copy")));
-            } else if text.starts_with("index ") {
-                self.has_index = true;
-            } else if !["old mode ", "similarity index ", "dissimilarity index "]
-                .iter()
-                .any(|start| text.starts_with(start))
-            {
-                break;
-            }
-            cursor.advance();
-        }
-        Ok(())
-    }
-
-    /// Reads the `---` and `+++` lines, if they are next.
-    fn read_names(&mut self, cursor: &mut Cursor) -> Result<(), PatchError> {
-        let Some((line, (old, new))) = cursor.peek().zip(cursor.file_header()) else {
-            return Ok(());
-        };
-        let names = split_name(old).zip(split_name(new));
-        let ((old, old_date), (new, new_date)) =
-            names.ok_or_else(|| PatchError::new(line, PatchFault::NoPath))?;
-        let path = match (old.as_str(), new.as_str()) {
-            (NO_FILE, NO_FILE) => return Err(PatchError::new(line, PatchFault::NoPath)),
-            (NO_FILE, new) => Some(without_prefix(new, "b/")),
-            (old, NO_FILE) => Some(without_prefix(old, "a/")),
-            (old, new) => common_name(old, new),
-        };
-        // Under `diff --git`, these lines can only be this file's if they name it.
-        let known = self.path.as_deref();
-        let is_its_own = match (known, &self.move_to) {
-            (Some(from), Some(to)) => old.ends_with(from) || (old != NO_FILE && new.ends_with(to)),
-            _ => known.zip(path).is_none_or(|(a, b)| a.ends_with(b) || b.ends_with(a)),
-        };
-        if !is_its_own {
-            return Ok(());
-        }
-        let path = known.or(path).ok_or_else(|| PatchError::new(line, PatchFault::TwoNames))?;
-        self.path = Some(path.to_owned());
-        cursor.advance();
-        cursor.advance();
-        let numbers = cursor.peek().and_then(|(_, line)| HunkNumbers::parse(line));
-        self.created |= old == NO_FILE
-            || numbers.is_some_and(|it| it.start == 0 && it.old_count == 0 && is_epoch(old_date));
-        self.deleted |=
-            new == NO_FILE || numbers.is_some_and(|it| it.new_count == 0 && is_epoch(new_date));
-        Ok(())
-    }
+fn refuse_empty(announced: Option<Line>) -> Result<(), PatchError> {
+    announced.map_or(Ok(()), |line| Err(PatchError::new(line, PatchFault::NoSection)))
 }
 
 /// The section that starts on `first`, the cursor's line.
-fn section(first: Line, cursor: &mut Cursor) -> Result<FileSection, PatchError> {
-    // A diff that was saved or piped with CRLF has it on its own lines too, and then it means LF.
+fn section(
+    first: Line,
+    cursor: &mut Cursor,
+    commit: usize,
+    prefixes: &mut Prefixes,
+) -> Result<FileSection, PatchError> {
+    let refuse = |fault| PatchError::new(first, fault);
     let all_crlf = cursor.raw().is_some_and(|raw| raw.ends_with("\r\n"));
-    let mut header = FileHeader::default();
-    if let Some(names) = first.1.strip_prefix("diff --git ") {
-        header.path = git_name(names);
-        cursor.advance();
-        header.read_git(cursor)?;
-    }
-    let above_names = cursor.index;
-    header.read_names(cursor)?;
-    // Git prints the names only above hunks, so without any this diff was cut off.
-    let needs_hunks = header.has_index && cursor.index > above_names;
-    let list = hunks(cursor, all_crlf)?;
-    if needs_hunks && list.is_empty() {
-        return Err(PatchError::new(first, PatchFault::NoHunks));
-    }
+    let header = FileHeader::read(cursor, prefixes)?;
     let FileHeader { path, move_to, created, deleted, executable, .. } = header;
-    let path = path.ok_or_else(|| PatchError::new(first, PatchFault::NoPath))?;
-    let mut rows = list.iter().flat_map(PatchHunk::rows);
-    let literal = rows.any(|(_, row)| row.ends_with("\r\n") || row.starts_with(BOM));
-    drop(rows);
+    let (has_index, blobs) = (header.blobs.is_some(), header.blobs.unwrap_or_default());
+    let is_from_tool = header.is_dated || !blobs.is_empty();
+    // Git prints no `@@` for a change of name or mode alone, and the next commit may follow at once.
+    let is_bare = header.is_git
+        && !header.has_names
+        && !cursor.rest.starts_with(['@', ' ', '+'])
+        && (!cursor.rest.starts_with('-') || cursor.peek().is_some_and(|it| it.1 == "-- "));
+    let list =
+        if is_bare { Vec::new() } else { rows::hunks(cursor, Style { all_crlf, is_from_tool })? };
+    // An `index` line tells of new content, and git prints the names only above hunks.
+    let has_new_content = blobs.new.is_some() && blobs.judge("") != Base::Result;
+    if list.is_empty() && (has_new_content || (has_index && header.has_names)) {
+        return Err(refuse(PatchFault::NoHunks));
+    }
+    let path = path.ok_or_else(|| refuse(PatchFault::NoPath))?;
+    let literal = list
+        .iter()
+        .flat_map(PatchHunk::rows)
+        .any(|(_, row)| row.ends_with("\r\n") || row.starts_with(BOM));
+    let hunks =
+        Hunks { list, format: Format::Unified, blobs, is_from_tool, literal, empties: deleted };
+    let mut naming = match (header.is_lone, header.is_git) {
+        (true, _) => Naming::Lone,
+        (false, true) => Naming::Git,
+        (false, false) => Naming::Plain,
+    };
+    let mut notices = Vec::new();
     let action = if created {
-        if let Some(hunk) = list.iter().find(|hunk| hunk.old_rows().iter().any(|row| *row != "\n"))
-        {
-            return Err(PatchError::new((hunk.line.index(), "@@"), PatchFault::NotAnAddedRow));
+        let content = hunks
+            .new_file()
+            .map_err(|index| PatchError::new((index, "@@"), PatchFault::NotAnAddedRow))?;
+        if naming == Naming::Git && hunks.blobs.judge(&content) == Base::Result {
+            naming = Naming::ProvenGit;
         }
-        let content = list.iter().flat_map(PatchHunk::new_rows).collect();
+        for (number, hunk) in hunks.list.iter().enumerate() {
+            let notice =
+                |remark| HunkNotice { hunk: hunks.id(number), line: LineNumber::of(0), remark };
+            notices.extend(hunk.remarks.iter().cloned().map(notice));
+        }
         FileAction::Add { content, executable: executable == Some(true) }
     } else if deleted {
-        FileAction::Delete { quoted: Some(Hunks { list, literal, empties: true }) }
-    } else if list.is_empty() && move_to.is_none() && executable.is_none() {
-        return Err(PatchError::new(first, PatchFault::NoHunks));
+        FileAction::Delete { quoted: Some(hunks) }
+    } else if hunks.is_empty() && move_to.is_none() && executable.is_none() {
+        return Err(refuse(PatchFault::NoHunks));
     } else {
-        FileAction::Update { hunks: Hunks { list, literal, empties: false }, move_to, executable }
+        FileAction::Update { hunks, move_to, executable }
     };
-    Ok(FileSection { path, action, prunes_folders: true })
-}
-
-/// The hunks up to the next file.
-///
-/// Models miscount, so a hunk runs to the first line that is no row. Its counts only settle what
-/// the lines cannot: whether `--- a` and `+++ b` are rows, and whether empty lines at its end are.
-fn hunks(cursor: &mut Cursor, all_crlf: bool) -> Result<Vec<PatchHunk>, PatchError> {
-    let mut list: Vec<PatchHunk> = Vec::new();
-    let mut due: Option<(usize, usize)> = None;
-    while let Some((line @ (index, text), raw)) = cursor.peek().zip(cursor.raw()) {
-        if text.starts_with("@@") {
-            start_hunk(&mut list, index, text);
-            due = HunkNumbers::parse(text).map(|numbers| (numbers.old_count, numbers.new_count));
-        } else if cursor.ends_hunks(due) {
-            break;
-        } else {
-            if list.is_empty() {
-                list.push(PatchHunk::new(index));
-            }
-            let row = if all_crlf { text } else { raw.strip_suffix('\n').unwrap_or(raw) };
-            let hunk = list.last_mut().expect("one was just pushed");
-            if !hunk.take(row) {
-                return Err(PatchError::new(line, PatchFault::NotARow));
-            }
-            if let Some((sign, _)) = Sign::split(row) {
-                due = due.and_then(|(old, new)| {
-                    let old = old.checked_sub(usize::from(sign != Sign::Added))?;
-                    Some((old, new.checked_sub(usize::from(sign != Sign::Removed))?))
-                });
-                if due == Some((0, 0)) {
-                    hunk.keep_blanks();
-                }
-            }
-        }
-        cursor.advance();
-    }
-    if let Some(last) = list.last_mut().filter(|_| cursor.rest.is_empty()) {
-        let ends_in_a_change = last.rows().next_back().is_some_and(|it| it.0 != Sign::Context);
-        last.may_be_cut_off = ends_in_a_change && due.is_some_and(|due| due != (0, 0));
-    }
-    list.retain(|hunk| !hunk.is_blank());
-    Ok(list)
+    let diff = Some(DiffSection { commit, naming });
+    Ok(FileSection { diff, notices, ..FileSection::new(first.0, path, action) })
 }

@@ -1,11 +1,12 @@
 //! Running the sections of a patch made of hunks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
-use hledit_core::plan::{Edit, Mode, RowChecks};
-use hledit_core::{FileAction, FileSection};
+use hledit_core::plan::{Edit, Mode, Notice, RowChecks};
+use hledit_core::{FileAction, FileSection, PatchFault};
 
+use super::diff_paths;
 use crate::api::refusal::EditBatchError;
 use crate::api::request::{MAX_TARGETS, within};
 use crate::api::result::EditResult;
@@ -37,19 +38,58 @@ pub(super) fn run(
 }
 
 /// The jobs, and the folders that are to go if the jobs leave them empty.
-fn prepare(call: &Call, sections: Vec<FileSection>) -> Result<(Vec<Job>, Vec<PathBuf>), Error> {
+fn prepare(call: &Call, mut sections: Vec<FileSection>) -> Result<(Vec<Job>, Vec<PathBuf>), Error> {
     within(sections.len(), MAX_TARGETS, "files in one patch")?;
-    let (mut jobs, mut folders, root) = (Vec::new(), BTreeSet::new(), call.scope.root());
-    for FileSection { path, action, prunes_folders, .. } in sections {
-        let job = job(&call.scope, &path, action).map_err(|kind| kind.at(&path))?;
-        if prunes_folders && job.vacates() {
-            let above = job.file.path.ancestors().skip(1);
-            let above = above.take_while(|folder| folder.starts_with(root) && *folder != root);
-            folders.extend(above.map(PathBuf::from));
+    let (scope, root) = (&call.scope, call.scope.root());
+    diff_paths::resolve(scope, &mut sections).map_err(ErrorKind::from)?;
+    let commits = Vec::from_iter(sections.iter().map(|section| section.diff.map(|it| it.commit)));
+    let (mut jobs, mut folders, mut named) = (Vec::new(), BTreeSet::new(), HashSet::new());
+    for section in sections {
+        let outside = section.refusal(PatchFault::Outside);
+        let FileSection { mut path, mut action, diff, mut notices, starred_path, .. } = section;
+        if let Some(starred) = starred_path.filter(|starred| scope.exists(starred)) {
+            (path, notices) = (starred, Vec::new());
         }
+        if let FileAction::Update { hunks, move_to: None, executable } = &action
+            && let Some(content) = hunks.content_if_missing()
+            && scope.resolve(&path).is_ok_and(|path| !path.exists() && !named.contains(&path))
+        {
+            action = FileAction::Add { content, executable: *executable == Some(true) };
+        }
+        let mut job = job(scope, &path, action).map_err(|kind| kind.at(&path))?;
+        if diff.is_some() && job.places().any(|place| !place.path.starts_with(root)) {
+            return Err(ErrorKind::from(outside).into());
+        }
+        // As for git, the folders that a diff leaves empty go.
+        if diff.is_some() && job.vacates() {
+            let above = job.file.path.ancestors().skip(1);
+            folders.extend(above.take_while(|folder| *folder != root).map(PathBuf::from));
+        }
+        job.notices.extend(notices.into_iter().map(Notice::Hunk));
+        named.insert(job.destination().path.clone());
         jobs.push(job);
     }
+    displace(&mut jobs, &commits);
     Ok((jobs, Vec::from_iter(folders)))
+}
+
+/// Lets a job put its file where a later job of the same commit takes one away.
+fn displace(jobs: &mut [Job], commits: &[Option<usize>]) {
+    // For each path that a commit has named: the job that filled it, if that is the only one so far.
+    let mut fillers = HashMap::new();
+    for (index, &commit) in commits.iter().enumerate().filter(|(_, commit)| commit.is_some()) {
+        let job = &jobs[index];
+        let fills = job.rename_to.is_some() || matches!(*job.edit, Edit::Write(_));
+        if fills {
+            fillers.entry((commit, job.destination().path.clone())).or_insert(Some(index));
+        }
+        if !matches!(*job.edit, Edit::Write(_))
+            && let Some(Some(filler)) = fillers.insert((commit, job.file.path.clone()), None)
+            && job.vacates()
+        {
+            jobs[filler].displaces = Some(index);
+        }
+    }
 }
 
 fn job(scope: &Scope, shown: &str, action: FileAction) -> Result<Job, ErrorKind> {
