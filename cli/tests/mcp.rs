@@ -39,7 +39,11 @@ impl Session {
     }
 
     fn send(&mut self, message: Value) {
-        writeln!(self.server.stdin.as_mut().unwrap(), "{message}").unwrap();
+        self.send_line(message.to_string().as_bytes());
+    }
+
+    fn send_line(&mut self, line: &[u8]) {
+        self.server.stdin.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
     }
 
     fn request(&mut self, method: &str, params: Value) {
@@ -118,9 +122,8 @@ fn every_key_of_a_schema_is_taken() {
         let required = tool["inputSchema"]["required"].as_array().unwrap();
         for optional in properties.keys() {
             let sent = |key: &&String| {
-                // `hidden` is for folders, which have no tag.
                 *key == optional
-                    || *key == "file_hash" && optional != "hidden"
+                    || *key == "file_hash"
                     || *key == "path" && optional != "file_path"
                     || required.contains(&json!(key))
             };
@@ -241,7 +244,7 @@ fn blanks_in_unused_fields_count_as_absent() {
     assert_eq!(strictly("read", json!({"path": "f"})), Ok(project.stdout(&["read", "f"], "")));
     assert_eq!(strictly("grep", json!({"pattern": "b"})), Ok(project.stdout(&["grep", "b"], "")));
     let page = strictly("read", json!({"path": "f", "offset": 2.0, "limit": 1.0, "block": 0.0}));
-    assert_eq!(page, Ok(project.stdout(&["read", "f", "--offset", "2", "--limit", "1"], "")));
+    assert!(page.unwrap().ends_with("\n2| b\n[3 lines in all; go on with `offset: 3`]\n"));
     assert!(strictly("read", json!({"path": "f", "offset": 1.5})).is_err());
     assert!(strictly("read", json!({"path": "f", "ofset": 0})).is_err());
 
@@ -278,6 +281,48 @@ fn the_text_editor_takes_blanks_in_the_fields_of_other_commands() {
         session.call("str_replace_based_edit_tool", arguments).unwrap();
         assert_eq!(project.text("f"), text, "{given}");
     }
+}
+
+#[test]
+fn every_request_with_an_id_is_answered() {
+    let project = Project::new();
+    project.put("f", "a\n");
+    let mut session = Session::start(&project);
+    // The ID stands last, where the official TypeScript client puts it.
+    let write = |content: &[u8]| {
+        let start = br#"{"method":"tools/call","params":{"name":"write","arguments":{"id":1,"path":"g","content":"#;
+        [start, content, br#"}},"jsonrpc":"2.0","id":"x,}"}"#].concat()
+    };
+    let (deep, long) = ("[".repeat(200) + &"]".repeat(200), format!("{:?}", "a".repeat(17 << 20)));
+    for (line, id) in [
+        (write(br#""\ud83d""#), json!("x,}")),
+        (write(b"\"\xff\""), json!("x,}")),
+        (write(b"\"a raw\ttab, \\\" and {\""), json!("x,}")),
+        (write(b"NaN"), json!("x,}")),
+        (write(deep.as_bytes()), json!("x,}")),
+        (write(long.as_bytes()), json!("x,}")),
+        (br#"{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"na"#.to_vec(), json!(7)),
+        (br#"{"jsonrpc":"1.0","id":7,"method":"ping"}"#.to_vec(), json!(7)),
+        (br#"{"jsonrpc":"2.0","id":1.5,"method":"ping"}"#.to_vec(), json!(1.5)),
+    ] {
+        session.send_line(&line);
+        let reply = session.reply();
+        assert!(reply["id"] == id && reply["error"]["message"].is_string(), "{reply}");
+    }
+    session.send(json!([{"jsonrpc": "2.0", "id": 8, "method": "ping"}, {"id": 9}]));
+    let batch = session.reply();
+    assert_eq!([&batch[0]["id"], &batch[1]["id"]], [8, 9]);
+
+    // Neither of these is a request, so the next answers are those of the reads.
+    session.send_line(b"not JSON");
+    session.send(json!({"id": 7, "error": "echoed"}));
+    for _ in 0..2 {
+        session.sent = 20;
+        session.post("read", json!({"path": "f"}));
+    }
+    assert!(session.texts(2).iter().all(|text| text.ends_with("1| a\n")));
+    assert_eq!(project.file_count(), 1);
+    session.end();
 }
 
 #[test]

@@ -41,7 +41,7 @@ const PLAIN: Tool = Tool {
 
 const FILE_PATH: (&str, &str) = ("file_path", "Same as path");
 
-const OPS: &str = "One op a line: `replace N..M:`, `insert before N:`, `insert after N:`, `insert head:`, `insert tail:`, `replace block N:` or `insert after block N:`, each followed by the new lines, every one starting with + and without its `N| ` label; or `delete N..M`, `move N..M before K` (or after), `indent N..M by K`, `dedent N..M by K`, `cut N..M`, `copy N..M`, then `paste before N` (after N, head, tail) here or in a later file; `rename to PATH`, `delete file`, `create:` with new lines and no tag. A line `¶path#TAG` (`¶path` to create) goes on to another file. `block N` can stand for N..M. A block is the function, class or statement that starts on line N. Example: \"replace 3..4:\\n+x = 1\\ndelete 9\"";
+const OPS: &str = "One op a line: `replace N..M:`, `insert before N:`, `insert after N:`, `insert head:`, `insert tail:`, `replace block N:` or `insert after block N:`, then the new lines, each with a + and no `N| ` label; or `delete N..M`, `move N..M before K` (or after), `indent N..M by K`, `dedent N..M by K`, `cut N..M`, `copy N..M`, then `paste before N` (after N, head, tail) here or in a later file; `rename to PATH`, `delete file`, `create:` with new lines and no tag. A line `¶path#TAG` (`¶path` to create) goes on to another file. `block N`, the function, class or statement that starts on line N, can stand for N..M. Example: \"replace 3..4:\\n+x = 1\\ndelete 9\"";
 
 const TOOLS: &[Tool] = &[
     Tool {
@@ -64,7 +64,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "edit_lines",
         title: "Edit lines",
-        description: "Change lines by their numbers in version file_hash, which do not shift between ops; or create, delete or rename a file. If the file has changed since, the edit lands where meant or is refused. Returns the new header and line numbers for the next edit.",
+        description: "Change lines by their numbers in version file_hash, which do not shift between ops; or create, delete or rename a file. If the file has changed since, the edit lands where meant or is refused.",
         effect: Effect::WritesOnce,
         parts: &["OpsTarget", "EditRequest"],
         omits: &["atomic"],
@@ -84,7 +84,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "edit_ast",
         title: "Rewrite code",
-        description: "Rewrite code across files with an ast-grep pattern: $A matches one node, $$$A many. Comments and strings are left alone. Needs no tag.",
+        description: "Rewrite code by an ast-grep pattern: $A matches one node, $$$A many. Comments and strings are left alone.",
         effect: Effect::Writes,
         parts: &["Rewrite", "AstEdit", "EditRequest"],
         omits: &["ops", "verbatim"],
@@ -93,7 +93,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "write",
         title: "Write",
-        description: "Create a file and its folders. To overwrite a file, give its TAG as file_hash.",
+        description: "Create a file and its folders. To overwrite one, give its TAG as file_hash.",
         effect: Effect::WritesOnce,
         parts: &["WriteRequest"],
         strings: &[FILE_PATH],
@@ -103,7 +103,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "rollback",
         title: "Roll back",
-        description: "Undo the last edit of a file; again goes further back. Refused if someone else has changed the file since.",
+        description: "Undo the last edit of a file; again goes further back. Refused if another has changed it since.",
         effect: Effect::WritesOnce,
         parts: &["RollbackRequest"],
         required: Some(&["path", "file_hash"]),

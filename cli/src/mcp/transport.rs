@@ -22,6 +22,8 @@ use super::tools::Tools;
 /// all are answered.
 pub struct Ordered {
     lines: Lines,
+    /// A message that is read, and not yet handed over.
+    next: Option<ClientJsonRpcMessage>,
     tools: Arc<Tools>,
     root: PathBuf,
     queue: Queue,
@@ -30,7 +32,14 @@ pub struct Ordered {
 
 impl Ordered {
     pub fn new(lines: Lines, tools: Arc<Tools>, root: PathBuf) -> Self {
-        Self { lines, tools, root, queue: Queue::default(), unanswered: watch::Sender::default() }
+        Self {
+            lines,
+            next: None,
+            tools,
+            root,
+            queue: Queue::default(),
+            unanswered: watch::Sender::default(),
+        }
     }
 
     fn note(&self, message: &mut ClientJsonRpcMessage) {
@@ -84,7 +93,14 @@ impl Transport<RoleServer> for Ordered {
 
     // `rmcp` drops this future whenever it has something else to do, and then calls it anew.
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        if let Some(mut message) = self.lines.receive().await {
+        if self.next.is_none() {
+            self.next = self.lines.receive().await;
+        }
+        // `rmcp` gives one answer to two open requests that have the same ID.
+        if let Some(JsonRpcMessage::Request(request)) = &self.next {
+            _ = self.unanswered.subscribe().wait_for(|ids| !ids.contains(&request.id)).await;
+        }
+        if let Some(mut message) = self.next.take() {
             self.note(&mut message);
             return Some(message);
         }

@@ -31,6 +31,8 @@ type Flags = object;
 export interface HleditOptions {
   /** The files' encoding, such as `windows-1252`. */
   encoding?: string;
+  /** More paths to protect, in `.gitignore` syntax; `!GLOB` lifts a default. */
+  deny?: readonly string[];
   /** The program to run, in place of the one that was installed with this package. */
   binary?: string;
 }
@@ -73,13 +75,13 @@ export class Refusal extends HleditError {
  */
 export class Hledit {
   readonly root: string;
-  readonly #encoding: string | undefined;
+  readonly #flags: Flags;
   readonly #binary: string;
   #lastCall: Promise<unknown> = Promise.resolve();
 
   constructor(root: string, options: HleditOptions = {}) {
     this.root = resolve(root);
-    this.#encoding = options.encoding;
+    this.#flags = { encoding: options.encoding, deny: options.deny };
     this.#binary = options.binary ?? findBinary();
   }
 
@@ -151,7 +153,8 @@ export class Hledit {
   }
 
   #run(verb: string, operands: string[], flags: Flags, stdin = ""): Promise<TextEditorResult> {
-    const all = { encoding: this.#encoding, ...flags, root: this.root };
+    const given = Object.entries(flags).filter(([, value]) => value !== undefined);
+    const all = { ...this.#flags, ...Object.fromEntries(given), root: this.root };
     const args = [verb, ...spell(all), "--", ...operands];
     const call = this.#lastCall.then(() => run(this.#binary, args, stdin));
     this.#lastCall = call.catch(() => {});

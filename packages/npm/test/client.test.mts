@@ -56,6 +56,15 @@ test("each verb", async (context) => {
   assert.equal(text("f.txt"), "");
 });
 
+test("options are passed on", async (context) => {
+  const hledit = new Hledit(project(context).root);
+  const { call_id } = await hledit.write("f", "1| a\n2| b\n", { verbatim: true });
+  assert.ok((await hledit.undo(call_id, { dry_run: true }))[0].dry_run);
+  await hledit.edit({ replace: { pairs: [{ old_string: "b", new_string: "c" }], paths: ["."] } });
+  const { results } = await hledit.grep("c", { paths: "f", before: 1 });
+  assert.equal(results[0].content, "1| 1| a\n2| 2| c\n");
+});
+
 test("calls keep their order, also after a refusal", async (context) => {
   const hledit = new Hledit(project(context).root);
   const names = Array.from({ length: 10 }, (_, number) => `f${number}`);

@@ -73,10 +73,11 @@ class Hledit:
         root: str | os.PathLike[str],
         *,
         encoding: str | None = None,
+        deny: Sequence[str] = (),
         binary: str | os.PathLike[str] | None = None,
     ) -> None:
         self.root = Path(root).absolute()
-        self._encoding = encoding
+        self._options = {"encoding": encoding, "deny": deny}
         self._binary = find_binary() if binary is None else binary
 
     def read(self, path: str, **options: Unpack[ReadOptions]) -> ReadResult:
@@ -140,7 +141,8 @@ class Hledit:
     def _run(
         self, verb: str, operands: Sequence[str], stdin: str, options: Mapping[str, object]
     ) -> tuple[bool, str]:
-        flags = _flags({"encoding": self._encoding, **options, "root": str(self.root)})
+        given = {name: value for name, value in options.items() if value is not None}
+        flags = _flags({**self._options, **given, "root": str(self.root)})
         # Bytes, because text mode would change the line endings.
         process = subprocess.run(
             [self._binary, verb, *flags, "--", *operands],

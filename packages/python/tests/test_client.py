@@ -41,6 +41,15 @@ def test_each_verb(root):
     assert file.read_bytes() == b""
 
 
+def test_options_are_passed_on(root):
+    hledit = Hledit(root)
+    made = hledit.write("f", "1| a\n2| b\n", verbatim=True)
+    assert hledit.undo(made["call_id"], dry_run=True)[0]["dry_run"]
+    hledit.edit({"replace": {"pairs": [{"old_string": "b", "new_string": "c"}], "paths": ["."]}})
+    assert hledit.grep("c", before=1)["results"][0]["content"] == "1| 1| a\n2| 2| c\n"
+    assert hledit.grep("c", files_only=True)["results"][0]["content"] == ""
+
+
 def test_text_that_looks_like_a_flag_stays_text(root):
     hledit = Hledit(root)
     hledit.write("--json", "--help\n")

@@ -191,10 +191,9 @@ request! {
         /// Whether to give the real run's answer and write nothing.
         dry_run: bool,
         /// Whether all files change or none does, even across a crash.
-        #[mcp = "All files or none"]
         atomic: bool,
         /// Whether to take rows as they are, with no repair and no check for pasted labels.
-        #[mcp = "Skip repair and paste checks"]
+        #[mcp = "No repair or paste checks"]
         verbatim: bool,
         /// Whether to write into the file itself, instead of renaming a new one over it.
         #[mcp = "Only if a refusal names it"]

@@ -29,10 +29,10 @@ pub enum Part {
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Parts {
     /// Only the syntax block that starts on this line.
-    #[schemars(extend("mcp" = "Only the block starting on this line"))]
+    #[schemars(extend("mcp" = "Only the block at this line"))]
     block: Option<u64>,
     /// Only the definitions with this name, or `Class.method`.
-    #[schemars(extend("mcp" = "Only this definition: name or Class.method"))]
+    #[schemars(extend("mcp" = "Only this: name or Class.method"))]
     symbol: Option<String>,
     /// One row for each definition.
     #[serde(default)]
@@ -61,7 +61,7 @@ request! {
         /// The most rows to show of each file.
         limit: Option<usize>,
         /// The WHATWG label of the files' encoding.
-        #[mcp = "For legacy files only, such as windows-1252"]
+        #[mcp = "If legacy, such as windows-1252"]
         encoding: Option<String>,
     }
 }

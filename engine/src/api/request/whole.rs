@@ -57,7 +57,7 @@ request! {
     }
     options {
         /// Restores the version with this tag instead.
-        #[mcp = "Restore the version with this tag instead"]
+        #[mcp = "The TAG to restore instead"]
         to: Option<String>,
         /// Refuses unless this is the current tag: the last edit may be another agent's.
         #[mcp = "The latest TAG"]
