@@ -68,6 +68,7 @@ codes! {
     LoneBody = "lone_body",
     RecipeSpaces = "recipe_spaces",
     ConflictMarker = "conflict_marker",
+    DuplicateKey = "duplicate_key",
     StringsUnknown = "strings_unknown",
     BomLost = "bom_lost",
     CrlfLost = "crlf_lost",

@@ -14,6 +14,7 @@ extern crate self as hledit_core;
 
 mod anchor;
 mod code;
+mod definition;
 mod dialect;
 mod edit;
 mod history;
@@ -30,6 +31,7 @@ pub use anchor::line::Anchor;
 pub use anchor::page::{Page, PageScan};
 pub use anchor::wire::{CUT_MARK, Row, Window, response_line};
 pub use code::Code;
+pub use definition::{Definition, DefinitionKind};
 pub use dialect::content::{ContentError, MAX_COUNTED_MATCHES, Matches, replace_content};
 pub use dialect::hunks::{
     DiffSection, FileAction, FileSection, HunkError, HunkFault, HunkId, HunkNotice, HunkRemark,

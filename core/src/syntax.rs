@@ -86,6 +86,15 @@ pub enum SyntaxNotice {
         /// The first, in the new text.
         line: LineNumber,
     },
+    /// An object of JSON or a mapping of YAML now has a key twice.
+    DuplicateKey {
+        /// The key's start.
+        key: String,
+        /// Where it is first, in the new text.
+        first: LineNumber,
+        /// Where it is again.
+        line: LineNumber,
+    },
     /// The rows of a replace did not parse as written, and were changed so that they do.
     Repaired {
         /// The indexes of the old lines that they replace.
@@ -158,6 +167,8 @@ pub enum LeftIn {
     FormatString,
     /// A name of another kind than a rename takes, such as a field's.
     OtherName,
+    /// Code that has a qualifier before the pattern's first name, as in `fmt.wrap(a)`.
+    Qualified,
     /// The declaration of a member whose uses were renamed, or another mention of its name.
     Declaration,
     /// Text that could not be parsed, or that the pattern's language is not that of.
@@ -186,6 +197,7 @@ impl SyntaxNotice {
             Self::Error { .. } => Code::SyntaxError,
             Self::RecipeSpaces { .. } => Code::RecipeSpaces,
             Self::ConflictMarker { .. } => Code::ConflictMarker,
+            Self::DuplicateKey { .. } => Code::DuplicateKey,
             Self::Repaired { .. } => Code::Repaired,
             Self::Unchecked { .. } => Code::SyntaxUnchecked,
             Self::DecoratorLost { .. } => Code::DecoratorLost,

@@ -1,29 +1,21 @@
 //! The way to the parsers. Without the feature `syntax`, every file is plain text.
 
-use std::ops::Range;
 use std::path::Path;
 
-use hledit_core::{Syntax, SyntaxRefusal, Text};
+use hledit_core::Syntax;
+#[cfg(feature = "syntax")]
+pub(crate) use hledit_syntax::Outline;
+#[cfg(feature = "syntax")]
+#[expect(unused_imports, reason = "for searches of a tree")]
+pub(crate) use hledit_syntax::{Found, Language, Searcher, closest_names, may_define, search_word};
 
-/// An item's lines, and the index of the line that has its name.
-pub(crate) type Symbol = (Range<usize>, usize);
+#[cfg(not(feature = "syntax"))]
+pub(crate) use self::absent::Outline;
 
 /// The language of the file at `path`.
 #[cfg(feature = "syntax")]
 pub(crate) fn syntax_of(path: &Path) -> Box<dyn Syntax> {
     Box::new(hledit_syntax::FileSyntax::of(path))
-}
-
-/// The items called `name`, or with no name the file's outline.
-#[cfg(feature = "syntax")]
-pub(crate) fn symbols(
-    path: &Path,
-    text: &Text,
-    name: Option<&str>,
-) -> Result<Vec<Symbol>, SyntaxRefusal> {
-    let parsed = hledit_syntax::Parsed::new(path, text)?;
-    let symbols = name.map_or_else(|| parsed.outline(), |name| parsed.symbol(name))?;
-    Ok(symbols.into_iter().map(|symbol| (symbol.lines, symbol.title)).collect())
 }
 
 #[cfg(not(feature = "syntax"))]
@@ -32,6 +24,26 @@ pub(crate) fn syntax_of(_: &Path) -> Box<dyn Syntax> {
 }
 
 #[cfg(not(feature = "syntax"))]
-pub(crate) fn symbols(_: &Path, _: &Text, _: Option<&str>) -> Result<Vec<Symbol>, SyntaxRefusal> {
-    Err(SyntaxRefusal::no_parsers(hledit_core::Code::Block))
+mod absent {
+    use std::path::Path;
+    use std::time::Duration;
+
+    use hledit_core::{Code, Definition, SyntaxRefusal, Text};
+
+    /// No file has an outline.
+    pub(crate) enum Outline {}
+
+    impl Outline {
+        pub(crate) fn new(_: &Path, _: &Text, _: Option<Duration>) -> Result<Self, SyntaxRefusal> {
+            Err(SyntaxRefusal::no_parsers(Code::Block))
+        }
+
+        pub(crate) fn listed(&self) -> Vec<Definition> {
+            match *self {}
+        }
+
+        pub(crate) fn find(&self, _: &str) -> Result<Vec<Definition>, SyntaxRefusal> {
+            match *self {}
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 mod blame;
 mod conflicts;
+mod duplicates;
 mod makefile;
 mod repair;
 pub(crate) mod review;

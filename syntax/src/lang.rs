@@ -1,5 +1,6 @@
 //! Languages, their grammars and parsing within limits. Every other module builds on this one.
 
+pub(crate) mod conflicts;
 pub(crate) mod fragment;
 mod hazards;
 pub(crate) mod kinds;

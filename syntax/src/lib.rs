@@ -1,8 +1,8 @@
 //! What parsers tell about a file: a verdict on an edit, blocks, symbols and structural rewrites.
 //!
 //! Nothing here touches a file. A path only names the language. [`FileSyntax`] answers the core's
-//! [`Syntax`](hledit_core::Syntax) trait, [`Parsed`] also finds symbols, and a [`Rewriter`] turns
-//! patterns into splices.
+//! [`Syntax`](hledit_core::Syntax) trait, an [`Outline`] has a file's definitions, a [`Searcher`]
+//! finds the matches of a pattern, and a [`Rewriter`] turns them into splices.
 //!
 //! ```
 //! use hledit_core::{LineNumber, Syntax, Text};
@@ -28,5 +28,6 @@ pub use file::FileSyntax;
 pub use lang::language::Language;
 pub use lang::limits::Unparsed;
 pub use rewrite::rewriter::Rewriter;
-pub use structure::outline::Symbol;
+pub use rewrite::searcher::{Found, Searcher};
+pub use structure::outline::{Outline, closest_names, may_define, search_word};
 pub use structure::parsed::Parsed;

@@ -2,9 +2,12 @@
 
 pub(crate) mod attached;
 mod block;
+mod conflicted;
+mod definitions;
 pub(crate) mod detached;
-mod items;
+pub(crate) mod items;
 mod layout;
+mod naming;
 pub(crate) mod outline;
 pub(crate) mod parsed;
 mod replacement;

@@ -11,6 +11,7 @@ pub(crate) fn syntax_message(notice: &SyntaxNotice, wording: &mut Wording) -> St
         | SyntaxNotice::RecipeSpaces { line }
         | SyntaxNotice::ConflictMarker { line }
         | SyntaxNotice::Parted { line, .. } => wording.lines(&[*line]),
+        SyntaxNotice::DuplicateKey { first, line, .. } => wording.lines(&[*first, *line]),
         SyntaxNotice::MatchesLeft { lines, .. } => wording.lines(lines),
         _ => {}
     }
@@ -28,6 +29,9 @@ pub(crate) fn syntax_message(notice: &SyntaxNotice, wording: &mut Wording) -> St
                 "Line {line} is a conflict marker, left without the other markers of its conflict"
             )
         }
+        SyntaxNotice::DuplicateKey { key, first, line } => format!(
+            "The key {key:?} is now both at line {first} and at line {line}, so one value is lost"
+        ),
         SyntaxNotice::Repaired { lines, repair } => format!(
             "The rows for lines {}..{} did not parse as written and were repaired: {}. \
              Add {} to keep rows as written",
@@ -77,7 +81,12 @@ fn left_message(place: LeftIn, lines: &str) -> String {
         LeftIn::Macro => format!("A likely match was left in a macro, at {lines}"),
         LeftIn::FormatString => format!("The name was left in a format string, at {lines}"),
         LeftIn::OtherName => {
-            format!("The name was left where it is a field, method, property or key, at {lines}")
+            format!(
+                "The name was left where it is a field, method, key or keyword argument, at {lines}"
+            )
+        }
+        LeftIn::Qualified => {
+            format!("A likely match was left where an object or a path qualifies it, at {lines}")
         }
         LeftIn::Declaration => format!(
             "The member's old name was left at {lines}, which may be its declaration or another use"

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
-use hledit_core::{LineNumber, Text};
+use hledit_core::{Definition, LineNumber, Text};
 
 use crate::api::request::{Part, ReadRequest, within};
 use crate::api::result::ReadResult;
@@ -18,7 +18,7 @@ use crate::files::suggest;
 use crate::files::version::Version;
 use crate::files::walk;
 use crate::render::rows::{self, LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
-use crate::syntax::{symbols, syntax_of};
+use crate::syntax::{Outline, syntax_of};
 
 /// A read of one line shows this much of it.
 const SINGLE_LINE_BYTES: usize = 24_000;
@@ -123,16 +123,16 @@ fn select<'t>(
             vec![syntax_of(path).parse(text)?.block(line)?]
         }
         Part::Symbol(name) => {
-            symbols(path, text, Some(name))?.into_iter().map(|(lines, _)| lines).collect()
+            Outline::new(path, text, None)?.find(name)?.into_iter().map(|it| it.lines).collect()
         }
         Part::Outline => {
-            let mut symbols = symbols(path, text, None)?;
+            let mut symbols = Outline::new(path, text, None)?.listed();
             // A page goes on at a line, and one row shows all the items that start there.
-            symbols.dedup_by_key(|(lines, _)| lines.start);
+            symbols.dedup_by_key(|it| it.lines.start);
             let symbols =
-                symbols.into_iter().filter(move |(lines, _)| (first..end).contains(&lines.start));
+                symbols.into_iter().filter(move |it| (first..end).contains(&it.lines.start));
             let label = |lines: &Range<usize>| format!("{}..{}", lines.start + 1, lines.end);
-            return Ok(Box::new(symbols.map(move |(lines, title)| {
+            return Ok(Box::new(symbols.map(move |Definition { lines, title, .. }| {
                 (
                     lines.start,
                     rows::row(label(&lines), text.line(title).unwrap_or_default(), line_bytes),

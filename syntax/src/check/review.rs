@@ -5,6 +5,7 @@ use std::path::Path;
 use hledit_core::{LineNumber, Repair, Review, Rewrite, Splices, SyntaxNotice};
 
 use crate::check::blame::Edit;
+use crate::check::duplicates::duplicate_keys;
 use crate::check::repair::candidates;
 use crate::check::verdict::{Judge, Verdict};
 use crate::check::{conflicts, makefile};
@@ -15,6 +16,8 @@ const MAX_CANDIDATES: usize = 32;
 
 enum Finding<'t> {
     Nothing,
+    /// The text is valid, and has these faults all the same.
+    Doubts(Vec<SyntaxNotice>),
     Repaired(Splices<'t>, SyntaxNotice),
     Broken(SyntaxNotice),
 }
@@ -26,22 +29,24 @@ pub(crate) fn review<'t>(path: &Path, splices: Splices<'t>, repair: Repair) -> R
         Some(judge) => examine(judge, &splices, &rewrite, repair),
         None => Ok(Finding::Nothing),
     };
-    let (splices, rewrite, notice) = match finding {
-        Ok(Finding::Nothing) => (splices, rewrite, None),
+    let (splices, rewrite, mut notices) = match finding {
+        Ok(Finding::Nothing) => (splices, rewrite, Vec::new()),
+        Ok(Finding::Doubts(notices)) => (splices, rewrite, notices),
         Ok(Finding::Repaired(repaired, notice)) => {
             let rewrite = repaired.apply();
-            (repaired, rewrite, Some(notice))
+            (repaired, rewrite, vec![notice])
         }
-        Ok(Finding::Broken(notice)) => (splices, rewrite, Some(notice)),
+        Ok(Finding::Broken(notice)) => (splices, rewrite, vec![notice]),
         Err(reason) => {
-            (splices, rewrite, Some(SyntaxNotice::Unchecked { reason: reason.to_string() }))
+            (splices, rewrite, vec![SyntaxNotice::Unchecked { reason: reason.to_string() }])
         }
     };
     let marker = conflicts::left_alone(&rewrite)
         .map(|line| SyntaxNotice::ConflictMarker { line: LineNumber::of(line) });
     let recipe = makefile::is_makefile(path).then(|| makefile::spaced_recipe(&rewrite)).flatten();
     let recipe = recipe.map(|line| SyntaxNotice::RecipeSpaces { line: LineNumber::of(line) });
-    Review { splices, notices: [notice, marker, recipe].into_iter().flatten().collect() }
+    notices.extend(marker.into_iter().chain(recipe));
+    Review { splices, notices }
 }
 
 /// Whether [`review`] would parse, and has no repair to try.
@@ -70,8 +75,12 @@ fn examine<'t>(
     let (budget, old) = (Budget::for_review(), splices.text().body());
     budget.check_size(rewrite.new_len().max(splices.text().as_str().len()))?;
     let new = new_body(rewrite);
-    let Verdict::Invalid(fault) = judge.verdict(&new, budget)? else { return Ok(Finding::Nothing) };
     let edit = Edit { old, new: &new, hunks: rewrite.hunks() };
+    let fault = match judge.verdict(&new, budget)? {
+        Verdict::Invalid(fault) => fault,
+        Verdict::Valid => return Ok(Finding::Doubts(duplicate_keys(edit, judge, budget)?)),
+        Verdict::Balanced | Verdict::Foreign => return Ok(Finding::Nothing),
+    };
     let fault = match judge.verdict(old, budget)? {
         Verdict::Invalid(old_fault) => {
             if let Some(looser) = judge.looser()

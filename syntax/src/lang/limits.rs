@@ -47,6 +47,11 @@ impl Budget {
         Self { bytes, deadline: Instant::now() + time }
     }
 
+    /// This budget with at most `time`, if that is given.
+    pub(crate) fn within(self, time: Option<Duration>) -> Self {
+        time.map_or(self, |time| Self::new(self.bytes, time.min(self.time_left())))
+    }
+
     pub(crate) fn check_size(self, bytes: usize) -> Result<(), Unparsed> {
         if bytes > self.bytes { Err(Unparsed::Large(self.bytes)) } else { Ok(()) }
     }

@@ -119,6 +119,13 @@ impl<'s> Output<'s> {
         self.text.truncate(self.text.trim_end_matches(' ').len().max(self.written));
     }
 
+    /// Takes back the white space that was pushed last, and with `comma` a comma before it.
+    pub(crate) fn drop_separator(&mut self, comma: bool) {
+        let pushed = self.text[self.written..].trim_end();
+        let kept = pushed.strip_suffix(',').filter(|_| comma).unwrap_or(pushed);
+        self.text.truncate(self.written + kept.len());
+    }
+
     /// Copies the source from where the last copy ended, up to the byte `end`.
     pub(crate) fn keep_up_to(&mut self, end: usize) -> Result<(), SyntaxError> {
         self.keep(self.done..end)

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use ast_grep_language::SupportLang::{Rust, Scala, Swift};
+use ast_grep_language::SupportLang::{C, Cpp, Dart, Lua, Php, Rust, Scala, Swift};
 use hledit_core::LeftIn;
 use tree_sitter::Node;
 
 use crate::lang::kinds::{is_comment, is_literal, is_member_name};
+use crate::lang::language::Language;
 use crate::rewrite::trees::Trees;
 
 /// What the words at some place of the new text were searched as.
@@ -14,6 +15,8 @@ use crate::rewrite::trees::Trees;
 pub(crate) enum Sought {
     /// The needle of a pattern that the file's grammar can read.
     Pattern,
+    /// The start of a pattern, after a qualifier: `fmt.wrap(` for `wrap($A)`.
+    Qualified,
     /// A pattern that is one name.
     Name,
     /// The old name of a member. `is_marked` if the grammar tells members from other names.
@@ -37,6 +40,12 @@ pub(crate) fn left_in(bytes: Range<usize>, sought: Sought, trees: &Trees) -> Opt
     }
     let is_whole_token = token.byte_range() == bytes && token.is_named();
     match sought {
+        Sought::Qualified => {
+            // A comment above may end in a full stop.
+            let sign = before.trim_end().len();
+            let is_code = !trees.path_to(&(sign - 1..sign)).into_iter().any(is_comment);
+            is_code.then_some(LeftIn::Qualified)
+        }
         Sought::Name if is_whole_token => Some(LeftIn::OtherName),
         Sought::Member { is_marked } if is_whole_token => {
             let is_variable = token.kind() == "identifier"
@@ -52,6 +61,20 @@ pub(crate) fn left_in(bytes: Range<usize>, sought: Sought, trees: &Trees) -> Opt
         _ if language.is(Swift) && is_cut_from_its_call(&path) => Some(LeftIn::Unparsed),
         _ => None,
     }
+}
+
+/// Whether `before` ends in the sign between an object or a path and its next name.
+pub(crate) fn follows_qualifier(before: &str, language: Language) -> bool {
+    let signs: &[&str] = match language.bundled() {
+        Some(C | Cpp) => &[".", "::", "->"],
+        Some(Lua) => &[".", ":"],
+        Some(Php) => &["::", "->", "\\"],
+        _ => &[".", "::"],
+    };
+    let before = before.trim_end();
+    // Two dots are a range or a spread, but in Dart a cascade.
+    let is_range = before.ends_with(if language.is(Dart) { "..." } else { ".." });
+    !is_range && signs.iter().any(|sign| before.ends_with(sign))
 }
 
 /// Whether the token that `path` leads to is the name of a macro whose arguments stay tokens.

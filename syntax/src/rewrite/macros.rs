@@ -3,21 +3,19 @@
 //! To the grammar their arguments are tokens, so `$A` in `dbg!($A)` would take just one. Each list of
 //! them is cut out of the pattern, and matched as an array in the [layer](crate::rewrite::trees) that has it.
 
-use ast_grep_core::Pattern;
 use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_language::SupportLang::Rust;
 
 use crate::lang::fragment::readings;
 use crate::lang::language::Language;
-use crate::rewrite::matching::Match;
+use crate::rewrite::matching::{Forms, Match};
 use crate::rewrite::pattern::{compile, may_match};
 use crate::rewrite::trees::{Code, Trees, argument_lists};
 
 /// A pattern, with a metavariable in place of each of `lists`.
 pub(crate) struct MacroPattern {
-    pattern: Pattern,
-    written: String,
+    forms: Forms,
     lists: Vec<List>,
 }
 
@@ -52,18 +50,18 @@ impl MacroPattern {
         outer.push_str(&written[done..]);
         let mut pattern = compile(&outer, language)?;
         lists.iter().for_each(|list| capture_list(&mut pattern.node, &list.name));
-        Some(Self { pattern, written: outer, lists })
+        Some(Self { forms: Forms::new(pattern, &outer), lists })
     }
 
     /// Whether the argument list `text` may be that of one of its macros.
     pub(crate) fn may_take(&self, text: &str) -> bool {
         let mut inner = self.lists.iter().map(|list| &list.arguments);
-        inner.any(|it| may_match(&it.pattern.node, text) || it.may_take(text))
+        inner.any(|it| may_match(&it.forms.whole().node, text) || it.may_take(text))
     }
 
     /// The match at `node` of `text`.
     pub(crate) fn at<'t>(&self, node: Code<'t>, trees: &'t Trees, text: &str) -> Option<Match<'t>> {
-        let mut whole = Match::at(node, (&self.pattern, &self.written), text).ok()?;
+        let mut whole = self.forms.at(&node, text).ok()?;
         for List { name, bracket, arguments } in &self.lists {
             let bytes = whole.found.get_env().get_match(name)?.range();
             let array = trees.arguments(&bytes).filter(|_| text[bytes].starts_with(bracket))?;
@@ -82,7 +80,7 @@ impl MacroPattern {
                     _ => {}
                 }
             }
-            whole.dropped = whole.dropped.or(part.dropped);
+            whole.dropped.extend(part.dropped);
         }
         Some(whole)
     }

@@ -21,15 +21,94 @@ pub(crate) struct Match<'t> {
     pub(crate) found: NodeMatch<'t, StrDoc<Language>>,
     /// The byte at which it ends; its node may go on with a separator or a further clause.
     pub(crate) stop: usize,
-    /// The first comment or keyword in it that the pattern leaves out.
-    pub(crate) dropped: Option<Node<'t>>,
+    /// The comments and keywords in it that the pattern leaves out.
+    pub(crate) dropped: Vec<Node<'t>>,
 }
 
 /// Why a node is no match.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Miss {
     Differs,
     /// It starts as the pattern does, and then has more, such as a block after a call.
     GoesOn,
+}
+
+/// Of a pattern's `$$$` lists, this many may each be empty. The forms double with every one.
+const MAX_OPTIONAL_LISTS: usize = 6;
+
+/// A pattern, and what is left of it where lists are empty.
+///
+/// ast-grep wants every comma of a pattern, so `f($A, $$$R)` also has the form `f($A)`.
+pub(crate) struct Forms {
+    /// The whole pattern first.
+    patterns: Vec<Pattern>,
+    written: String,
+}
+
+impl Forms {
+    /// `written` is the source of `pattern`.
+    pub(crate) fn new(pattern: Pattern, written: &str) -> Self {
+        let mut names = Vec::new();
+        separated_lists(&pattern.node, &mut names);
+        let mut patterns = vec![pattern];
+        for name in names.iter().take(MAX_OPTIONAL_LISTS) {
+            let mut shorter = patterns.clone();
+            shorter.iter_mut().for_each(|pattern| remove_list(&mut pattern.node, name));
+            patterns.extend(shorter);
+        }
+        Self { patterns, written: written.to_owned() }
+    }
+
+    pub(crate) fn whole(&self) -> &Pattern {
+        &self.patterns[0]
+    }
+
+    /// The match at `node` of `text`.
+    pub(crate) fn at<'t>(
+        &self,
+        node: &ast_grep_core::Node<'t, StrDoc<Language>>,
+        text: &str,
+    ) -> Result<Match<'t>, Miss> {
+        let at = |pattern| Match::at(node.clone(), (pattern, &self.written), text);
+        self.patterns[1..].iter().fold(at(self.whole()), |found, shorter| {
+            found.or_else(|miss| at(shorter).map_err(|other| miss.max(other)))
+        })
+    }
+}
+
+fn list_name(pattern: &PatternNode) -> Option<&str> {
+    let PatternNode::MetaVar { meta_var: MetaVariable::MultiCapture(name) } = pattern else {
+        return None;
+    };
+    Some(name)
+}
+
+fn is_comma(pattern: &PatternNode) -> bool {
+    matches!(pattern, PatternNode::Terminal { text, .. } if text == ",")
+}
+
+/// Adds to `names` those of the lists in `pattern` that stand among commas.
+fn separated_lists(pattern: &PatternNode, names: &mut Vec<String>) {
+    let PatternNode::Internal { children, .. } = pattern else { return };
+    let has_comma = children.iter().any(is_comma);
+    for child in children {
+        let name = list_name(child).filter(|name| has_comma && !names.iter().any(|it| it == name));
+        names.extend(name.map(str::to_owned));
+        separated_lists(child, names);
+    }
+}
+
+/// Takes the list `name` out of `pattern`, with the comma before it, or else the one after.
+fn remove_list(pattern: &mut PatternNode, name: &str) {
+    let PatternNode::Internal { children, .. } = pattern else { return };
+    while let Some(at) = children.iter().position(|child| list_name(child) == Some(name)) {
+        children.remove(at);
+        let mut beside = at.checked_sub(1).into_iter().chain([at]);
+        if let Some(comma) = beside.find(|&at| children.get(at).is_some_and(is_comma)) {
+            children.remove(comma);
+        }
+    }
+    children.iter_mut().for_each(|child| remove_list(child, name));
 }
 
 /// A node's kind, and its text unless the kind says it all.
@@ -107,7 +186,7 @@ fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
 
 impl<'t> Match<'t> {
     /// The match at `node` of `text`. `written` is the source of `pattern`.
-    pub(crate) fn at(
+    fn at(
         node: ast_grep_core::Node<'t, StrDoc<Language>>,
         (pattern, written): (&Pattern, &str),
         text: &str,
@@ -120,13 +199,9 @@ impl<'t> Match<'t> {
             .unwrap_or(end)
             .min(text.len());
         text.get(start..stop).filter(|replaced| !replaced.is_empty()).ok_or(Miss::Differs)?;
-        let dropped = match coverage((&pattern.node, written), &found, text, stop) {
-            Coverage::Whole => None,
-            Coverage::Drops(node) => Some(node),
-            Coverage::Partial => {
-                let rest = text.get(stop..end.min(text.len())).unwrap_or_default();
-                return Err(if is_separator(rest) { Miss::Differs } else { Miss::GoesOn });
-            }
+        let Some(dropped) = left_out((&pattern.node, written), &found, text, stop) else {
+            let rest = text.get(stop..end.min(text.len())).unwrap_or_default();
+            return Err(if is_separator(rest) { Miss::Differs } else { Miss::GoesOn });
         };
         Ok(Self { found, stop, dropped })
     }
@@ -136,12 +211,6 @@ impl<'t> Match<'t> {
         let start = self.found.range().start;
         start..start + text[start..self.stop].trim_end_matches('\n').len()
     }
-}
-
-enum Coverage<'t> {
-    Whole,
-    Drops(Node<'t>),
-    Partial,
 }
 
 /// The `$$$` that a pattern ends in.
@@ -182,12 +251,13 @@ fn only_separates(token: Node, text: &str) -> bool {
         && !(token.kind() == "," && token.parent().is_some_and(has_one_key))
 }
 
-fn coverage<'t>(
+/// The comments and keywords of `found` that the pattern leaves out; `None` if it leaves out code.
+fn left_out<'t>(
     (pattern, written): (&PatternNode, &str),
     found: &NodeMatch<'t, StrDoc<Language>>,
     text: &str,
     stop: usize,
-) -> Coverage<'t> {
+) -> Option<Vec<Node<'t>>> {
     let (root, mut parts) = (found.get_inner_node(), Parts::default());
     parts.add(pattern, found, text);
     let is_keyword =
@@ -198,15 +268,13 @@ fn coverage<'t>(
         .find(|child| child.start_byte() >= stop && !is_comment(*child))
         .filter(|&child| is_further_clause(child))
         .map_or(usize::MAX, |child| child.start_byte());
-    let mut coverage = Coverage::Whole;
+    let (mut dropped, mut is_partial) = (Vec::new(), false);
     walk(root, |node, _| {
-        let is_settled = matches!(coverage, Coverage::Partial) || node.start_byte() >= next_clause;
+        let is_settled = is_partial || node.start_byte() >= next_clause;
         if is_settled || parts.accounts_for(node, text) {
             return false;
         } else if node.child_count() > 0 && !is_comment(node) {
-            if hides_text(node, text, written) {
-                coverage = Coverage::Partial;
-            }
+            is_partial = hides_text(node, text, written);
             return true;
         }
         let is_replaced = node.start_byte() < stop;
@@ -214,13 +282,11 @@ fn coverage<'t>(
         let is_modifier =
             || is_keyword(node) && node.parent().is_some_and(|parent| parent.child_count() > 1);
         if is_replaced && (is_comment(node) || is_modifier()) {
-            if matches!(coverage, Coverage::Whole) {
-                coverage = Coverage::Drops(node);
-            }
+            dropped.push(node);
         } else if !is_comment(node) && !node.is_extra() && !only_separates(node, text) {
-            coverage = Coverage::Partial;
+            is_partial = true;
         }
         false
     });
-    coverage
+    (!is_partial).then_some(dropped)
 }

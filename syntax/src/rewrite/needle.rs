@@ -9,17 +9,12 @@ const MAX_TOKENS: usize = 6;
 #[derive(Debug)]
 pub(crate) struct Needle {
     tokens: Vec<String>,
-    /// Whether the pattern starts with them and goes on, so that after a dot they are no match.
-    is_head: bool,
 }
 
 impl Needle {
     /// The stretch of `pattern` between metavariables that has the most letters.
     pub(crate) fn of(pattern: &Template) -> Self {
-        let stretches = pattern.texts().map(|text| {
-            let tokens = tokens(text.split("$$$").next().unwrap_or_default());
-            tokens.take_while(|&token| token != ";").take(MAX_TOKENS).collect::<Vec<_>>()
-        });
+        let stretches = pattern.texts().map(first_tokens);
         let weight = |tokens: &[&str]| {
             (
                 tokens
@@ -31,14 +26,22 @@ impl Needle {
             )
         };
         let best = stretches.enumerate().max_by_key(|(index, it)| (weight(it), usize::MAX - index));
-        let (index, tokens) = best.unwrap_or_default();
-        let is_head = index == 0 && tokens.len() > 1;
-        Self { tokens: tokens.into_iter().map(str::to_owned).collect(), is_head }
+        Self::new(&best.unwrap_or_default().1)
+    }
+
+    /// The start of `pattern`, if that is a name with more after it, as in `g($A)` or `a::B`.
+    pub(crate) fn head(pattern: &Template) -> Option<Self> {
+        let tokens = first_tokens(pattern.texts().next()?);
+        (tokens.len() > 1 && tokens[0].starts_with(is_word)).then(|| Self::new(&tokens))
+    }
+
+    fn new(tokens: &[&str]) -> Self {
+        Self { tokens: tokens.iter().map(|&token| token.to_owned()).collect() }
     }
 
     /// The needle that is the one word `name`.
     pub(crate) fn word(name: &str) -> Self {
-        Self { tokens: vec![name.to_owned()], is_head: false }
+        Self::new(&[name])
     }
 
     /// The length of its first token.
@@ -54,11 +57,19 @@ impl Needle {
             let (before, class) =
                 (text[..at].chars().next_back(), first.chars().next().and_then(class_of));
             let goes_on = class.is_some() && before.and_then(class_of) == class;
-            let is_member = self.is_head && before == Some('.') && !text[..at].ends_with("..");
-            !goes_on && !is_member && tokens(&text[at..]).take(self.tokens.len()).eq(&self.tokens)
+            !goes_on && tokens(&text[at..]).take(self.tokens.len()).eq(&self.tokens)
         });
         starts.map(|(at, _)| at)
     }
+}
+
+/// The tokens that a match of the pattern's `text` is sure to start with.
+fn first_tokens(text: &str) -> Vec<&str> {
+    let tokens = tokens(text.split("$$$").next().unwrap_or_default());
+    let mut tokens: Vec<_> = tokens.take_while(|&token| token != ";").take(MAX_TOKENS).collect();
+    // The list after a comma may be empty.
+    tokens.pop_if(|last| *last == ",");
+    tokens
 }
 
 /// The member that `pattern` has and `template` gives another name: `old` for `$A.old` and `$A.new`.

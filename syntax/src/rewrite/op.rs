@@ -3,53 +3,48 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use ast_grep_core::matcher::PatternNode;
-use ast_grep_core::tree_sitter::LanguageExt;
-use ast_grep_core::{Matcher, Pattern};
+use ast_grep_language::SupportLang::Php;
 use hledit_core::excerpt;
 use tree_sitter::Node;
 
 use crate::error::SyntaxError;
 use crate::lang::kinds::{is_bare_list, is_comment, is_lone_body};
 use crate::lang::language::Language;
+use crate::lang::limits::Budget;
 use crate::lang::limits::MAX_PATTERN_BYTES;
-use crate::lang::limits::{Budget, Unparsed};
-use crate::lang::walk::walk;
 use crate::rewrite::byte_edits::{ByteEdits, Output};
 use crate::rewrite::deletion::deletions;
+use crate::rewrite::finder::Finder;
 use crate::rewrite::grouping::{Grouped, group};
-use crate::rewrite::leftovers::Sought;
-use crate::rewrite::macros::MacroPattern;
+use crate::rewrite::leftovers::{Sought, follows_qualifier};
+use crate::rewrite::lists::Lists;
 use crate::rewrite::matching::{Match, Miss};
 use crate::rewrite::needle::{Needle, renamed_member};
 use crate::rewrite::neighbours::disturbed;
 use crate::rewrite::notes::Note;
-use crate::rewrite::pattern::{
-    breaks_in_strings, compile, is_one_statement, may_match, only_renames,
-};
+use crate::rewrite::pattern::{breaks_in_strings, is_one_statement, may_match, only_renames};
 use crate::rewrite::reading::{Role, Span};
-use crate::rewrite::rename::{has_member, is_renamed, spelled_out};
+use crate::rewrite::rename::{has_member, spelled_out};
 use crate::rewrite::template::Template;
-use crate::rewrite::token_pattern::TokenPattern;
-use crate::rewrite::trees::{Code, Trees};
-
-/// ast-grep recurses over the code that a repeated metavariable compares.
-const MAX_COMPARED_DEPTH: usize = 500;
+use crate::rewrite::trees::Trees;
 
 pub(crate) struct Op {
     pat: String,
+    /// Empty in a search.
     out: String,
+    is_search: bool,
     template: Template,
     needle: Needle,
+    /// The words that the pattern starts with, if it starts with a name and goes on.
+    head: Option<Needle>,
     repeats_metavariable: bool,
     /// For each language prepared that the pattern parses in.
     compiled: HashMap<Language, Compiled>,
 }
 
 struct Compiled {
-    pattern: Pattern,
-    macros: Option<MacroPattern>,
-    token_pattern: Option<TokenPattern>,
+    finder: Finder,
+    lists: Lists,
     /// For each line break of the template, whether it is inside a string.
     in_string: Vec<bool>,
     /// Whether the template may be several statements, or none.
@@ -62,7 +57,9 @@ struct Compiled {
 type Noting<'a> = &'a mut dyn FnMut(Note, usize);
 
 impl Op {
-    pub(crate) fn new(pat: &str, out: &str) -> Result<Self, SyntaxError> {
+    /// With no `out`, it can only search.
+    pub(crate) fn new(pat: &str, out: Option<&str>) -> Result<Self, SyntaxError> {
+        let (is_search, out) = (out.is_none(), out.unwrap_or_default());
         if pat.trim().is_empty() {
             return Err(SyntaxError::EmptyPattern);
         } else if pat.len() > MAX_PATTERN_BYTES {
@@ -90,7 +87,9 @@ impl Op {
         Ok(Self {
             pat: pat.replace("\r\n", "\n"),
             out: out.replace("\r\n", "\n"),
+            is_search,
             needle: Needle::of(&written),
+            head: Needle::head(&written),
             template,
             repeats_metavariable,
             compiled: HashMap::new(),
@@ -100,34 +99,29 @@ impl Op {
     pub(crate) fn prepare(&mut self, languages: &[Language]) -> Result<(), SyntaxError> {
         let (mut unbound, mut unparsed) = (None, Vec::new());
         for &language in languages {
-            let Some(pattern) = compile(&self.pat, language) else {
+            let out = if self.is_search { &self.pat } else { &self.out };
+            let Some(finder) = Finder::new(&self.pat, out, language) else {
                 unparsed.push(language);
                 continue;
             };
             // Inside a longer name or a comment, `$A` is only text.
+            let pattern = finder.forms.whole();
             let bound = pattern.defined_vars();
             match self.template.metavariables().find(|used| !bound.contains(used.name.as_str())) {
                 None => {
                     let in_string = breaks_in_strings(&self.out, language);
                     let outgrows_body = !is_one_statement(&self.out, language);
-                    let only_renames = only_renames(&pattern, &self.out, language);
-                    let macros = MacroPattern::new(&self.pat, language);
-                    let token_pattern = TokenPattern::new(&pattern.node, &self.pat, &self.out);
-                    let compiled = Compiled {
-                        pattern,
-                        macros,
-                        token_pattern,
-                        in_string,
-                        outgrows_body,
-                        only_renames,
-                    };
+                    let only_renames = only_renames(pattern, &self.out, language);
+                    let lists = Lists::new(&self.out, language);
+                    let compiled =
+                        Compiled { finder, lists, in_string, outgrows_body, only_renames };
                     self.compiled.insert(language, compiled);
                 }
                 some => unbound = some,
             }
         }
         match unbound {
-            _ if !self.compiled.is_empty() => Ok(()),
+            _ if !self.compiled.is_empty() || languages.is_empty() => Ok(()),
             Some(unbound) if unparsed.is_empty() => {
                 Err(SyntaxError::Unbound { name: unbound.to_string(), bound: Vec::new() })
             }
@@ -139,6 +133,41 @@ impl Op {
         self.compiled.contains_key(&language)
     }
 
+    /// The trees of `text`, unless it can have no match.
+    fn parse<'t>(
+        &self,
+        language: Language,
+        text: &'t str,
+        budget: Budget,
+    ) -> Result<Option<(&Compiled, Trees<'t>)>, SyntaxError> {
+        let Some(compiled) = self.compiled.get(&language) else { return Ok(None) };
+        let trees = compiled.finder.parse(text, self.repeats_metavariable, budget);
+        Ok(trees.map_err(SyntaxError::Unsearched)?.map(|trees| (compiled, trees)))
+    }
+
+    /// The bytes of every match in `text`, and where code starts that nearly matches.
+    pub(crate) fn search(
+        &self,
+        language: Language,
+        text: &str,
+        budget: Budget,
+    ) -> Result<(Vec<Range<usize>>, Vec<usize>), SyntaxError> {
+        let (mut matches, mut near) = (Vec::new(), Vec::new());
+        if let Some((Compiled { finder, .. }, trees)) = self.parse(language, text, budget)? {
+            for node in finder.candidates(&trees, text, budget).map_err(SyntaxError::Unsearched)? {
+                budget.check_time().map_err(SyntaxError::Unsearched)?;
+                let start = node.range().start;
+                match finder.at(node, &trees, text) {
+                    Ok(found) => matches.push(found.bytes(text)),
+                    Err(Miss::GoesOn) => near.push(start),
+                    Err(Miss::Differs) => {}
+                }
+            }
+        }
+        matches.dedup();
+        Ok((matches, near))
+    }
+
     /// `text` with its outermost matches rewritten, and where it changed. `None` if it has none.
     pub(crate) fn run(
         &self,
@@ -147,24 +176,10 @@ impl Op {
         budget: Budget,
         note: Noting,
     ) -> Result<Option<(String, ByteEdits)>, SyntaxError> {
-        let may_match_in = |compiled: &Compiled, text| may_match(&compiled.pattern.node, text);
-        let Some(compiled) = self.compiled.get(&language).filter(|it| may_match_in(it, text))
-        else {
-            return Ok(None);
-        };
-        let is_wanted = |list: Range<usize>| {
-            let list = &text[list];
-            may_match_in(compiled, list)
-                || compiled.macros.as_ref().is_some_and(|it| it.may_take(list))
-        };
-        let trees =
-            Trees::parse(language, text, budget, is_wanted).map_err(SyntaxError::Unsearched)?;
-        if self.repeats_metavariable && trees.roots().any(is_too_deep) {
-            return Err(SyntaxError::Unsearched(Unparsed::Deep));
-        }
+        let Some((compiled, trees)) = self.parse(language, text, budget)? else { return Ok(None) };
         let is_same = self.pat == self.out;
         let note: Noting = if is_same { &mut |_, _| {} } else { note };
-        let matches = self.matches(compiled, &trees, text, budget, note)?;
+        let matches = self.matches(&compiled.finder, &trees, text, budget, note)?;
         if matches.is_empty() {
             return Ok(None);
         } else if is_same {
@@ -192,21 +207,13 @@ impl Op {
     /// The outermost matches. Those in the captures that stay are noted.
     fn matches<'t>(
         &self,
-        compiled: &Compiled,
+        finder: &Finder,
         trees: &'t Trees,
         text: &str,
         budget: Budget,
         note: Noting,
     ) -> Result<Vec<Match<'t>>, SyntaxError> {
-        let Compiled { pattern, token_pattern, .. } = compiled;
-        let (kinds, name) = (pattern.potential_kinds(), bare_name(pattern, trees.source.language));
-        let candidates = trees.nodes(|node| match name {
-            Some(name) => text.get(node.byte_range()) == Some(name) && is_renamed(node, text),
-            None => {
-                kinds.as_ref().is_none_or(|kinds| kinds.contains(node.kind_id().into()))
-                    || (token_pattern.is_some() && TokenPattern::is_other_reading(node))
-            }
-        });
+        let candidates = finder.candidates(trees, text, budget).map_err(SyntaxError::Unsearched)?;
         let mut matches = Vec::<Match>::new();
         // The parts of the last match that the template keeps, and the last line found in them.
         let (mut kept, mut nested_row) = (Vec::<Range<usize>>::new(), None);
@@ -218,10 +225,7 @@ impl Op {
                 continue;
             }
             budget.check_time().map_err(SyntaxError::Unsearched)?;
-            let found = match name {
-                Some(_) => Ok(Match { found: node.into(), stop: bytes.end, dropped: None }),
-                None => self.match_at(node, compiled, trees, text),
-            };
+            let found = finder.at(node, trees, text);
             if matches!(found, Err(Miss::GoesOn)) {
                 note(Note::Longer, bytes.start);
             }
@@ -240,27 +244,6 @@ impl Op {
         Ok(matches)
     }
 
-    fn match_at<'t>(
-        &self,
-        node: Code<'t>,
-        compiled: &Compiled,
-        trees: &'t Trees,
-        text: &str,
-    ) -> Result<Match<'t>, Miss> {
-        if let Some(found) =
-            compiled.macros.as_ref().and_then(|it| it.at(node.clone(), trees, text))
-        {
-            return Ok(found);
-        }
-        match (
-            Match::at(node.clone(), (&compiled.pattern, &self.pat), text),
-            &compiled.token_pattern,
-        ) {
-            (Err(Miss::Differs), Some(token_pattern)) => token_pattern.at(node, text),
-            (found, _) => found,
-        }
-    }
-
     /// Writes the template for each of `matches`, and gives the spans that should each be a node.
     fn replace(
         &self,
@@ -273,14 +256,19 @@ impl Op {
     ) -> Result<Vec<Span>, SyntaxError> {
         let (text, language) = (output.source, trees.source.language);
         let mut deletions = deletions.into_iter().peekable();
-        let (mut spans, is_rename) = (Vec::new(), bare_name(&compiled.pattern, language).is_some());
+        let (mut spans, is_rename) = (Vec::new(), compiled.finder.name.is_some());
         for found in matches {
             let (node, mut bytes) = (found.found.get_inner_node(), found.bytes(text));
             let (origin, is_blank) = (bytes.start, self.template.is_blank_for(&found.found));
             if (compiled.outgrows_body || is_blank) && is_lone_body(language, node) {
                 note(Note::LoneBody, origin);
             }
-            if let Some(token) = found.dropped.filter(|_| !self.out.trim().is_empty()) {
+            let laid_out = compiled.lists.laid_out(found, text);
+            let (template, comments) = laid_out
+                .as_ref()
+                .map_or((&self.template, &[][..]), |it| (&it.template, &it.comments));
+            let dropped = found.dropped.iter().find(|token| !comments.contains(token));
+            if let Some(&token) = dropped.filter(|_| !self.out.trim().is_empty()) {
                 note(Note::Dropped(trees.source.text_of(token).to_owned()), token.start_byte());
             }
             while let Some(gone) = deletions.next_if(|gone| gone.start <= origin) {
@@ -298,8 +286,12 @@ impl Op {
             }
             output.keep_up_to(bytes.start)?;
             let start = output.len();
-            let captures =
-                self.template.expand(&found.found, bytes.clone(), &compiled.in_string, output)?;
+            let captures = template.expand(
+                &found.found,
+                bytes.clone(),
+                (&compiled.in_string, comments),
+                output,
+            )?;
             let is_whole = text
                 .get(bytes.end..node.end_byte())
                 .is_none_or(|rest| matches!(rest.trim(), "" | ";"));
@@ -338,27 +330,37 @@ impl Op {
         text: &str,
         edits: &ByteEdits,
     ) -> Vec<(Range<usize>, Sought)> {
-        let Some(Compiled { pattern, .. }) =
+        let Some(Compiled { finder, .. }) =
             self.compiled.get(&language).filter(|_| self.pat != self.out)
         else {
             return Vec::new();
         };
-        let name = bare_name(pattern, language);
-        let writes_needle = name.is_some() || self.needle.places(&self.out).next().is_some();
-        let places = self.needle.places(text).filter(|&at| !(writes_needle && edits.wrote(at)));
-        let mut found: Vec<_> = match name {
-            // A needle may be only the start of a name.
-            Some(name) => places
-                .filter(|&at| text[at..].starts_with(name))
-                .map(|at| (at..at + name.len(), Sought::Name))
-                .collect(),
-            None if may_match(&pattern.node, text) => {
-                places.map(|at| (at..at + self.needle.first_len(), Sought::Pattern)).collect()
-            }
-            None => Vec::new(),
+        let is_left = |needle: &Needle| {
+            let is_in_out = finder.name.is_some() || needle.places(&self.out).next().is_some();
+            move |at: &usize| !(is_in_out && edits.wrote(*at))
         };
+        let places = self.needle.places(text).filter(is_left(&self.needle));
+        let mut found = Vec::new();
+        if let Some(name) = &finder.name {
+            // In PHP the name is also part of the word `$name`.
+            let variable = Needle::word(&format!("${name}"));
+            let variables = variable.places(text).filter(|_| language.is(Php)).map(|at| at + 1);
+            let places = places.chain(variables.filter(is_left(&variable)));
+            // A needle may be only the start of a name.
+            let places = places.filter(|&at| text[at..].starts_with(name));
+            found.extend(places.map(|at| (at..at + name.len(), Sought::Name)));
+        } else if may_match(finder.pattern(), text) {
+            if let Some(head) = &self.head {
+                let places = head.places(text).filter(is_left(head));
+                let qualified = places.filter(|&at| follows_qualifier(&text[..at], language));
+                found.extend(qualified.map(|at| (at..at + head.first_len(), Sought::Qualified)));
+            }
+            let heads: HashSet<_> = found.iter().map(|(bytes, _)| bytes.start).collect();
+            let places = places.filter(|at| !heads.contains(at));
+            found.extend(places.map(|at| (at..at + self.needle.first_len(), Sought::Pattern)));
+        }
         if let Some(member) = renamed_member(&self.pat, &self.out) {
-            let sought = Sought::Member { is_marked: has_member(&pattern.node, language) };
+            let sought = Sought::Member { is_marked: has_member(finder.pattern(), language) };
             found.extend(
                 Needle::word(member).places(text).map(|at| (at..at + member.len(), sought)),
             );
@@ -367,24 +369,8 @@ impl Op {
     }
 }
 
-/// The name, if the pattern is nothing else. It then matches as a type's name too.
-fn bare_name(pattern: &Pattern, language: Language) -> Option<&str> {
-    let PatternNode::Terminal { text, kind_id, .. } = &pattern.node else { return None };
-    let grammar = language.get_ts_language();
-    grammar.node_kind_for_id(*kind_id)?.ends_with("identifier").then_some(text)
-}
-
 fn is_value(node: Node) -> bool {
     !node.kind().contains("statement")
         && !node.kind().ends_with("declaration")
         && node.parent().is_none_or(|parent| parent.kind() != "expression_statement")
-}
-
-fn is_too_deep(root: Node) -> bool {
-    let mut deepest = 0;
-    walk(root, |_, depth| {
-        deepest = deepest.max(depth);
-        deepest <= MAX_COMPARED_DEPTH
-    });
-    deepest > MAX_COMPARED_DEPTH
 }

@@ -6,11 +6,29 @@ use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::tree_sitter::LanguageExt;
 use tree_sitter::Node;
 
-use crate::lang::kinds::{is_comment, is_member_name, is_string};
+use crate::lang::kinds::{is_comment, is_string};
 use crate::lang::language::Language;
 
-/// Whether a rename takes `node`, which is spelled as the name: it takes a variable, a function, a
-/// type or a module, and leaves a member.
+/// Whether `pattern` is one name.
+pub(crate) fn is_name(pattern: &PatternNode, language: Language) -> bool {
+    let (kind_id, is_token) = match pattern {
+        PatternNode::Terminal { kind_id, .. } => (kind_id, true),
+        PatternNode::Internal { kind_id, .. } => (kind_id, false),
+        PatternNode::MetaVar { .. } => return false,
+    };
+    let grammar = language.get_ts_language();
+    // PHP's `$size` has parts.
+    let kind =
+        grammar.node_kind_for_id(*kind_id).filter(|&kind| is_token || kind == "variable_name");
+    kind.is_some_and(is_name_kind)
+}
+
+fn is_name_kind(kind: &str) -> bool {
+    kind.ends_with("identifier") || matches!(kind, "name" | "variable" | "variable_name")
+}
+
+/// Whether a rename may take `node`, which is spelled as the name. It does unless the node is one of
+/// the [members](super::members).
 pub(crate) fn is_renamed(node: Node, text: &str) -> bool {
     let before = text[..node.start_byte()].trim_end();
     // In the tokens of a Rust macro, only the dot marks a member.
@@ -27,7 +45,9 @@ pub(crate) fn is_renamed(node: Node, text: &str) -> bool {
         kind if kind.starts_with("shorthand_") => true,
         // Nix's `inherit (set) size` names a member of the set.
         _ if inheritance(node).is_some_and(|it| it.kind() == "inherit_from") => false,
-        kind => kind.ends_with("identifier") && !is_member_name(node) && !is_member_token(),
+        // C#'s `size => size + 1`.
+        "implicit_parameter" => true,
+        kind => is_name_kind(kind) && !is_member_token(),
     }
 }
 
@@ -74,6 +94,18 @@ fn shorthand(node: Node, text: &str) -> Option<Spelling> {
             };
             let after = if node.next_sibling().is_some() { "; inherit" } else { "" };
             return Some(Spelling { bytes: start..node.end_byte(), before, after });
+        }
+        // Swift's `func f(size: Int)` becomes `func f(size width: Int)`, which keeps the label.
+        ("simple_identifier", "parameter")
+            if parent.child(0) == Some(node)
+                && parent.child_by_field_name("name") == Some(node)
+                && parent.parent()?.kind() != "subscript_declaration" =>
+        {
+            return Some(Spelling {
+                bytes: node.byte_range(),
+                before: format!("{key} "),
+                after: "",
+            });
         }
         // Ruby's `f(size:)`.
         ("hash_key_symbol", "pair") if parent.child_count() == 2 => parent.byte_range(),

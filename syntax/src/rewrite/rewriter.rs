@@ -23,19 +23,13 @@ pub struct Rewriter {
 impl Rewriter {
     /// Takes each op's `pat` and `out`, and checks what does not depend on the language.
     pub fn new<'a>(ops: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, SyntaxError> {
-        let ops = ops.into_iter().map(|(pat, out)| Op::new(pat, out));
+        let ops = ops.into_iter().map(|(pat, out)| Op::new(pat, Some(out)));
         Ok(Self { ops: ops.collect::<Result<_, _>>()? })
     }
 
     /// Compiles the patterns. Each must parse in one of `languages`, if there are any.
     pub fn prepare(&mut self, languages: &[Language]) -> Result<(), SyntaxError> {
-        let mut languages: Vec<_> =
-            languages.iter().flat_map(|language| language.readings()).collect();
-        languages.sort_by_cached_key(Language::to_string);
-        languages.dedup();
-        if languages.is_empty() {
-            return Ok(());
-        }
+        let languages = to_prepare(languages);
         self.ops.iter_mut().try_for_each(|op| op.prepare(&languages))
     }
 
@@ -62,7 +56,8 @@ impl Rewriter {
                 (current, edits, matched) = (next.into(), edits.then(&more), true);
             }
         }
-        notices.extend(matches_left(self.left(language, &current, &edits, budget)?, &current));
+        notices
+            .extend(matches_left(left(&self.ops, language, &current, &edits, budget)?, &current));
         notices.extend(notes.notices(view.as_str()));
         if !matched {
             return Ok(None);
@@ -75,44 +70,52 @@ impl Rewriter {
     pub fn likely_matches(&self, text: &str) -> Vec<LineNumber> {
         lines_at(self.ops.iter().flat_map(|op| op.likely_matches(text)).collect(), text)
     }
+}
 
-    /// Where `text`, which `edits` made, still has what looks like a match. It is searched last,
-    /// since a later op may do what an earlier one left.
-    fn left(
-        &self,
-        language: Language,
-        text: &str,
-        edits: &ByteEdits,
-        budget: Budget,
-    ) -> Result<BTreeMap<LeftIn, Vec<usize>>, SyntaxError> {
-        let (mut left, mut found) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-        for op in &self.ops {
-            if op.parses_in(language) {
-                found.extend(op.remains(language, text, edits));
-            } else {
-                op.likely_matches(text)
-                    .for_each(|at| left.entry(LeftIn::Unparsed).or_default().push(at));
-            }
+/// The languages that files of `languages` may turn out to be in, each once and in a fixed order.
+pub(super) fn to_prepare(languages: &[Language]) -> Vec<Language> {
+    let mut languages: Vec<_> = languages.iter().flat_map(|language| language.readings()).collect();
+    languages.sort_by_cached_key(Language::to_string);
+    languages.dedup();
+    languages
+}
+
+/// Where `text`, which `edits` made, still has what looks like a match. It is searched last,
+/// since a later op may do what an earlier one left.
+pub(super) fn left(
+    ops: &[Op],
+    language: Language,
+    text: &str,
+    edits: &ByteEdits,
+    budget: Budget,
+) -> Result<BTreeMap<LeftIn, Vec<usize>>, SyntaxError> {
+    let (mut left, mut found) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for op in ops {
+        if op.parses_in(language) {
+            found.extend(op.remains(language, text, edits));
+        } else {
+            op.likely_matches(text)
+                .for_each(|at| left.entry(LeftIn::Unparsed).or_default().push(at));
         }
-        if found.is_empty() {
-            return Ok(left);
-        }
-        found.sort_by_key(|(bytes, _)| bytes.start);
-        let trees = Trees::parse(language, text, budget, |list| {
-            let next = found.partition_point(|(bytes, _)| bytes.start < list.start);
-            let is_its_name = |bytes: &Range<usize>| {
-                text.get(bytes.end..list.start).is_some_and(|between| between.trim() == "!")
-            };
-            found.get(next).is_some_and(|(bytes, _)| bytes.start < list.end)
-                || found[..next].last().is_some_and(|(bytes, _)| is_its_name(bytes))
-        });
-        let trees = trees.map_err(SyntaxError::Unsearched)?;
-        for (bytes, sought) in found {
-            budget.check_time().map_err(SyntaxError::Unsearched)?;
-            if let Some(place) = left_in(bytes.clone(), sought, &trees) {
-                left.entry(place).or_default().push(bytes.start);
-            }
-        }
-        Ok(left)
     }
+    if found.is_empty() {
+        return Ok(left);
+    }
+    found.sort_by_key(|(bytes, _)| bytes.start);
+    let trees = Trees::parse(language, text, budget, |list| {
+        let next = found.partition_point(|(bytes, _)| bytes.start < list.start);
+        let is_its_name = |bytes: &Range<usize>| {
+            text.get(bytes.end..list.start).is_some_and(|between| between.trim() == "!")
+        };
+        found.get(next).is_some_and(|(bytes, _)| bytes.start < list.end)
+            || found[..next].last().is_some_and(|(bytes, _)| is_its_name(bytes))
+    });
+    let trees = trees.map_err(SyntaxError::Unsearched)?;
+    for (bytes, sought) in found {
+        budget.check_time().map_err(SyntaxError::Unsearched)?;
+        if let Some(place) = left_in(bytes.clone(), sought, &trees) {
+            left.entry(place).or_default().push(bytes.start);
+        }
+    }
+    Ok(left)
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{Node, NodeMatch};
+use ast_grep_language::SupportLang::{Python, Rust};
 
 use crate::error::SyntaxError;
 use crate::lang::kinds::{is_bare_list, is_comment, is_literal};
@@ -46,6 +47,15 @@ impl Template {
         Self { parts, tail: text[done..].to_owned() }
     }
 
+    /// Adds `written`, which may have metavariables, and then `literal`, which is only text.
+    pub(crate) fn append(&mut self, written: &str, literal: &str) {
+        let Self { parts, tail } = Self::new(written);
+        for (text, metavariable) in parts {
+            self.parts.push((std::mem::take(&mut self.tail) + &text, metavariable));
+        }
+        self.tail.extend([&tail, literal]);
+    }
+
     pub(crate) fn metavariables(&self) -> impl Iterator<Item = &Metavariable> {
         self.parts.iter().map(|(_, metavariable)| metavariable)
     }
@@ -55,13 +65,14 @@ impl Template {
     }
 
     /// Writes this template to `output` in place of the bytes `replaced` of the match. `in_string`
-    /// says of each of its line breaks whether it is inside a string. The result is where in `output`
-    /// each capture of one node went, and that node.
+    /// says of each of its line breaks whether it is inside a string, and `comments` are those of
+    /// the match that it has as text. The result is where in `output` each capture of one node went,
+    /// and that node.
     pub(crate) fn expand<'t>(
         &self,
         found: &NodeMatch<'t, StrDoc<Language>>,
         replaced: Range<usize>,
-        in_string: &[bool],
+        (in_string, comments): (&[bool], &[tree_sitter::Node]),
         output: &mut Output,
     ) -> Result<Vec<(Range<usize>, tree_sitter::Node<'t>)>, SyntaxError> {
         let (source, mut placed) = (output.source, Vec::new());
@@ -75,16 +86,19 @@ impl Template {
         for (index, (text, metavariable)) in self.parts.iter().enumerate() {
             let joined = ending.join(text, output)?;
             push_indented(output, joined, "", &mut margins)?;
-            let nodes = metavariable.nodes(found);
+            let mut nodes = metavariable.nodes(found);
+            nodes.drain(
+                ..nodes.iter().take_while(|it| comments.contains(&it.get_inner_node())).count(),
+            );
+            let next = self.parts.get(index + 1).map_or(&self.tail, |(text, _)| text);
             let (Some(first), Some(last)) = (nodes.first(), nodes.last()) else {
-                let is_separated = output.text().trim_end().ends_with(['(', '[', '{', ',']);
-                ending = Ending { is_separated, ..Ending::default() };
+                ending = self.close_up(index, next, *found.lang(), output);
                 continue;
             };
-            let next = self.parts.get(index + 1).map_or(&self.tail, |(text, _)| text);
             let bytes = first.range().start..last.range().end.min(replaced.end);
             let [start, end] =
                 kept_layout(&bytes, &source[..replaced.end], [text, next], metavariable.many);
+            let end = end.or_else(|| chain_break(&bytes, &replaced, source, next));
             if start.is_some() {
                 output.drop_spaces();
             }
@@ -110,6 +124,50 @@ impl Template {
         push_indented(output, joined, &source[replaced.end..], &mut margins)?;
         output.keep(replaced.end..replaced.end)?;
         Ok(placed)
+    }
+
+    /// Takes back the comma and the white space before the part `index`, an empty list, unless
+    /// `next`, the text after it, needs them.
+    fn close_up(
+        &self,
+        index: usize,
+        next: &str,
+        language: Language,
+        output: &mut Output,
+    ) -> Ending<'static> {
+        let is_last = match next.trim_start() {
+            "" => index + 1 == self.parts.len(),
+            next => next.starts_with([')', ']', '}', '>', ';', ':', '|', '=']),
+        };
+        let (pushed, has_comma) =
+            (output.text().trim_end(), output.text().trim_end().ends_with(','));
+        let is_separated = pushed.ends_with(['(', '[', '{', ',']);
+        if is_separated && next.strip_prefix(',').unwrap_or(next).starts_with('\n') {
+            // The list had a line of its own.
+            output.drop_separator(is_last && !self.ends_tuple(index, language));
+        } else if has_comma && is_last {
+            output.drop_separator(!self.ends_tuple(index, language));
+        }
+        Ending { is_separated, ..Ending::default() }
+    }
+
+    /// Whether the part `index` follows the only comma of a tuple, which is none without it: `(a,)`.
+    fn ends_tuple(&self, index: usize, language: Language) -> bool {
+        let before = self.texts().take(index + 1).collect::<Vec<_>>().join("_");
+        let (mut depth, mut commas) = (0, 0);
+        let open = before.rfind(|c| {
+            depth +=
+                i32::from(matches!(c, ')' | ']' | '}')) - i32::from(matches!(c, '(' | '[' | '{'));
+            commas += usize::from(c == ',' && depth == 0);
+            depth < 0
+        });
+        let is_call =
+            |head: &str| head.ends_with(|c: char| c.is_alphanumeric() || "_)]>!".contains(c));
+        let is_tuple = match open.map(|at| before.split_at(at)) {
+            Some((head, list)) => list.starts_with('(') && !is_call(head),
+            None => !before.contains("import "),
+        };
+        (language.is(Python) || language.is(Rust)) && is_tuple && commas == 1
     }
 
     /// Whether it comes to nothing for `found`.
@@ -180,6 +238,21 @@ fn kept_layout(
     }
 }
 
+/// Where a capture ends if it keeps the line break before the next `.` of a chain of calls. It does
+/// if it starts the match, and the template's text `after` it goes on with the chain.
+fn chain_break(
+    bytes: &Range<usize>,
+    matched: &Range<usize>,
+    source: &str,
+    after: &str,
+) -> Option<usize> {
+    let rest = source.get(bytes.end..matched.end)?;
+    let space = &rest[..rest.len() - rest.trim_start().len()];
+    let goes_on = after.starts_with('.') && rest[space.len()..].starts_with('.');
+    (bytes.start == matched.start && goes_on && space.contains('\n'))
+        .then(|| bytes.end + space.len())
+}
+
 /// `bytes` without a last line break, and the break that is owed to them: that one, or the one
 /// after a comment, without which the next text would join the comment.
 fn line_end(bytes: Range<usize>, source: &str, ends_in_comment: bool) -> (Range<usize>, &str) {
@@ -195,7 +268,7 @@ fn line_end(bytes: Range<usize>, source: &str, ends_in_comment: bool) -> (Range<
 }
 
 /// The indentation of the line that byte `at` is on.
-fn margin_at(text: &str, at: usize) -> &str {
+pub(crate) fn margin_at(text: &str, at: usize) -> &str {
     let from = at.saturating_sub(MAX_LOOK_BACK);
     match text.as_bytes()[from..at].iter().rposition(|&byte| byte == b'\n') {
         Some(newline) => indent_of(&text[from + newline + 1..at]),

@@ -87,7 +87,7 @@ impl TokenPattern {
         };
         match (is_other, has_more) {
             (true, false) if is_suited && !would_bind() => {
-                Ok(Match { found: NodeMatch::new(node, env), stop, dropped: None })
+                Ok(Match { found: NodeMatch::new(node, env), stop, dropped: Vec::new() })
             }
             (true, _) => Err(Miss::GoesOn),
             (false, true) if is_whole => Err(Miss::GoesOn),
@@ -142,6 +142,10 @@ impl<'t> Scan<'t, '_> {
     fn take(&mut self, pieces: &[Piece]) -> Option<()> {
         for (index, piece) in pieces.iter().enumerate() {
             match (piece, pieces.get(index + 1)) {
+                // An empty list has no comma before it.
+                (Piece::Token(token), Some(Piece::Hole(Metavariable { many: true, .. })))
+                    if token == ","
+                        && !self.text.get(self.stop..)?.trim_start().starts_with(',') => {}
                 (Piece::Token(token), _) => self.token(token)?,
                 (Piece::Hole(hole), Some(Piece::Token(next))) => self.hole(hole, next)?,
                 (Piece::Hole(hole), None) => self.hole(hole, "")?,

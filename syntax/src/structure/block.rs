@@ -26,6 +26,9 @@ const SEPARATORS: &[char] = &[',', ';'];
 /// How many lines may have their layout checked, so that many nested blocks cost no square.
 const MAX_CHECKED_LINES: usize = 1 << 24;
 
+/// Where each comment ends, by the byte at which it starts.
+pub(crate) type CommentEnds = HashMap<usize, usize>;
+
 /// Made in one walk, so that a look-up does not depend on the depth of the tree.
 pub(crate) struct Blocks {
     language: Language,
@@ -33,8 +36,7 @@ pub(crate) struct Blocks {
     code: HashMap<usize, Extent>,
     /// By line index, the first comment that starts there.
     comments: HashMap<usize, Extent>,
-    /// Where each comment ends, by the byte at which it starts.
-    comment_ends: HashMap<usize, usize>,
+    comment_ends: CommentEnds,
     /// The lines that start inside a comment.
     in_comment: HashSet<usize>,
     /// The lines on which an error node starts.
@@ -166,7 +168,12 @@ impl Blocks {
         if !extent.closed || self.broken.contains(&index) {
             return Err(SyntaxError::Broken(line));
         }
-        let mut lines = self.trimmed(extent.lines.clone(), extent.bytes.end, text);
+        let mut lines = trimmed(
+            extent.lines.clone(),
+            extent.bytes.end,
+            (self.language, text),
+            &self.comment_ends,
+        );
         let code_end = lines.end;
         while let Some(&end) = self.heredocs.get(&(lines.end - 1)).filter(|&&end| end > lines.end) {
             lines.end = end;
@@ -193,25 +200,6 @@ impl Blocks {
         })
     }
 
-    /// A node that no token closes takes in the blank lines and comments after it, and perhaps the
-    /// next line's margin. This gives those back, but for comments indented under its first line.
-    pub(crate) fn trimmed(&self, lines: Range<usize>, end: usize, text: &Text) -> Range<usize> {
-        let depth = |index| indent_of(text.line(index).unwrap_or_default()).len();
-        let is_spare = |index: usize| {
-            let start = text.start_of(index);
-            let own = text.as_str().get(start..end.min(text.start_of(index + 1))).unwrap_or("");
-            let is_margin = |c: char| {
-                c.is_whitespace() || (c == '>' && self.language.is(SupportLang::Markdown))
-            };
-            let comment_end = self.comment_ends.get(&(start + indent_of(own).len()));
-            own.chars().all(is_margin)
-                || (comment_end.is_some_and(|&end| end >= start + own.trim_end().len())
-                    && depth(index) <= depth(lines.start))
-        };
-        let last = (lines.start + 1..lines.end).rfind(|&index| !is_spare(index));
-        lines.start..last.unwrap_or(lines.start) + 1
-    }
-
     /// Whether `bytes` hold only white space, `marks` and whole comments.
     fn is_filler(&self, bytes: Range<usize>, marks: &[char], text: &Text) -> bool {
         let mut at = bytes.start;
@@ -227,6 +215,29 @@ impl Blocks {
         }
         true
     }
+}
+
+/// A node that no token closes takes in the blank lines and comments after it, and perhaps the
+/// next line's margin. This gives those back, but for comments indented under its first line.
+pub(crate) fn trimmed(
+    lines: Range<usize>,
+    end: usize,
+    (language, text): (Language, &Text),
+    comment_ends: &CommentEnds,
+) -> Range<usize> {
+    let depth = |index| indent_of(text.line(index).unwrap_or_default()).len();
+    let is_spare = |index: usize| {
+        let start = text.start_of(index);
+        let own = text.as_str().get(start..end.min(text.start_of(index + 1))).unwrap_or("");
+        let is_margin =
+            |c: char| c.is_whitespace() || (c == '>' && language.is(SupportLang::Markdown));
+        let comment_end = comment_ends.get(&(start + indent_of(own).len()));
+        own.chars().all(is_margin)
+            || (comment_end.is_some_and(|&end| end >= start + own.trim_end().len())
+                && depth(index) <= depth(lines.start))
+    };
+    let last = (lines.start + 1..lines.end).rfind(|&index| !is_spare(index));
+    lines.start..last.unwrap_or(lines.start) + 1
 }
 
 /// Keeps, for each line, the extent that starts first; of equals, the outer, which is offered first.

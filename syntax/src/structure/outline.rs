@@ -1,234 +1,204 @@
-//! A file's items, and finding them by name.
+//! A file's definitions: listed, found by name, or found by line.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
 
-use ast_grep_language::SupportLang;
-use hledit_core::{Text, excerpt};
-use tree_sitter::Node;
+use ast_grep_language::SupportLang::{Html, Python, Rust};
+use hledit_core::{Definition, DefinitionKind, Text, excerpt};
 
 use crate::error::SyntaxError;
-use crate::lang::kinds::{is_comment, is_decoration};
+use crate::lang::conflicts::scan;
+use crate::lang::language::Language;
+use crate::lang::limits::Budget;
 use crate::lang::parse::Source;
-use crate::lang::walk::{lines_of, walk};
-use crate::structure::attached::Attachments;
-use crate::structure::block::Blocks;
-use crate::structure::items::{OUTLINED, Role, classify, heading, is_wrapper, plain_name};
+use crate::structure::conflicted::{merged, resolved};
+use crate::structure::definitions::{Entry, definitions};
+use crate::structure::naming::plain_name;
 
-/// Where an item is, by line index.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Symbol {
-    /// Its lines, with its doc comment and decorators.
-    pub lines: Range<usize>,
-    /// The line that has its name.
-    pub title: usize,
-}
+/// How many near names a miss suggests.
+const MAX_CLOSEST: usize = 5;
 
-struct Item {
-    symbol: Symbol,
-    role: Role,
-    name: String,
-    /// The index of the item that it is in.
-    parent: Option<usize>,
-}
-
-pub(crate) struct Outline {
+/// The definitions of one version of a file.
+pub struct Outline {
     /// In file order.
-    items: Vec<Item>,
-    /// Whether names are titles, in which a dot or a bracket is only text.
-    prose: bool,
-    /// Whether the file has no error in which an item could hide.
+    entries: Vec<Entry>,
+    /// Whether the file has no error in which a definition could hide.
     parses: bool,
 }
 
-/// What the nodes at one depth of the walk take from those above and before them.
-#[derive(Clone, Copy, Default)]
-struct Context<'n> {
-    parent: Option<usize>,
-    in_function: bool,
-    /// The first line and the last node of the wrappers around them.
-    wrapper: Option<(usize, Node<'n>)>,
-    /// The first line of the decorations just passed.
-    decorated_from: Option<usize>,
-    /// The title line of the item that they are in.
-    outer_title: Option<usize>,
-}
-
 impl Outline {
-    pub(crate) fn new(
-        source: &Source,
-        blocks: &Blocks,
-        attachments: &Attachments,
-        text: &Text,
-    ) -> Result<Self, SyntaxError> {
-        let language = source.language;
-        if !OUTLINED.iter().any(|&outlined| language.is(outlined)) {
+    /// Whether files such as `path` have definitions.
+    pub fn covers(path: &Path) -> bool {
+        Language::of(path).is_some_and(|language| !language.is(Html))
+    }
+
+    /// Parses `text` in the language that `path` names. `time` shortens the usual limit.
+    pub fn new(path: &Path, text: &Text, time: Option<Duration>) -> Result<Self, SyntaxError> {
+        let language = Language::of(path).ok_or(SyntaxError::UnknownLanguage)?.refined(text);
+        if !Self::covers(path) {
             return Err(SyntaxError::NoOutline(language));
         }
-        let prose = language.is(SupportLang::Markdown);
-        let items = if prose {
-            sections(source, blocks, text)
+        let (budget, mut parses) = (Budget::for_request().within(time), true);
+        let mut read = |text: &Text| -> Result<_, SyntaxError> {
+            let source = Source::parse(language, text.as_str().into(), None, budget)
+                .map_err(SyntaxError::Unparsed)?;
+            parses &= !source.has_error();
+            Ok(definitions(&source, text))
+        };
+        let (conflicts, _) = scan(text.lines(0..text.line_count()));
+        let entries = if conflicts.is_empty() {
+            read(text)?
         } else {
-            definitions(source, blocks, attachments, text)
+            let [ours, theirs] = [0, 1].map(|side| {
+                read(&Text::new(resolved(text, &conflicts, side)).expect("it is part of a text"))
+            });
+            merged([ours?, theirs?], &conflicts)
         };
-        Ok(Self { items, prose, parses: !source.tree.root_node().has_error() })
+        Ok(Self { entries, parses })
     }
 
-    pub(crate) fn listed(self) -> Vec<Symbol> {
-        let listed = self.items.into_iter().filter(|item| item.role != Role::Value);
-        let mut symbols: Vec<_> = listed.map(|item| item.symbol).collect();
-        // `typedef struct a {…} b;` is two items and one row.
-        symbols.dedup_by(|next, kept| next.lines == kept.lines);
-        symbols
+    /// What an outline shows, in file order: all but variables, fields and inner keys of one line.
+    pub fn listed(&self) -> Vec<Definition> {
+        let mut listed: Vec<_> = self.entries.iter().filter(|entry| is_listed(entry)).collect();
+        // `typedef struct a {…} b;` is two definitions and one row.
+        listed.dedup_by(|next, kept| next.lines == kept.lines);
+        listed.into_iter().map(|entry| self.definition(entry)).collect()
     }
 
-    /// Functions and types of that name; failing those, its `impl`s and values.
-    pub(crate) fn find(&self, name: &str) -> Result<Vec<Symbol>, SyntaxError> {
-        let (query, only_impls) = match name.trim().strip_prefix("impl ") {
-            _ if self.prose => (name.trim_start_matches('#').trim().to_owned(), false),
-            Some(target) => (plain_name(target), true),
-            None => (plain_name(name.trim()), false),
+    /// The definitions called `name` that have the best [rank](DefinitionKind::rank), in file order.
+    /// `name` may be qualified, as in `Class.method` or `Type::method`.
+    pub fn named(&self, name: &str) -> Vec<Definition> {
+        let (title, (code, only_impls)) = (as_title(name), as_code(name));
+        let is_named = |entry: &&Entry| match entry.kind {
+            DefinitionKind::Section | DefinitionKind::Key => self.answers_to(entry, title),
+            DefinitionKind::Impl => self.answers_to(entry, &code),
+            _ => !only_impls && self.answers_to(entry, &code),
         };
-        let named = |roles: &[Role]| {
-            let mut found: Vec<Symbol> = Vec::new();
-            for item in self.items.iter().filter(|item| roles.contains(&item.role)) {
-                let shown =
-                    found.last().is_some_and(|last| item.symbol.lines.end <= last.lines.end);
-                if !shown && self.answers_to(item, &query) {
-                    found.push(item.symbol.clone());
-                }
+        let mut found: Vec<_> = self.entries.iter().filter(is_named).collect();
+        let best = found.iter().map(|entry| entry.kind.rank()).min();
+        found.retain(|entry| Some(entry.kind.rank()) == best);
+        // A constructor is shown with its class.
+        found.dedup_by(|next, kept| next.lines.end <= kept.lines.end);
+        found.into_iter().map(|entry| self.definition(entry)).collect()
+    }
+
+    /// As [`Self::named`], and a miss is refused with the closest names.
+    pub fn find(&self, name: &str) -> Result<Vec<Definition>, SyntaxError> {
+        Some(self.named(name)).filter(|found| !found.is_empty()).ok_or_else(|| {
+            let closest = closest_names(name, self.names());
+            SyntaxError::NoSymbol { name: excerpt(name), closest, parses: self.parses }
+        })
+    }
+
+    /// For each of the ascending line indexes `lines`, the innermost listed definition around it.
+    pub fn enclosing(&self, lines: &[usize]) -> Vec<Option<Definition>> {
+        let mut entries = self.entries.iter().filter(|entry| is_listed(entry)).peekable();
+        let mut open = Vec::new();
+        let innermost = lines.iter().map(|&line| {
+            open.extend(std::iter::from_fn(|| entries.next_if(|entry| entry.lines.start <= line)));
+            while open.pop_if(|entry| entry.lines.end <= line).is_some() {}
+            open.last().map(|entry| self.definition(entry))
+        });
+        innermost.collect()
+    }
+
+    /// Each definition's name, with that of the one around it.
+    pub fn names(&self) -> Vec<String> {
+        let name = |entry: &Entry| match entry.parent {
+            Some(parent) if entry.kind != DefinitionKind::Section => {
+                excerpt(&format!("{}.{}", self.entries[parent].name, entry.name))
             }
-            Some(found).filter(|found| !found.is_empty())
+            _ => excerpt(&entry.name),
         };
-        named(if only_impls { &[] } else { &[Role::Function, Role::Scope] })
-            .or_else(|| named(&[Role::Impl, Role::Value]))
-            .ok_or_else(|| SyntaxError::NoSymbol {
-                name: excerpt(name),
-                closest: self.closest(&query),
-                parses: self.parses,
-            })
+        self.entries.iter().map(name).collect()
     }
 
-    /// Whether `query` is the end of the item's dotted path.
-    fn answers_to<'a>(&'a self, mut item: &'a Item, mut query: &str) -> bool {
+    fn definition(&self, entry: &Entry) -> Definition {
+        let outward = std::iter::successors(Some(entry), |it| Some(&self.entries[it.parent?]));
+        let mut path: Vec<_> = outward.map(|it| it.name.as_str()).collect();
+        path.reverse();
+        let Entry { kind, title, .. } = *entry;
+        let (name, depth) = (path.join("."), path.len() - 1);
+        Definition { name, kind, lines: entry.lines.clone(), title, depth }
+    }
+
+    /// Whether `query` is the end of the entry's dotted path.
+    fn answers_to<'a>(&'a self, mut entry: &'a Entry, mut query: &str) -> bool {
         loop {
-            let qualifier = item.name.strip_suffix(query);
-            if qualifier.is_some_and(|rest| rest.is_empty() || (!self.prose && rest.ends_with('.')))
-            {
+            // In a title, a dot is only text.
+            let is_qualifier = |rest: &str| {
+                rest.is_empty() || (entry.kind != DefinitionKind::Section && rest.ends_with('.'))
+            };
+            if entry.name.strip_suffix(query).is_some_and(is_qualifier) {
                 return true;
             }
             let outer =
-                query.strip_suffix(&item.name).and_then(|rest| rest.strip_suffix(['.', '#']));
-            let (Some(outer), Some(parent)) = (outer, item.parent) else { return false };
-            (item, query) = (&self.items[parent], outer);
+                query.strip_suffix(&entry.name).and_then(|rest| rest.strip_suffix(['.', '#']));
+            let (Some(outer), Some(parent)) = (outer, entry.parent) else { return false };
+            (entry, query) = (&self.entries[parent], outer);
         }
-    }
-
-    /// The few names that share the most pairs of letters with `query`.
-    fn closest(&self, query: &str) -> Vec<String> {
-        let pairs = |name: &str| -> HashSet<(char, char)> {
-            let padded = format!(" {} ", excerpt(name).to_lowercase().replace('.', " "));
-            padded.chars().zip(padded.chars().skip(1)).collect()
-        };
-        let wanted = pairs(query);
-        let mut names: Vec<_> = (self.items.iter())
-            .map(|item| match item.parent.filter(|_| !self.prose) {
-                Some(parent) => excerpt(&format!("{}.{}", self.items[parent].name, item.name)),
-                None => excerpt(&item.name),
-            })
-            .collect();
-        names.sort_by_cached_key(|name| {
-            let shared = pairs(name).intersection(&wanted).count();
-            (Reverse(shared), name.len(), name.clone())
-        });
-        names.dedup();
-        names.truncate(5);
-        names
     }
 }
 
-fn definitions(
-    source: &Source,
-    blocks: &Blocks,
-    attachments: &Attachments,
-    text: &Text,
-) -> Vec<Item> {
-    let mut items = Vec::new();
-    let mut contexts = vec![Context::default()];
-    walk(source.tree.root_node(), |node, depth| {
-        contexts.truncate(depth + 1);
-        let context = &mut contexts[depth];
-        if !node.is_named() || is_comment(node) {
-            return false;
-        }
-        let start = lines_of(node).start;
-        if is_decoration(source.language, node) {
-            context.decorated_from.get_or_insert(start);
-            return false;
-        }
-        let own = (context.decorated_from.take().unwrap_or(start), node);
-        let (first, last) = context.wrapper.unwrap_or(own);
-        let mut inside = Context { wrapper: is_wrapper(node).then_some((first, last)), ..*context };
-        if let Some((role, title, name)) =
-            classify(node, source).filter(|(role, ..)| *role != Role::Value || !context.in_function)
-        {
-            let lines = blocks.trimmed(first..lines_of(last).end, last.end_byte(), text);
-            let title = lines_of(title).start.clamp(lines.start, lines.end - 1);
-            // What stands above `class A { f() {} }` is the class's. In `typedef struct a {`, it is both names'.
-            let is_inline = role != Role::Scope && context.outer_title >= Some(first);
-            let lines = if is_inline { first } else { attachments.first_line(first) }..lines.end;
-            inside.outer_title = Some(title);
-            inside.parent = Some(items.len());
-            inside.in_function = role == Role::Function;
-            items.push(Item {
-                symbol: Symbol { lines, title },
-                role,
-                name,
-                parent: context.parent,
-            });
-        }
-        contexts.push(inside);
-        true
-    });
-    items
+fn is_listed(entry: &Entry) -> bool {
+    match entry.kind {
+        DefinitionKind::Variable => false,
+        DefinitionKind::Key => entry.parent.is_none() || entry.lines.len() > 1,
+        _ => true,
+    }
 }
 
-/// The sections of a Markdown file, and none for any other.
-pub(crate) fn section_lines(
-    source: &Source,
-    blocks: &Blocks,
-    text: &Text,
-) -> HashMap<usize, Range<usize>> {
-    let items = if source.language.is(SupportLang::Markdown) {
-        sections(source, blocks, text)
-    } else {
-        Vec::new()
+/// `query` as a title or a key, without the marks of a Markdown heading.
+fn as_title(query: &str) -> &str {
+    query.trim_start_matches('#').strip_prefix(' ').unwrap_or(query).trim()
+}
+
+/// `query` as a dotted path, and whether it asks for an `impl`.
+fn as_code(query: &str) -> (String, bool) {
+    let target = query.trim().strip_prefix("impl ");
+    (plain_name(target.unwrap_or(query.trim())), target.is_some())
+}
+
+/// The few of `names` that share the most pairs of letters with `query`, the closest first.
+pub fn closest_names(query: &str, mut names: Vec<String>) -> Vec<String> {
+    let pairs = |name: &str| -> HashSet<(char, char)> {
+        let padded = format!(" {} ", excerpt(name).to_lowercase().replace('.', " "));
+        padded.chars().zip(padded.chars().skip(1)).collect()
     };
-    items.into_iter().map(|item| (item.symbol.title, item.symbol.lines)).collect()
+    let wanted = pairs(&as_code(query).0);
+    names.sort_by_cached_key(|name| {
+        (Reverse(pairs(name).intersection(&wanted).count()), name.len(), name.clone())
+    });
+    names.dedup();
+    names.truncate(MAX_CLOSEST);
+    names
 }
 
-/// Each heading runs to the next of its level or above. The grammar's own sections will not do,
-/// since an underlined heading does not start one.
-fn sections(source: &Source, blocks: &Blocks, text: &Text) -> Vec<Item> {
-    let mut items: Vec<Item> = Vec::new();
-    let mut open: Vec<(usize, usize)> = Vec::new();
-    walk(source.tree.root_node(), |node, _| {
-        if let Some((level, name)) = heading(node, source) {
-            let title = lines_of(node).start;
-            while let Some((_, index)) = open.pop_if(|(outer, _)| *outer >= level) {
-                items[index].symbol.lines.end = title;
-            }
-            let parent = open.last().map(|&(_, index)| index);
-            open.push((level, items.len()));
-            let symbol = Symbol { lines: title..text.line_count(), title };
-            items.push(Item { symbol, role: Role::Scope, name, parent });
-        }
-        matches!(node.kind(), "document" | "section")
-    });
-    for Item { symbol, .. } in &mut items {
-        symbol.lines = blocks.trimmed(symbol.lines.clone(), usize::MAX, text);
-    }
-    items
+/// Text that every file which defines `query` has: its last word, or nothing if it has none.
+pub fn search_word(query: &str) -> String {
+    let (path, _) = as_code(query);
+    let mut words = path.rsplit(|c| !is_word(c));
+    words.find(|word| !word.is_empty()).unwrap_or_default().to_owned()
+}
+
+/// Whether `text`, of the file at `path`, may define a function, type or module called `query`.
+/// It needs no parse, and errs towards yes.
+pub fn may_define(path: &Path, text: &str, query: &str) -> bool {
+    let word = &*search_word(query);
+    let keywords: &[&str] = match Language::of(path).and_then(Language::bundled) {
+        Some(Python) => &["class", "def", "type", "\\"],
+        Some(Rust) => &["!", "#", "*/", "enum", "fn", "mod", "struct", "trait", "type", "union"],
+        _ => return text.contains(word),
+    };
+    text.match_indices(word).any(|(at, _)| {
+        let before = text[..at].trim_end();
+        !text[at + word.len()..].starts_with(is_word)
+            && keywords.iter().any(|it| before.ends_with(it))
+    })
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }

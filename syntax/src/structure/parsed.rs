@@ -13,7 +13,7 @@ use crate::lang::limits::Budget;
 use crate::lang::parse::Source;
 use crate::structure::attached::{Attachments, Item};
 use crate::structure::block::Blocks;
-use crate::structure::outline::{self, Outline, Symbol};
+use crate::structure::definitions::sections;
 use crate::structure::replacement::{Lead, replacement};
 use crate::structure::resent::resent_at;
 use crate::structure::strings::string_lines;
@@ -38,23 +38,12 @@ impl<'t> Parsed<'t> {
         Ok(Self { text, source, blocks, attachments, sections })
     }
 
-    /// The file's functions, types and headings, in file order.
-    pub fn outline(&self) -> Result<Vec<Symbol>, SyntaxError> {
-        Ok(self.items()?.listed())
-    }
-
-    /// The items called `name`, which may be qualified, as in `Class.method` or `Type::method`.
-    pub fn symbol(&self, name: &str) -> Result<Vec<Symbol>, SyntaxError> {
-        self.items()?.find(name)
-    }
-
-    fn items(&self) -> Result<Outline, SyntaxError> {
-        Outline::new(&self.source, self.blocks(), self.attachments(), self.text)
-    }
-
     /// The indexes of the lines of the block that starts on `line`.
     pub(crate) fn starting_at(&self, line: LineNumber) -> Result<Range<usize>, SyntaxError> {
-        let sections = || outline::section_lines(&self.source, self.blocks(), self.text);
+        let sections = || {
+            let sections = sections(&self.source, self.text).into_iter();
+            sections.map(|section| (section.title, section.lines)).collect()
+        };
         match self.sections.get_or_init(sections).get(&line.index()) {
             Some(lines) => Ok(lines.clone()),
             None => self.blocks().at(line, self.text),

@@ -9,7 +9,7 @@ use hledit_core::{
     Text,
 };
 
-use crate::{FileSyntax, Language, Parsed, Rewriter};
+use crate::{FileSyntax, Language, Outline, Parsed, Rewriter};
 
 fn fields<const N: usize>(input: &[u8]) -> [String; N] {
     let mut parts = input.split(|&byte| byte == 0);
@@ -29,7 +29,7 @@ pub fn blocks(input: &[u8]) {
         strings.is_sorted_by_key(|lines| lines.start)
             && strings.is_sorted_by_key(|lines| lines.end)
     );
-    for symbol in parsed.outline().unwrap_or_default() {
+    for symbol in Outline::new(path, &text, None).map(|it| it.listed()).unwrap_or_default() {
         assert!(symbol.lines.contains(&symbol.title) && symbol.lines.end <= count, "{symbol:?}");
     }
     let found =

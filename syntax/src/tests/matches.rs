@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use hledit_core::{LeftIn, SyntaxNotice};
+use hledit_core::{LeftIn, LineNumber, SyntaxNotice};
 
 use super::meaning::{check, rewrite};
 use super::text;
-use crate::{Language, Rewriter};
+use crate::{Found, Language, Rewriter, Searcher};
 
 #[test]
 fn the_arguments_of_rust_macros_are_code() {
@@ -44,7 +44,7 @@ fn likely_matches_that_were_left_are_named() {
             "a.rs",
             "m! { => g(1) }\nm! { => \"g(1)\", x.g(1), gg(1) }\nm!(g\n(1) =>);",
             &call,
-            "Macro 1,3",
+            "Macro 1,3; Qualified 2",
         ),
         ("a.rs", "macro_rules! m {\n  ($a:expr) => { g($a) };\n}", &call, "Macro 2"),
         ("a.rs", "fn t() { stringify!(g(1)); m!(g(1, 2)); } // g(1)", &call, "Macro 1"),
@@ -202,7 +202,7 @@ fn a_pattern_matches_its_text_in_types_and_imports() {
 #[test]
 fn code_that_nearly_matches_is_named() {
     for (name, pat, out, code, want) in [
-        ("a.ts", "d($X)", "e($X)", "d<T>(a);\nd?.(a);\nd<T>(a, b);\nc?.d(a);", "1,2"),
+        ("a.ts", "d($X)", "e($X)", "d<T>(a);\nd?.(a);\nd<T>(a, b);", "1,2"),
         ("a.ts", "$A.has($X)", "$X in $A", "a.b?.has(x);\na?.get(x);", "1"),
         ("a.kt", "$A.has($X)", "$X in $A", "val y = a?.has(x)\n", "1"),
         ("a.py", "a.B", "B", "match x:\n  case a.B: pass\n", "2"),
@@ -212,4 +212,34 @@ fn code_that_nearly_matches_is_named() {
         let left = (code.to_owned(), format!("match_left {want}"));
         assert_eq!(rewrite(name, code, &[(pat, out)]), left);
     }
+}
+
+#[test]
+fn qualified_calls_and_paths_are_named() {
+    for (name, pat, code, want) in [
+        ("a.py", "g($A)", "m.g(1)\n# m.g(1)\n'm.g(1)'\nm.gg(1)\n(m\n  .g(2))\n", "1,6"),
+        ("a.py", "g($A, longer_word)", "m.g(1, longer_word)\n", "1"),
+        ("a.rs", "g($A)", "fn t() { crate::g(1);\nself.g(2);\nm!(a::g(3)); }", "1,2,3"),
+        ("a.rs", "a::G", "use crate::a::G;\n", "1"),
+        ("a.ts", "g($A)", "a?.g(1);\n[...g(1, 2)]; // see.\ng(1, 2);", "1"),
+        ("a.cpp", "g($A)", "void t() { a->g(1);\n::g(2); }", "1,2"),
+        ("a.java", "g($A)", "class A { void t() { this.g(1); } }", "1"),
+        ("a.lua", "g($A)", "a:g(1)\n", "1"),
+        ("a.php", "g($A)", "<?php $a->g(1);\n\\B\\g(2);\n", "1,2"),
+    ] {
+        let left = (code.to_owned(), format!("Qualified {want}"));
+        assert_eq!(rewrite(name, code, &[(pat, &pat.replace(['g', 'G'], "h"))]), left);
+    }
+    check(&[("a.py", "g($A)", "m.g($A)", "g(1)\n", "m.g(1)\n")]);
+}
+
+#[test]
+fn a_search_finds_inner_matches_and_names_near_ones() {
+    let language = Language::of(Path::new("a.ts"));
+    let mut searcher = Searcher::new("g($_, $$$)").unwrap();
+    searcher.prepare(language.as_slice()).unwrap();
+    let code = text("// g(1)\r\ng(\r\n  g(2), 3);\r\na.g(4);\r\ng<T>(5);\r\ng();\r\n");
+    let want = Found { matches: vec![1..3, 2..3], near: [3, 4].map(LineNumber::of).into() };
+    assert_eq!(searcher.search(language, &code).unwrap(), want);
+    assert_eq!(searcher.search(None, &code).unwrap().near.len(), 5);
 }

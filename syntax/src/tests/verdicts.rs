@@ -148,6 +148,11 @@ fn shell() {
             "for ((i = 0; i < 3; i++)) { a; «}»\nselect a in { b\n{ c; «}»",
             "if «a; »then\n  # b\n  «c»\nelse «>d; »fi",
             "while a; do «(b) »done; c() { «((d)) »}; echo do done",
+            "coproc a {\n  b\n«}»\ncoproc { c; «}»\ncoproc d done",
+            "if a; then cat <<E\n  E\nit's \\\nE\nit's\n«E\n»fi",
+            "a=$(cat <<E\nb\n«E»)",
+            "case a in b «|» c«)» d;; (if) ;; esac\nfor e «in» f; do g; done",
+            "((a) | b«)»",
             "#!/bin/zsh\nfor a (b c) {",
         ],
     );
@@ -279,4 +284,28 @@ fn conflict_markers_go_together() {
     let half_done = "1\n=======\n2\n>>>>>>> b\n";
     assert_eq!(edit("f", half_done, "delete 2", Repair::Allowed).1, "conflict_marker");
     assert_eq!(edit("f", half_done, "delete 1", Repair::Allowed).1, "");
+}
+
+#[test]
+fn a_key_that_an_edit_repeats_is_named() {
+    for (name, content, ops, is_repeated) in [
+        ("a.yml", "a: 1\nb: 2\n", "insert tail:\n+'a': 3", true),
+        ("a.yml", "- a: 1\n- b: 2\n  a: 3\n", "delete 2", true),
+        ("a.yml", "a: 1\na: 2\n", "replace 2:\n+a: 3", false),
+        ("a.yml", "a: a\n", "insert tail:\n+b: {a: [a, a], 1: c, '1': c}\n+---\n+a: 1", false),
+        ("a.yml", "a: &a {b: 1}\nc:\n  <<: *a\n", "insert tail:\n+  <<: *a\n+  b: *a", false),
+        (
+            "a.yml",
+            "a: 1\n",
+            "insert tail:\n+{{ if b }}\n+c: 1\n+{{ else }}\n+c: 2\n+{{ end }}",
+            false,
+        ),
+        ("a.json", "{\n\"a\": {\"b\": 1}\n}\n", "insert after 1:\n+\"\\u0061\": 1,", true),
+        ("a.json", "{\n\"a\": {\"b\": 1}\n}\n", "insert after 1:\n+\"b\": \"a\",", false),
+        ("a.json5", "{\na: 1\n}\n", "insert after 1:\n+'a' /* b */: 1,", true),
+        ("a.jsonl", "{\"a\": 1}\n", "insert tail:\n+{\"a\": 1}", false),
+    ] {
+        let want = if is_repeated { "duplicate_key" } else { "" };
+        assert_eq!(edit(name, content, ops, Repair::Never).1, want, "{content} {ops}");
+    }
 }

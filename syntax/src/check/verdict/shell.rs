@@ -10,6 +10,8 @@ const MAX_DEPTH: usize = 100;
 const LIST_STARTS: [&str; 8] = ["do", "elif", "else", "if", "then", "until", "while", "{"];
 const LIST_ENDS: [&str; 7] = ["do", "done", "elif", "else", "fi", "then", "}"];
 
+const COMPOUND_STARTS: [&str; 8] = ["[[", "case", "for", "if", "select", "until", "while", "{"];
+
 /// Whether the first line names an interpreter that has another syntax, such as zsh.
 pub(crate) fn is_for_another_shell(text: &str) -> bool {
     let command = text.lines().next().and_then(|line| line.strip_prefix("#!"));
@@ -38,12 +40,21 @@ fn unexpected(at: usize, token: &str) -> Scan {
 /// The open compound commands: the last keyword of each, and where it started.
 type Open<'t> = Vec<(&'t str, usize)>;
 
+struct Heredoc {
+    /// The line that ends it.
+    end: String,
+    /// Whether it was opened with `<<-`, so that tabs may stand before its end.
+    strips_tabs: bool,
+    /// Whether its word has no quotes, so that a backslash joins two of its lines.
+    joins_lines: bool,
+}
+
 struct Scanner<'t> {
     text: &'t str,
     at: usize,
     depth: usize,
-    /// The words that end the here-documents which start on the next line.
-    heredocs: Vec<String>,
+    /// The here-documents that start on the next line.
+    heredocs: Vec<Heredoc>,
 }
 
 impl<'t> Scanner<'t> {
@@ -107,7 +118,8 @@ impl<'t> Scanner<'t> {
                 self.heredoc_word()?;
             } else if self.eat("((") {
                 self.nested(|scanner| scanner.enclosed(start, "((", b')'))?;
-                self.nested(|scanner| scanner.enclosed(start, "((", b')'))?;
+                // With no second `)` here, these were two subshells.
+                self.nested(|scanner| scanner.commands(Some(start)))?;
                 is_first = true;
             } else if byte == b';' && starts_line {
                 return unexpected(start, ";");
@@ -116,12 +128,11 @@ impl<'t> Scanner<'t> {
                 is_first = !matches!(byte, b'<' | b'>');
                 match byte {
                     b'\n' => self.heredoc_bodies(),
-                    b'(' if state != "in" => {
-                        self.nested(|scanner| scanner.commands(Some(start)))?
-                    }
+                    // After `case … in`, it only starts a pattern.
+                    b'(' if state == "in" => is_first = false,
+                    b'(' => self.nested(|scanner| scanner.commands(Some(start)))?,
                     b')' if open.is_empty() && opened.is_some() => return Ok(()),
-                    b')' => advance(&mut open, &["in"], Some("pattern)"))
-                        .or_else(|()| unexpected(start, ")"))?,
+                    b')' => return unexpected(start, ")"),
                     _ => {}
                 }
             } else {
@@ -135,10 +146,17 @@ impl<'t> Scanner<'t> {
                     ("for" | "select", "{") if is_first => {
                         advance(&mut open, &[state], Some(word)).is_ok()
                     }
-                    ("in", _) if word != "esac" || !is_first => false,
+                    ("in", _) if word != "esac" || !is_first => {
+                        self.patterns(start)?;
+                        advance(&mut open, &["in"], Some("pattern)")).is_ok()
+                    }
+                    // After the variable, and before its words.
+                    ("for" | "select", _) if is_first && !matches!(word, "in" | "do") => {
+                        return unexpected(start, word);
+                    }
                     _ => is_first && self.keyword(word, start, &mut open)?,
                 };
-                needs_command = is_first && LIST_STARTS.contains(&word);
+                needs_command = is_first && state != "in" && LIST_STARTS.contains(&word);
             }
         }
     }
@@ -160,6 +178,12 @@ impl<'t> Scanner<'t> {
                 return Ok(true);
             }
             "[[" => return self.condition(start).map(|()| true),
+            // A name may stand before a compound command: `coproc reader { … }`.
+            "coproc" => {
+                return Ok(self.is_at_compound()
+                    || self.word()?.is_empty()
+                    || self.is_at_compound());
+            }
             "then" => (&["if", "elif"], Some(word)),
             "elif" | "else" => (&["then"], Some(word)),
             "do" => (&["while", "until", "for", "select"], Some(word)),
@@ -167,7 +191,7 @@ impl<'t> Scanner<'t> {
             "done" => (&["do"], None),
             "esac" => (&["in", "pattern)"], None),
             "}" => (&["{"], None),
-            _ => return Ok(matches!(word, "!" | "time" | "coproc")),
+            _ => return Ok(matches!(word, "!" | "time")),
         };
         advance(open, after, becomes).or_else(|()| unexpected(start, word)).map(|()| true)
     }
@@ -266,17 +290,58 @@ impl<'t> Scanner<'t> {
     }
 
     fn heredoc_word(&mut self) -> Scan {
-        self.eat("-");
+        let strips_tabs = self.eat("-");
         self.skip_blanks();
-        let word = self.word()?.replace(['"', '\'', '\\'], "");
-        self.heredocs.push(word);
+        let word = self.word()?;
+        let end = word.replace(['"', '\'', '\\'], "");
+        self.heredocs.push(Heredoc { joins_lines: end == word, end, strips_tabs });
         Ok(())
     }
 
     fn heredoc_bodies(&mut self) {
-        for word in std::mem::take(&mut self.heredocs) {
-            while self.rest_of_line().trim() != word && self.eat("\n") {}
-            self.eat("\n");
+        for Heredoc { end, strips_tabs, joins_lines } in std::mem::take(&mut self.heredocs) {
+            let mut is_joined = false;
+            while self.peek().is_some() {
+                while strips_tabs && self.eat("\t") {}
+                // Inside `$(…)`, bash also takes `EOF)` for the end.
+                if self.depth > 0 && self.eat(&format!("{end})")) {
+                    self.at -= 1;
+                    break;
+                }
+                let line = self.rest_of_line().trim_end_matches('\r');
+                self.eat("\n");
+                if line == end && !is_joined {
+                    break;
+                }
+                let backslashes = line.len() - line.trim_end_matches('\\').len();
+                is_joined = joins_lines && backslashes % 2 == 1 && (is_joined || line.len() > 1);
+            }
+        }
+    }
+
+    /// Whether a compound command comes next.
+    fn is_at_compound(&mut self) -> bool {
+        self.skip_blanks();
+        let rest = self.text.get(self.at..).unwrap_or_default();
+        let word = rest.split(|c: char| c.is_ascii_whitespace()).next().unwrap_or_default();
+        word.starts_with('(') || COMPOUND_STARTS.contains(&word)
+    }
+
+    /// Reads `a | b)`, the patterns of one branch of a `case`, from just after the word `a`.
+    fn patterns(&mut self, start: usize) -> Scan {
+        loop {
+            self.skip_blanks();
+            if self.eat(")") {
+                return Ok(());
+            }
+            let has_bar = self.eat("|");
+            self.skip_blanks();
+            if !has_bar || self.word()?.is_empty() {
+                return Err(Some(Fault::new(
+                    start,
+                    "a pattern of `case` needs `|` or `)` after it",
+                )));
+            }
         }
     }
 }
