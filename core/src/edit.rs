@@ -1,5 +1,6 @@
 //! Splices, the one kind of change: applying, mapping and showing them.
 
+mod changed;
 pub(crate) mod compare;
 pub(crate) mod diff;
 pub(crate) mod line_map;

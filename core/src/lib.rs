@@ -18,6 +18,7 @@ mod definition;
 mod dialect;
 mod edit;
 mod history;
+mod names;
 pub mod plan;
 mod syntax;
 #[cfg(test)]
@@ -46,6 +47,7 @@ pub use edit::splice::{Rows, SharedGap, Splice, SpliceError, Splices};
 pub use edit::view::{SpanError, View};
 pub use history::carry::Conflict as RebaseError;
 pub use hledit_pattern::{Case, Extent, Pattern, PatternError, PatternSyntax};
+pub use names::{NameFault, NamePlace};
 pub use syntax::{
     LeftIn, PlainText, Repair, Replacement, Review, RowRepair, Structure, Syntax, SyntaxNotice,
     SyntaxRefusal,

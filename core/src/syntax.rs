@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::code::Code;
 use crate::edit::splice::{Rows, Splices};
+use crate::names::{NameFault, NamePlace};
 use crate::text::lines::{LineNumber, Text};
 
 /// The language of one file.
@@ -107,6 +108,15 @@ pub enum SyntaxNotice {
         /// The parser's own error, as text.
         reason: String,
     },
+    /// The call broke names.
+    Names {
+        /// How.
+        fault: NameFault,
+        /// The first few.
+        places: Vec<NamePlace>,
+        /// How many names are at fault, or how many other files.
+        total: usize,
+    },
     /// A `replace block` took a decorator that its rows do not have.
     DecoratorLost {
         /// Where it was, in the old text.
@@ -200,6 +210,7 @@ impl SyntaxNotice {
             Self::DuplicateKey { .. } => Code::DuplicateKey,
             Self::Repaired { .. } => Code::Repaired,
             Self::Unchecked { .. } => Code::SyntaxUnchecked,
+            Self::Names { fault, .. } => fault.code(),
             Self::DecoratorLost { .. } => Code::DecoratorLost,
             Self::Parted { .. } => Code::Parted,
             Self::NestedMatch { .. } | Self::LongerMatch { .. } | Self::MatchesLeft { .. } => {

@@ -5,6 +5,7 @@ mod edits;
 mod history;
 mod hunks;
 mod kind;
+mod names;
 mod notice;
 mod patch;
 mod refusal;

@@ -4,6 +4,7 @@ mod blame;
 mod conflicts;
 mod duplicates;
 mod makefile;
+pub(crate) mod names;
 mod repair;
 pub(crate) mod review;
 pub(crate) mod verdict;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hledit_core::{Repair, Review, Splices, Structure, Syntax, SyntaxRefusal, Text};
 
+use crate::check::names::Readings;
 use crate::check::review::{can_wait, review};
 use crate::structure::detached::detached;
 use crate::structure::parsed::Parsed;
@@ -12,12 +13,19 @@ use crate::structure::parsed::Parsed;
 #[derive(Clone, Debug)]
 pub struct FileSyntax {
     path: PathBuf,
+    readings: Option<Readings>,
 }
 
 impl FileSyntax {
     /// The language of the file at `path`, which is not opened.
     pub fn of(path: &Path) -> Self {
-        Self { path: path.to_owned() }
+        Self { path: path.to_owned(), readings: None }
+    }
+
+    /// Has each review leave the names that it reads in `readings`.
+    #[must_use]
+    pub fn keeping(self, readings: &Readings) -> Self {
+        Self { readings: Some(readings.clone()), ..self }
     }
 }
 
@@ -27,7 +35,7 @@ impl Syntax for FileSyntax {
     }
 
     fn review<'t>(&self, splices: Splices<'t>, repair: Repair) -> Review<'t> {
-        let mut review = review(&self.path, splices, repair);
+        let mut review = review(&self.path, splices, repair, self.readings.as_ref());
         review.notices.extend(detached(&self.path, &review.splices).into_iter().flatten());
         review
     }

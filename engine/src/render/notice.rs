@@ -18,7 +18,7 @@ use crate::diagnostic::value::{Diagnostic, NoticeLevel};
 const FOLDER_LIST_BYTES: usize = 8 << 10;
 
 /// The notices of a change that only inform. The rest are warnings.
-const NOTES: &[Code] = &[Code::Recovered, Code::Block, Code::DryRun];
+const NOTES: &[Code] = &[Code::Recovered, Code::Block, Code::DryRun, Code::NamesCutShort];
 
 /// A notice that comes with a change.
 pub(super) fn notice(notice: &Notice, terms: Terms) -> Diagnostic {

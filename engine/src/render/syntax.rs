@@ -2,6 +2,7 @@
 
 use hledit_core::{LeftIn, LineNumber, RowRepair, SyntaxNotice};
 
+use super::names::names_message;
 use super::wording::Wording;
 
 /// The notice as one sentence or two, with no line break.
@@ -62,6 +63,9 @@ pub(crate) fn syntax_message(notice: &SyntaxNotice, wording: &mut Wording) -> St
              so the rewrite dropped it",
             listed(lines)
         ),
+        SyntaxNotice::Names { fault, places, total } => {
+            names_message(*fault, places, *total, wording)
+        }
         SyntaxNotice::LoneBody { lines } => format!(
             "The match at old {} was a body with room for one statement, and `out` \
              is not one, so check what is inside the body now",

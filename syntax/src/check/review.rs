@@ -1,11 +1,13 @@
 //! What is wrong with an edit's result, and repair on a parser's evidence.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use hledit_core::{LineNumber, Repair, Review, Rewrite, Splices, SyntaxNotice};
 
 use crate::check::blame::Edit;
 use crate::check::duplicates::duplicate_keys;
+use crate::check::names::Readings;
 use crate::check::repair::candidates;
 use crate::check::verdict::{Judge, Verdict};
 use crate::check::{conflicts, makefile};
@@ -23,10 +25,16 @@ enum Finding<'t> {
 }
 
 /// The edit to make, which is `splices` unless they were repaired, and what was found.
-pub(crate) fn review<'t>(path: &Path, splices: Splices<'t>, repair: Repair) -> Review<'t> {
+/// The names in a valid new text go to `readings`.
+pub(crate) fn review<'t>(
+    path: &Path,
+    splices: Splices<'t>,
+    repair: Repair,
+    readings: Option<&Readings>,
+) -> Review<'t> {
     let rewrite = splices.apply();
     let finding = match Judge::of(path, splices.text()).filter(|_| !rewrite.hunks().is_empty()) {
-        Some(judge) => examine(judge, &splices, &rewrite, repair),
+        Some(judge) => examine((path, judge), (&splices, &rewrite), repair, readings),
         None => Ok(Finding::Nothing),
     };
     let (splices, rewrite, mut notices) = match finding {
@@ -67,16 +75,20 @@ fn new_body(rewrite: &Rewrite) -> String {
 
 /// The old text is read only if the new one is invalid.
 fn examine<'t>(
-    judge: Judge,
-    splices: &Splices<'t>,
-    rewrite: &Rewrite,
+    (path, judge): (&Path, Judge),
+    (splices, rewrite): (&Splices<'t>, &Rewrite),
     repair: Repair,
+    readings: Option<&Readings>,
 ) -> Result<Finding<'t>, Unparsed> {
     let (budget, old) = (Budget::for_review(), splices.text().body());
     budget.check_size(rewrite.new_len().max(splices.text().as_str().len()))?;
-    let new = new_body(rewrite);
+    let new = Arc::new(new_body(rewrite));
+    let verdict = match readings {
+        Some(readings) => readings.judge((path, judge), (rewrite, &new), budget)?,
+        None => judge.verdict(&new, budget)?,
+    };
     let edit = Edit { old, new: &new, hunks: rewrite.hunks() };
-    let fault = match judge.verdict(&new, budget)? {
+    let fault = match verdict {
         Verdict::Invalid(fault) => fault,
         Verdict::Valid => return Ok(Finding::Doubts(duplicate_keys(edit, judge, budget)?)),
         Verdict::Balanced | Verdict::Foreign => return Ok(Finding::Nothing),
@@ -86,7 +98,7 @@ fn examine<'t>(
             if let Some(looser) = judge.looser()
                 && matches!(looser.verdict(old, budget)?, Verdict::Valid)
             {
-                return examine(looser, splices, rewrite, repair);
+                return examine((path, looser), (splices, rewrite), repair, readings);
             }
             edit.further_fault((old_fault, fault), judge, budget)?
         }

@@ -7,7 +7,6 @@ mod brackets;
 mod data;
 mod fault;
 mod go;
-mod go_tokens;
 mod guard;
 mod lexicon;
 mod python;
@@ -17,6 +16,7 @@ mod shell;
 mod templates;
 mod tokens;
 
+use std::cell::Cell;
 use std::path::Path;
 
 use ast_grep_language::SupportLang;
@@ -26,6 +26,7 @@ use oxc_span::SourceType;
 use self::data::Json;
 pub(crate) use self::fault::{Fault, Verdict};
 use self::go::Go;
+pub(crate) use self::go::{Declared, Event};
 use self::guard::SpentTrees;
 pub(crate) use self::guard::{Recursion, guarded};
 use self::lexicon::Lexicon;
@@ -52,6 +53,15 @@ pub(crate) enum Parser {
     Json(Json),
     Toml,
     Yaml,
+}
+
+/// What a parser made of a valid text.
+pub(crate) enum Tree<'t, 'a> {
+    Python(&'t [ruff_python_ast::Stmt]),
+    /// It is thrown away afterwards.
+    Script(&'t mut oxc_ast::ast::Program<'a>),
+    Go(&'t [(usize, &'t str, Event<'t>)]),
+    Rust(&'t ra_ap_parser::LexedStr<'t>),
 }
 
 impl Judge {
@@ -91,11 +101,7 @@ impl Judge {
     /// `text` has no BOM.
     pub(crate) fn verdict(self, text: &str, budget: Budget) -> Result<Verdict, Unparsed> {
         match self {
-            Self::Parser(parser) => {
-                guarded(text, parser.recursion(), budget, move |text, trees| {
-                    parser.verdict(text, trees)
-                })?
-            }
+            Self::Parser(_) => Ok(self.inspect(text, budget, |_, _| ())?.0),
             Self::Shell(_) if shell::is_for_another_shell(text) => Ok(Verdict::Foreign),
             Self::Shell(_) => {
                 let objection =
@@ -111,6 +117,22 @@ impl Judge {
                 }
             }
         }
+    }
+
+    /// The verdict of a real parser, and what `look` makes of a valid `text` and its tree.
+    pub(crate) fn inspect<T: Send + 'static>(
+        self,
+        text: &str,
+        budget: Budget,
+        look: impl Fn(&str, Tree) -> T + Send + 'static,
+    ) -> Result<(Verdict, Option<T>), Unparsed> {
+        let Self::Parser(parser) = self else { return Err(Unparsed::Failed) };
+        guarded(text, parser.recursion(), budget, move |text, trees| {
+            let seen = Cell::new(None);
+            let verdict = parser.verdict(text, trees, &|tree| seen.set(Some(look(text, tree))))?;
+            let seen = seen.take().filter(|_| matches!(verdict, Verdict::Valid));
+            Ok((verdict, seen))
+        })?
     }
 
     /// Whether `text`, which got `verdict`, is certainly valid.
@@ -147,17 +169,22 @@ impl Parser {
         }
     }
 
-    fn verdict(self, text: &str, trees: &SpentTrees) -> Result<Verdict, Unparsed> {
+    fn verdict(
+        self,
+        text: &str,
+        trees: &SpentTrees,
+        look: &dyn Fn(Tree),
+    ) -> Result<Verdict, Unparsed> {
         let host = match self {
             Self::Script(_) | Self::Python | Self::Rust | Self::Go(_) => Host::Code,
             Self::Json(_) | Self::Toml => Host::Data,
             Self::Yaml => Host::Lax,
         };
         let fault = |text: &str| match self {
-            Self::Script(named) => Ok(script::fault(text, named)),
-            Self::Python => Ok(python::fault(text, trees)),
-            Self::Rust => Ok(rust::fault(text)),
-            Self::Go(kind) => Ok(go::fault(text, kind)),
+            Self::Script(named) => Ok(script::fault(text, named, |it| look(Tree::Script(it)))),
+            Self::Python => Ok(python::fault(text, trees, |it| look(Tree::Python(it)))),
+            Self::Rust => Ok(rust::fault(text, |it| look(Tree::Rust(it)))),
+            Self::Go(kind) => Ok(go::fault(text, kind, |it| look(Tree::Go(it)))),
             Self::Json(dialect) => data::json(text, dialect),
             Self::Toml => data::toml(text),
             Self::Yaml => data::yaml(text),

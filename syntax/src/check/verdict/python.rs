@@ -14,10 +14,13 @@ use super::fault::Fault;
 use super::guard::SpentTrees;
 
 /// The first error of `text`. Syntax of any version of Python 3 is valid.
-pub(crate) fn fault(text: &str, trees: &SpentTrees) -> Option<Fault> {
+pub(crate) fn fault(text: &str, trees: &SpentTrees, look: impl FnOnce(&[Stmt])) -> Option<Fault> {
     let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::latest());
     let parsed = parse_unchecked(text, options);
     let fault = first_fault(text, &parsed);
+    if let (None, Mod::Module(module)) = (&fault, parsed.syntax()) {
+        look(&module.body);
+    }
     trees.borrow_mut().push(Box::new(parsed));
     fault
 }

@@ -1,7 +1,7 @@
 //! JavaScript, TypeScript and JSX, as oxc reads them.
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::{TSConstructorType, TSFunctionType, TSSignature, TSTypeAnnotation};
+use oxc_ast::ast::{Program, TSConstructorType, TSFunctionType, TSSignature, TSTypeAnnotation};
 use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{GetSpan, SourceType};
@@ -11,7 +11,7 @@ use super::fault::{Fault, in_every_mode};
 const LINE_BREAKS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
 
 /// The first error of `text`, unless it is valid as a module, as CommonJS or as a script.
-pub(crate) fn fault(text: &str, named: SourceType) -> Option<Fault> {
+pub(crate) fn fault(text: &str, named: SourceType, look: impl Fn(&mut Program)) -> Option<Fault> {
     // Bundlers take JSX in any JavaScript file. In TypeScript it would clash with `<T>x`.
     let named = named.with_jsx(named.is_jsx() || named.is_javascript());
     let modes = [named.with_module(true), named.with_commonjs(true), named.with_script(true)];
@@ -25,7 +25,7 @@ pub(crate) fn fault(text: &str, named: SourceType) -> Option<Fault> {
             ..ParseOptions::default()
         };
         let arena = Allocator::default();
-        let parsed = Parser::new(&arena, text, mode).with_options(options).parse();
+        let mut parsed = Parser::new(&arena, text, mode).with_options(options).parse();
         let faults = parsed.diagnostics.iter().filter(|_| !parsed.is_flow_language).map(|error| {
             // Other labels point back, as to the bracket that is still open.
             let at = error.labels.iter().map(|label| label.offset() as usize).max();
@@ -34,6 +34,9 @@ pub(crate) fn fault(text: &str, named: SourceType) -> Option<Fault> {
         let mut types = Types { text, faults: faults.collect() };
         if mode.is_typescript() {
             types.visit_program(&parsed.program);
+        }
+        if types.faults.is_empty() && parsed.diagnostics.is_empty() {
+            look(&mut parsed.program);
         }
         types.faults.into_iter().min_by_key(|fault| fault.at)
     })

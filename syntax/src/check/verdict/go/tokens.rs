@@ -1,6 +1,6 @@
 //! The tokens of Go, with the semicolons that line breaks stand for.
 
-use super::fault::Fault;
+use crate::check::verdict::fault::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -105,7 +105,9 @@ fn token(first: char, rest: &str) -> Result<(Option<Kind>, usize), &'static str>
             )
         }
         _ => {
-            let operator = OPERATORS.iter().find(|&operator| rest.starts_with(operator));
+            // Most are brackets and commas, which start no longer operator.
+            let longer = if "()[]{},".contains(first) { &[][..] } else { &OPERATORS };
+            let operator = longer.iter().find(|&operator| rest.starts_with(operator));
             (Some(Kind::Fixed), operator.map_or(first.len_utf8(), |operator| operator.len()))
         }
     })
