@@ -303,7 +303,7 @@ fn a_diff_that_cannot_be_applied_is_refused_by_name() {
     assert_eq!(git("GIT binary patch"), (2, PatchFault::Binary));
     assert_eq!(git("new file mode 120000"), (2, PatchFault::Unsupported("symlink")));
     assert_eq!(git("index 1..2 160000"), (2, PatchFault::Unsupported("submodule")));
-    assert_eq!(git("copy from f"), (2, PatchFault::Unsupported("copy")));
+    assert_eq!(git("copy from f"), (1, PatchFault::NoPath));
     assert_eq!(git("index 1..2"), (1, PatchFault::NoHunks));
     assert_eq!(git("@@\n-a\nb\n+c"), (4, PatchFault::NotARow));
     assert_eq!(git("@@\n-a\n```\n+c"), (5, PatchFault::NoFileHeader));

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "syntax")]
 mod ast;
+mod copy;
 mod diff_paths;
 mod replace;
 mod sections;

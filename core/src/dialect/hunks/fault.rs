@@ -78,6 +78,11 @@ pub enum PatchFault {
         "the diff does not hold this file, which is new or gone; make it with `diff -N`, or take this line out"
     )]
     OnlyIn,
+    /// The source of a copy cannot be taken as it is on disk.
+    #[error(
+        "a copy needs a source in UTF-8 that no earlier commit of the diff changes; use git for it"
+    )]
+    CopySource,
     /// A name in a diff leads out of the working folder.
     #[error(
         "a diff's paths stay inside the working folder; apply it from a folder that holds this one"
@@ -118,9 +123,10 @@ impl PatchError {
     pub fn code(&self) -> Code {
         match self.fault {
             PatchFault::Binary => Code::Binary,
-            PatchFault::Unsupported(_) | PatchFault::NoSection | PatchFault::OnlyIn => {
-                Code::Invalid
-            }
+            PatchFault::Unsupported(_)
+            | PatchFault::CopySource
+            | PatchFault::NoSection
+            | PatchFault::OnlyIn => Code::Invalid,
             PatchFault::Outside => Code::Denied,
             PatchFault::MaybePrefixed | PatchFault::TopOrHere => Code::Ambiguous,
             PatchFault::TooManyHunks => Code::Limit,

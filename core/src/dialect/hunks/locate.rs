@@ -78,6 +78,10 @@ fn with_blank_lines(searcher: &mut Searcher) -> Result<Option<Hunks>, HunkError>
         if !hunk.old_rows().is_empty()
             && searcher.places_anywhere(number).map_err(blame)?.is_empty()
         {
+            // A tool leaves nothing out, so rows that fit with other blank lines are a twin's.
+            if hunks.is_from_tool && hunk.miscount() == Some((0, 0)) {
+                break;
+            }
             let Some(hunk) = solid.complete(searcher, hunk).map_err(blame)? else { break };
             whole.get_or_insert_with(|| hunks.clone()).list[number] = hunk;
         }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::section::{FileAction, FileSection, Naming};
 
-/// A `diff --git` line that is longer than two paths can be names no file.
-const LONGEST_NAMES: usize = 16 << 10;
+/// How many spaces of a `diff --git` line are tried as the one between its names.
+const MOST_SPLITS: usize = 64;
 
 pub(super) const NO_FILE: &str = "/dev/null";
 
@@ -68,11 +68,10 @@ pub(super) fn git_name(names: &str) -> Option<String> {
         let (old, rest) = split_name(names)?;
         return common_name(&old, &split_name(rest.trim_start())?.0).map(str::to_owned);
     }
-    // Bare names may hold spaces, so each space is tried, from the middle outwards.
-    let spaces =
-        names.match_indices(' ').map(|(at, _)| at).filter(|_| names.len() <= LONGEST_NAMES);
-    let mut spaces = Vec::from_iter(spaces);
+    // Bare names may hold spaces, so the spaces are tried from the middle outwards.
+    let mut spaces = Vec::from_iter(names.match_indices(' ').map(|(at, _)| at));
     spaces.sort_by_key(|at| at.abs_diff(names.len() / 2));
+    spaces.truncate(MOST_SPLITS);
     spaces.into_iter().find_map(|at| common_name(&names[..at], &names[at + 1..])).map(str::to_owned)
 }
 

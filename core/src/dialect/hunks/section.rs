@@ -34,6 +34,8 @@ pub struct DiffSection {
     pub commit: usize,
     /// How its names are to be read.
     pub naming: Naming,
+    /// The file stays as it is, and the update makes a copy of it under the new name.
+    pub is_copy: bool,
 }
 
 /// What a diff's names are paths from.

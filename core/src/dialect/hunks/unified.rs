@@ -127,7 +127,8 @@ fn section(
     if list.is_empty() && (has_new_content || (has_index && header.has_names)) {
         return Err(refuse(PatchFault::NoHunks));
     }
-    let path = path.ok_or_else(|| refuse(PatchFault::NoPath))?;
+    let is_half_a_copy = header.is_copy && (move_to.is_none() || created || deleted);
+    let path = path.filter(|_| !is_half_a_copy).ok_or_else(|| refuse(PatchFault::NoPath))?;
     let literal = list
         .iter()
         .flat_map(PatchHunk::rows)
@@ -160,6 +161,6 @@ fn section(
     } else {
         FileAction::Update { hunks, move_to, executable }
     };
-    let diff = Some(DiffSection { commit, naming });
+    let diff = Some(DiffSection { commit, naming, is_copy: header.is_copy });
     Ok(FileSection { diff, notices, ..FileSection::new(first.0, path, action) })
 }

@@ -1,12 +1,12 @@
 //! Running the sections of a patch made of hunks.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use hledit_core::plan::{Edit, Mode, Notice, RowChecks};
 use hledit_core::{FileAction, FileSection, PatchFault};
 
-use super::diff_paths;
+use super::{copy, diff_paths};
 use crate::api::refusal::EditBatchError;
 use crate::api::request::{MAX_TARGETS, within};
 use crate::api::result::EditResult;
@@ -43,34 +43,58 @@ fn prepare(call: &Call, mut sections: Vec<FileSection>) -> Result<(Vec<Job>, Vec
     let (scope, root) = (&call.scope, call.scope.root());
     diff_paths::resolve(scope, &mut sections).map_err(ErrorKind::from)?;
     let commits = Vec::from_iter(sections.iter().map(|section| section.diff.map(|it| it.commit)));
-    let (mut jobs, mut folders, mut named) = (Vec::new(), BTreeSet::new(), HashSet::new());
-    for section in sections {
+    let (mut jobs, mut folders, mut named) = (Vec::new(), BTreeSet::new(), Named::new());
+    for (section, &commit) in sections.into_iter().zip(&commits) {
         let outside = section.refusal(PatchFault::Outside);
-        let FileSection { mut path, mut action, diff, mut notices, starred_path, .. } = section;
-        if let Some(starred) = starred_path.filter(|starred| scope.exists(starred)) {
-            (path, notices) = (starred, Vec::new());
-        }
-        if let FileAction::Update { hunks, move_to: None, executable } = &action
-            && let Some(content) = hunks.content_if_missing()
-            && scope.resolve(&path).is_ok_and(|path| !path.exists() && !named.contains(&path))
-        {
-            action = FileAction::Add { content, executable: *executable == Some(true) };
-        }
-        let mut job = job(scope, &path, action).map_err(|kind| kind.at(&path))?;
-        if diff.is_some() && job.places().any(|place| !place.path.starts_with(root)) {
+        let job = section_job(call, section, &named)?;
+        if commit.is_some() && job.places().any(|place| !place.path.starts_with(root)) {
             return Err(ErrorKind::from(outside).into());
         }
         // As for git, the folders that a diff leaves empty go.
-        if diff.is_some() && job.vacates() {
+        if commit.is_some() && job.vacates() {
             let above = job.file.path.ancestors().skip(1);
             folders.extend(above.take_while(|folder| *folder != root).map(PathBuf::from));
         }
-        job.notices.extend(notices.into_iter().map(Notice::Hunk));
-        named.insert(job.destination().path.clone());
+        job.places().for_each(|place| _ = named.entry(place.path.clone()).or_insert(commit));
         jobs.push(job);
     }
     displace(&mut jobs, &commits);
     Ok((jobs, Vec::from_iter(folders)))
+}
+
+/// The paths that the sections so far change, each with the first commit that does.
+type Named = HashMap<PathBuf, Option<usize>>;
+
+fn section_job(call: &Call, section: FileSection, named: &Named) -> Result<Job, Error> {
+    let scope = &call.scope;
+    if let Some(diff) = section.diff.filter(|diff| diff.is_copy)
+        && let FileAction::Update { hunks, move_to: Some(to), executable } = &section.action
+    {
+        let (path, refuse) = (&section.path, |fault| ErrorKind::from(section.refusal(fault)));
+        let source = Place::of(scope, path).and_then(|it| it.not_a_symlink(scope));
+        let source = source.map_err(|kind| kind.at(path))?;
+        if !source.path.starts_with(scope.root()) {
+            return Err(refuse(PatchFault::Outside).into());
+        } else if named.get(&source.path).is_some_and(|&first| first != Some(diff.commit)) {
+            return Err(refuse(PatchFault::CopySource).into());
+        }
+        let to = Place::to_create(scope, to).map_err(|kind| kind.at(to))?;
+        let job = copy::job(call, (&source, to), hunks, *executable).map_err(|it| it.at(path))?;
+        return Ok(job.ok_or_else(|| refuse(PatchFault::CopySource))?);
+    }
+    let FileSection { mut path, mut action, mut notices, starred_path, .. } = section;
+    if let Some(starred) = starred_path.filter(|starred| scope.exists(starred)) {
+        (path, notices) = (starred, Vec::new());
+    }
+    if let FileAction::Update { hunks, move_to: None, executable } = &action
+        && let Some(content) = hunks.content_if_missing()
+        && scope.resolve(&path).is_ok_and(|path| !path.exists() && !named.contains_key(&path))
+    {
+        action = FileAction::Add { content, executable: *executable == Some(true) };
+    }
+    let mut job = job(scope, &path, action).map_err(|kind| kind.at(&path))?;
+    job.notices.extend(notices.into_iter().map(Notice::Hunk));
+    Ok(job)
 }
 
 /// Lets a job put its file where a later job of the same commit takes one away.

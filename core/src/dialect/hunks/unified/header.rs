@@ -19,6 +19,7 @@ pub(super) struct FileHeader {
     /// The path had only `/dev/null` beside it, and so still has its prefix, if any.
     pub is_lone: bool,
     pub move_to: Option<String>,
+    pub is_copy: bool,
     pub created: bool,
     pub deleted: bool,
     pub executable: Option<bool>,
@@ -62,8 +63,10 @@ impl FileHeader {
                 (self.created, self.executable) = (true, is_executable(mode.trim()));
             } else if text.starts_with("deleted file mode ") {
                 self.deleted = true;
-            } else if text.starts_with("copy from ") {
-                return Err(PatchError::new(line, PatchFault::Unsupported("copy")));
+            } else if let Some(path) = text.strip_prefix("copy from ") {
+                (self.path, self.is_copy) = (name(path)?, true);
+            } else if let Some(path) = text.strip_prefix("copy to ") {
+                (self.move_to, self.is_copy) = (name(path)?, true);
             } else if let Some(ids) = text.strip_prefix("index ") {
                 self.blobs = Some(BlobIds::parse(ids));
             } else if !starts_with_any(
