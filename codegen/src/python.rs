@@ -32,7 +32,7 @@ pub fn module(records: &[(Role, Record)]) -> String {
 fn class(head: &str, doc: &str, fields: &[Field], role: Role) -> String {
     let docstring = |doc: &str| match doc {
         "" => String::new(),
-        _ => format!("    \"\"\"{doc}\"\"\"\n"),
+        _ => format!("    \"\"{doc:?}\"\"\n"),
     };
     let gap = if doc.is_empty() { "" } else { "\n" };
     let mut text = format!("\n\nclass {head}:\n{}{gap}", docstring(doc));

@@ -296,9 +296,9 @@ class LspNotes(TypedDict):
     """What a language server says of one edited file, in line order."""
 
     errors: list[LspNote]
-    """Diagnostics of the severity "error", or of none."""
+    """Diagnostics of the severity \"error\", or of none."""
     warnings: list[LspNote]
-    """Diagnostics of the severity "warning"."""
+    """Diagnostics of the severity \"warning\"."""
 
 
 class _EditResult(TypedDict):
