@@ -6,3 +6,4 @@ pub(crate) mod near;
 pub(crate) mod ops;
 pub(crate) mod pasted;
 pub(crate) mod patch;
+pub(crate) mod reindent;

@@ -4,3 +4,4 @@ pub(crate) mod align;
 pub(crate) mod carry;
 pub(crate) mod drift;
 pub(crate) mod steps;
+mod twins;

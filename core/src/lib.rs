@@ -38,14 +38,13 @@ pub use dialect::hunks::{
     DiffSection, FileAction, FileSection, HunkError, HunkFault, HunkId, HunkNotice, HunkRemark,
     Hunks, Located, MatchLevel, Naming, PatchError, PatchFault, is_patch, parse_patch,
 };
-pub use dialect::near::NearMatch;
+pub use dialect::near::{LineDifference, NearMatch};
 pub use dialect::ops::{LowerError, Ops, OpsError, OpsFault};
 pub use dialect::patch::{Header, patch_sections, split_first_section};
 pub use edit::diff::FileEvent;
 pub use edit::rewrite::{Hunk, Rewrite};
 pub use edit::splice::{Rows, SharedGap, Splice, SpliceError, Splices};
 pub use edit::view::{SpanError, View};
-pub use history::carry::Conflict as RebaseError;
 pub use hledit_pattern::{Case, Extent, Pattern, PatternError, PatternSyntax};
 pub use names::{NameFault, NamePlace};
 pub use syntax::{

@@ -34,6 +34,7 @@ mod excerpt;
 mod line_edit;
 mod lower;
 mod outcome;
+mod pairs;
 mod planner;
 mod request;
 mod revert;

@@ -78,9 +78,9 @@ pub use disk::DiskError;
 pub use files::version::EncodingError;
 pub use fs::Fs;
 pub use hledit_core::{
-    Anchor, Code, ContentError, FileHash, Header, HunkError, HunkFault, LineNumber, LowerError,
-    MAX_FILE_BYTES, NearMatch, OpsError, OpsFault, PatchError, PatchFault, PatternError,
-    RebaseError, Revision, Tag, TextError,
+    Anchor, Code, ContentError, FileHash, Header, HunkError, HunkFault, LineDifference, LineNumber,
+    LowerError, MAX_FILE_BYTES, NearMatch, OpsError, OpsFault, PatchError, PatchFault,
+    PatternError, Revision, Tag, TextError,
 };
 #[cfg(feature = "lsp")]
 pub use hledit_lsp::Lsp;

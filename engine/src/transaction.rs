@@ -18,5 +18,3 @@ pub(crate) use files::Files;
 pub(crate) use job::{Atomicity, Job, Options, Place};
 pub(crate) use outcome::Progress;
 pub(crate) use segments::{run, run_held};
-
-pub(crate) type Action = hledit_core::plan::Edit<crate::files::version::Version>;

@@ -36,6 +36,16 @@ pub enum ContentError {
     /// The lines on which the first [`MAX_COUNTED_MATCHES`] matches start, overlapping ones too.
     #[error("old_string occurs {}{} times; quote more of its surroundings, or replace all", .0.len(), if .0.len() == MAX_COUNTED_MATCHES { " or more" } else { "" })]
     Ambiguous(Vec<LineNumber>),
+    /// The old string is a cell's text, which the notebook has as JSON strings from about this line.
+    #[error(
+        "old_string is not in the file: this notebook is JSON, which has each line of a cell as a string with its quotes, backslashes and line break escaped; quote and write the text as it stands at line {0}"
+    )]
+    InNotebook(LineNumber),
+    /// With replace-all, the old string is both in the original and in what an earlier pair wrote.
+    #[error(
+        "old_string is in the original text and also in what an earlier pair wrote, so that would be replaced too; to swap two texts, go through a third that occurs nowhere, and to replace both, use a second call"
+    )]
+    Chained,
     /// The result would be over [`MAX_FILE_BYTES`].
     #[error("the result would be over {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge,
@@ -49,8 +59,8 @@ impl ContentError {
     pub fn code(&self) -> Code {
         match self {
             Self::EmptyOld | Self::Span(SpanError::Misplaced(_)) => Code::Invalid,
-            Self::NoMatch(_) => Code::NoMatch,
-            Self::Ambiguous(_) => Code::Ambiguous,
+            Self::NoMatch(_) | Self::InNotebook(_) => Code::NoMatch,
+            Self::Ambiguous(_) | Self::Chained => Code::Ambiguous,
             Self::TooLarge => Code::Limit,
             Self::Span(SpanError::FinalNewline) => Code::FinalNewline,
         }
@@ -73,7 +83,10 @@ pub fn replace_content<'t>(
     let (view, old, new) = (View::new(text), with_lf(old), with_lf(new));
     let (flat, finder) = (view.as_str().as_bytes(), Finder::new(old.as_bytes()));
     let Some(first) = finder.find(flat) else {
-        return Err(ContentError::NoMatch(nearest(view.as_str(), &old)));
+        let in_notebook = notebook_line(view.as_str(), &old).map(ContentError::InNotebook);
+        return Err(
+            in_notebook.unwrap_or_else(|| ContentError::NoMatch(nearest(view.as_str(), &old)))
+        );
     };
     if matches == Matches::Only {
         let overlapping =
@@ -99,4 +112,28 @@ pub fn replace_content<'t>(
         return Err(ContentError::TooLarge);
     }
     Ok(view.lower(finder.find_iter(flat).map(|at| (at..at + old.len(), &new)))?)
+}
+
+/// Where a Jupyter notebook has `old` in escaped form, if it has most of its first lines so.
+fn notebook_line(flat: &str, old: &str) -> Option<LineNumber> {
+    const SOUGHT_LINES: usize = 20;
+    if !old.contains(['\n', '\t', '"', '\\'])
+        || !flat.starts_with('{')
+        || !flat.contains("\"cell_type\"")
+    {
+        return None;
+    }
+    // A line that is in the file as it stands, with a quote in it, was copied from the JSON.
+    let is_json = |line: &str| line.trim_start().starts_with('"') && flat.contains(line);
+    let lines =
+        Vec::from_iter(old.lines().filter(|line| !line.trim().is_empty()).take(SOUGHT_LINES));
+    let found = lines.iter().filter(|line| !is_json(line)).filter_map(|line| {
+        let quoted = serde_json::Value::from(*line).to_string();
+        Some((flat.find(&quoted[1..quoted.len() - 1])?, line.len()))
+    });
+    let found = Vec::from_iter(found);
+    // The longest line is the least likely to stand elsewhere too.
+    let &(at, _) =
+        found.iter().max_by_key(|(_, len)| len).filter(|_| 2 * found.len() > lines.len())?;
+    Some(LineNumber::of(count_breaks(&flat.as_bytes()[..at])))
 }

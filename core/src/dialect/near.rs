@@ -3,6 +3,9 @@
 //! White space is ignored until the place is found. One linear pass picks the window that shares
 //! the most three-character runs with the string; edit distance then fixes the start within it.
 
+use std::ops::Range;
+
+use crate::edit::compare::differing_runs;
 use crate::text::lines::{LineNumber, count_breaks};
 
 /// Larger files are not searched for a near match.
@@ -10,6 +13,9 @@ pub(crate) const MAX_SEARCHED_BYTES: usize = 32 << 20;
 
 /// Edit distance is quadratic, so it sees only this much of the string's start.
 const COMPARED_CHARS: usize = 600;
+
+/// No more differences than this are listed.
+const MAX_DIFFERENCES: usize = 100;
 
 /// Anything less alike is noise.
 const LEAST_PERCENT: usize = 40;
@@ -22,12 +28,29 @@ pub struct NearMatch {
     pub percent: usize,
     /// Where it starts.
     pub line: LineNumber,
-    /// The first line that differs.
-    pub differing_line: LineNumber,
-    /// That line of the old string.
-    pub wanted: String,
-    /// That line of the file, from where the match starts; `None` if the file has ended.
+    /// The lines that differ, from the top down. There is at least one.
+    pub differences: Vec<LineDifference>,
+}
+
+/// A line of an old string, and the other line that the file has for it. One side may have none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LineDifference {
+    /// Where it is in the file, or would be.
+    pub line: LineNumber,
+    /// The line of the old string.
+    pub wanted: Option<String>,
+    /// The line of the file; of the first, only the part from where the match starts.
     pub found: Option<String>,
+}
+
+impl NearMatch {
+    /// The lines of the file that differ, as ascending runs of indexes.
+    pub(crate) fn differing_lines(&self) -> Vec<Range<usize>> {
+        let runs =
+            self.differences.chunk_by(|above, below| below.line.get() <= above.line.get() + 1);
+        runs.map(|run| run[0].line.index()..run[run.len() - 1].line.index() + 1).collect()
+    }
 }
 
 pub(crate) fn nearest(text: &str, wanted: &str) -> Option<NearMatch> {
@@ -45,7 +68,12 @@ pub(crate) fn nearest(text: &str, wanted: &str) -> Option<NearMatch> {
     } else {
         100 * shared_runs / needle.len()
     };
-    (percent >= LEAST_PERCENT).then(|| first_difference(text, start, wanted, percent.min(99)))
+    (percent >= LEAST_PERCENT).then(|| {
+        let from = overlay_start(text, start, wanted);
+        let line = count_breaks(&text.as_bytes()[..from]);
+        let differences = differences(wanted, &text[from..], line);
+        NearMatch { percent: percent.min(99), line: LineNumber::of(line), differences }
+    })
 }
 
 /// The characters of `text` that are not white space, with their offsets. Typographic quotes and
@@ -110,13 +138,14 @@ fn best_start(needle: &[char], region: &[(usize, char)]) -> Option<(usize, usize
         .map(|(start, _)| start)
 }
 
-/// Lays `wanted` over `text` so that its first solid character is at `start`, and compares line by line.
-fn first_difference(text: &str, start: usize, wanted: &str, percent: usize) -> NearMatch {
+/// Where `wanted` starts when it is laid over `text` with its first character other than white space
+/// at `start`.
+fn overlay_start(text: &str, start: usize, wanted: &str) -> usize {
     let indent = &wanted[..wanted.len() - wanted.trim_start().len()];
     let blank_lines = count_breaks(indent.as_bytes());
     let line_start =
         text[..start].rmatch_indices('\n').nth(blank_lines).map_or(0, |(at, _)| at + 1);
-    let from = match (blank_lines, &text[line_start..start]) {
+    match (blank_lines, &text[line_start..start]) {
         // The string starts with the end of a line above.
         (1.., above) => {
             line_start
@@ -127,17 +156,40 @@ fn first_difference(text: &str, start: usize, wanted: &str, percent: usize) -> N
                 })
         }
         (0, before) => line_start + before.strip_suffix(indent).unwrap_or(before.trim_end()).len(),
-    };
-    let same = text[from..].bytes().zip(wanted.bytes()).take_while(|(a, b)| a == b).count();
-    let agreed =
-        wanted.as_bytes()[..same].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
-    let line = count_breaks(&text.as_bytes()[..from]);
-    let first_line = |rest: &str| rest.split_terminator('\n').next().map(str::to_owned);
-    NearMatch {
-        percent,
-        line: LineNumber::of(line),
-        differing_line: LineNumber::of(line + count_breaks(&wanted.as_bytes()[..agreed])),
-        wanted: first_line(&wanted[agreed..]).unwrap_or_default(),
-        found: first_line(&text[from + agreed..]),
     }
+}
+
+/// Compares `wanted` with the start of `rest`, whose first line has the index `first_line`.
+fn differences(wanted: &str, rest: &str, first_line: usize) -> Vec<LineDifference> {
+    let rows = Vec::from_iter(wanted.split_terminator('\n'));
+    // The string may have left out lines, so more of the file is looked at.
+    let lines = Vec::from_iter(rest.split_terminator('\n').take(2 * rows.len()));
+    let difference = |row: Option<usize>, line: Option<usize>, at: usize| LineDifference {
+        line: LineNumber::of(first_line + at),
+        wanted: row.map(|row| rows[row].to_owned()),
+        found: line.map(|line| lines[line].to_owned()),
+    };
+    let agree = |row: usize, line: usize| {
+        let may_go_on = row + 1 == rows.len() && !wanted.ends_with('\n');
+        lines[line] == rows[row] || (may_go_on && lines[line].starts_with(rows[row]))
+    };
+    let listed = |runs: Vec<(Range<usize>, Range<usize>)>| {
+        let pairs = runs.into_iter().flat_map(|(own, theirs)| {
+            // The lines below the string's last are no difference.
+            let count = if own.end == rows.len() { own.len() } else { own.len().max(theirs.len()) };
+            (0..count).map(move |n| (own.clone().nth(n), theirs.clone().nth(n), theirs.end))
+        });
+        let pairs = pairs
+            .filter(|&(row, line, _)| row.zip(line).is_none_or(|(row, line)| !agree(row, line)));
+        Vec::from_iter(pairs)
+    };
+    // Among repeated lines, a diff may find more differences than there are line for line.
+    let in_step = listed(vec![(0..rows.len(), 0..lines.len())]);
+    let aligned = listed(differing_runs(&rows, &lines));
+    let pairs = if (1..in_step.len()).contains(&aligned.len()) { aligned } else { in_step };
+    // If no line differs, the file lacks the line break after the last.
+    let last = rows.len() - 1;
+    let pairs = if pairs.is_empty() { vec![(Some(last), Some(last), last)] } else { pairs };
+    let pairs = pairs.into_iter().take(MAX_DIFFERENCES);
+    pairs.map(|(row, line, gap)| difference(row, line, line.unwrap_or(gap))).collect()
 }

@@ -17,15 +17,26 @@ const REPEATS: usize = 32;
 /// The change from `old` to exactly `new`. It is one of the shortest, and says nothing certain of
 /// which line became which.
 pub(crate) fn rewrite<'t>(old: &'t Text, new: &Text) -> Rewrite<'t> {
-    let input = InternedInput::new(old.as_str(), new.as_str());
+    Rewrite::between(old, new, diff(&InternedInput::new(old.as_str(), new.as_str())))
+}
+
+/// The runs of `old` and `new` that differ, in ascending pairs.
+pub(crate) fn differing_runs(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut input = InternedInput::default();
+    input.update_before(old.iter().copied());
+    input.update_after(new.iter().copied());
+    diff(&input)
+}
+
+fn diff(input: &InternedInput<&str>) -> Vec<(Range<usize>, Range<usize>)> {
     let lines = input.before.len() + input.after.len();
     if lines > MAX_REPETITIVE_LINES && lines > REPEATS * input.interner.num_tokens() as usize {
-        return Rewrite::between(old, new, [(0..input.before.len(), 0..input.after.len())]);
+        return vec![(0..input.before.len(), 0..input.after.len())];
     }
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_lines(&input);
+    let mut diff = Diff::compute(Algorithm::Myers, input);
+    diff.postprocess_lines(input);
     let wide = |lines: Range<u32>| lines.start as usize..lines.end as usize;
-    Rewrite::between(old, new, diff.hunks().map(|hunk| (wide(hunk.before), wide(hunk.after))))
+    diff.hunks().map(|hunk| (wide(hunk.before), wide(hunk.after))).collect()
 }
 
 /// The hunks of `rewrite`, which made `new`, as splices.

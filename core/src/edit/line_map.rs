@@ -22,10 +22,26 @@ pub(crate) struct Region {
     pub new: Range<usize>,
     /// If the old lines were moved, the index of the change whose new lines they are.
     moved_to: Option<usize>,
+    /// If the old lines were cut for a later target to paste, the name of that target's file.
+    pasted_in: Option<Box<str>>,
 }
 
-/// A change as it is stored: first old line, old line count, new line count, `moved_to`.
-type Stored = (u32, u32, u32, Option<u32>);
+/// A region as it is stored: first old line, old line count, new line count, `moved_to`, and
+/// `pasted_in` if it has one.
+#[derive(Serialize, Deserialize)]
+struct Stored(
+    u32,
+    u32,
+    u32,
+    Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")] Option<Box<str>>,
+);
+
+impl Region {
+    fn new(old: Range<usize>, new: Range<usize>) -> Self {
+        Self { old, new, moved_to: None, pasted_in: None }
+    }
+}
 
 impl LineMap {
     /// What `splices` do to the lines of their text.
@@ -41,6 +57,23 @@ impl LineMap {
         }))
     }
 
+    /// As [`Self::of`], where lines that `splices` cut and do not paste go to the file `name`.
+    pub(crate) fn of_cutting(splices: &Splices, name: Option<&str>) -> Self {
+        let mut map = Self::of(splices);
+        for (region, splice) in map.changes.iter_mut().zip(splices.as_slice()) {
+            let is_cut =
+                splice.move_id.is_some() && !splice.old.is_empty() && region.moved_to.is_none();
+            region.pasted_in = name.filter(|_| is_cut).map(Box::from);
+        }
+        map
+    }
+
+    /// The name of the file that some of `lines` were cut for, if they were.
+    pub(crate) fn pasted_in(&self, lines: &Range<usize>) -> Option<&str> {
+        let below = self.changes[self.count_above(lines)..].iter();
+        below.take_while(|it| overlap(&it.old, lines)).find_map(|it| it.pasted_in.as_deref())
+    }
+
     /// The map in which only `runs` stay: ascending `(old start, new start, length)`.
     pub(crate) fn keeping(
         runs: impl IntoIterator<Item = (usize, usize, usize)>,
@@ -49,7 +82,7 @@ impl LineMap {
         let (mut changes, mut old_end, mut new_end) = (Vec::new(), 0, 0);
         for (old, new, len) in runs.into_iter().chain([(old_count, new_count, 0)]) {
             if (old, new) != (old_end, new_end) {
-                changes.push(Region { old: old_end..old, new: new_end..new, moved_to: None });
+                changes.push(Region::new(old_end..old, new_end..new));
             }
             (old_end, new_end) = (old + len, new + len);
         }
@@ -64,7 +97,7 @@ impl LineMap {
         let changes = sizes.map(|(old, new_len, moved_to)| {
             let start = new_end + (old.start - old_end);
             (old_end, new_end) = (old.end, start + new_len);
-            Region { old, new: start..new_end, moved_to }
+            Region { moved_to, ..Region::new(old, start..new_end) }
         });
         Self { changes: changes.collect() }
     }
@@ -86,11 +119,7 @@ impl LineMap {
 
     /// The map from the new version back to the old.
     pub(crate) fn inverse(&self) -> Self {
-        let swap = |Region { old, new, .. }: &Region| Region {
-            old: new.clone(),
-            new: old.clone(),
-            moved_to: None,
-        };
+        let swap = |Region { old, new, .. }: &Region| Region::new(new.clone(), old.clone());
         let mut changes: Vec<_> = self.changes.iter().map(swap).collect();
         for (index, change) in self.changes.iter().enumerate() {
             if let Some(destination) = change.moved_to {
@@ -176,9 +205,9 @@ impl LineMap {
         start..end
     }
 
-    /// The map between the two versions after the same edit of both. Each part of the edit is given
-    /// as the number of changes above it, and the lines that it adds; they ascend.
-    pub(crate) fn after_both_gain(&self, parts: &[(usize, isize)]) -> Self {
+    /// The map between the two versions once the same edit has been made in both. `parts` has, for
+    /// each splice from the top, how many of this map's changes lie above it and how many lines it adds.
+    pub(crate) fn after_shared_edit(&self, parts: &[(usize, isize)]) -> Self {
         let (mut parts, mut shift) = (parts.iter().peekable(), 0);
         Self::from_sizes(self.changes.iter().enumerate().map(|(index, change)| {
             while let Some((_, gain)) = parts.next_if(|(above, _)| *above <= index) {
@@ -187,13 +216,21 @@ impl LineMap {
             let start = change.old.start.saturating_add_signed(shift);
             (start..start + change.old.len(), change.new.len(), change.moved_to)
         }))
+        .with_names(self.changes.iter().map(|change| change.pasted_in.clone()))
+    }
+
+    /// Sets `pasted_in` of each region.
+    fn with_names(mut self, names: impl Iterator<Item = Option<Box<str>>>) -> Self {
+        self.changes.iter_mut().zip(names).for_each(|(region, name)| region.pasted_in = name);
+        self
     }
 }
 
 impl From<LineMap> for Vec<Stored> {
     fn from(map: LineMap) -> Self {
-        let stored = map.changes.iter().map(|Region { old, new, moved_to }| {
-            (old.start as u32, old.len() as u32, new.len() as u32, moved_to.map(|to| to as u32))
+        let stored = map.changes.into_iter().map(|Region { old, new, moved_to, pasted_in }| {
+            let moved_to = moved_to.map(|to| to as u32);
+            Stored(old.start as u32, old.len() as u32, new.len() as u32, moved_to, pasted_in)
         });
         stored.collect()
     }
@@ -204,14 +241,15 @@ impl TryFrom<Vec<Stored>> for LineMap {
 
     fn try_from(stored: Vec<Stored>) -> Result<Self, Self::Error> {
         let end = |change: &Stored| u64::from(change.0) + u64::from(change.1);
-        let moves_fit = stored.iter().all(|&(_, len, _, to)| {
+        let moves_fit = stored.iter().all(|&Stored(_, len, _, to, _)| {
             to.is_none_or(|to| stored.get(to as usize).is_some_and(|to| to.2 == len))
         });
         if !moves_fit || !stored.is_sorted_by(|above, below| end(above) <= below.0.into()) {
             return Err("the changes are out of order, or a move has no destination");
         }
-        Ok(Self::from_sizes(stored.iter().map(|change @ &(start, _, new_len, to)| {
+        Ok(Self::from_sizes(stored.iter().map(|change @ &Stored(start, _, new_len, to, _)| {
             (start as usize..end(change) as usize, new_len as usize, to.map(|to| to as usize))
-        })))
+        }))
+        .with_names(stored.into_iter().map(|change| change.4)))
     }
 }

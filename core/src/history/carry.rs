@@ -11,18 +11,24 @@ use crate::history::drift::Drift;
 use crate::text::lines::{Text, with_lf};
 
 /// Why an edit cannot be carried through a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// The edit has been made already.
+    /// The file shows that the edit has been made.
     Already,
+    /// The edit was made once, and the file may no longer show it.
+    MadeOnce,
     /// An earlier target of this call changed its lines.
     EarlierTarget,
     /// An earlier call changed its lines.
     EarlierCall,
+    /// An earlier call cut its lines, or the line that it names, and pasted them in this file.
+    PastedIn(String),
     /// Another writer changed its lines, or left them no certain place.
     Doubt,
     /// Another writer added a copy of its lines or of their neighbours.
     Copied,
+    /// Its lines have a twin, and another writer changed or moved a line that told the two apart.
+    Twin,
     /// Two versions are too large or too different to compare.
     TooDifferent,
     /// A rename has put another file at the path.
@@ -164,9 +170,11 @@ impl<'e> Carry<'e> {
         self.through_known(map, obstacle, |place| needs_named_lines && place.loses_named_line(map));
     }
 
-    /// Goes through an undo, whose lines come back where they once were. With `a b c`, `delete 2`
-    /// makes one gap of the two beside `b`, and nothing says on which side of `b` an insert there was.
-    /// And a line that the undo takes away may be one that it moves back.
+    /// Goes through an undo, which refuses two more kinds of insert than another recorded step:
+    ///
+    /// - One at a gap where lines come back. If `b` returns to `a c`, nothing says whether an insert
+    ///   between `a` and `c` belongs above or below it.
+    /// - One whose named line goes. An undo records a line that it moves back as taken away.
     pub fn through_undo(&mut self, map: &LineMap) {
         self.through_known(map, Obstacle::EarlierCall, |place| {
             let last_above = map.changes()[..map.count_above(&place.lines)].last();
@@ -181,14 +189,22 @@ impl<'e> Carry<'e> {
         is_lost: impl Fn(&Place) -> bool,
     ) {
         self.places.retain(|place| !place.is_quoted || map.carry(&place.lines).is_ok());
-        self.step(map, |place| match is_lost(place) {
-            true => Err((obstacle, map.around(&place.lines))),
-            false => place.after_recorded(map).map_err(|near| (obstacle, near)),
+        // The author of a call knows of its own cuts, and may fill the gaps that they leave.
+        let pasted_in = |place: &Place| {
+            let lines = place.named_line().map_or(place.lines.clone(), |line| line..line + 1);
+            map.pasted_in(&lines).filter(|_| obstacle == Obstacle::EarlierCall)
+        };
+        self.step(map, |place| match pasted_in(place) {
+            Some(name) => Err((Obstacle::PastedIn(name.into()), map.around(&place.lines))),
+            None if is_lost(place) => Err((obstacle.clone(), map.around(&place.lines))),
+            None => place.after_recorded(map).map_err(|near| (obstacle.clone(), near)),
         });
     }
 
     /// Goes through another writer's step, if the texts leave no doubt.
     pub fn through_outside(&mut self, drift: &Drift) {
+        // An old string stands once, or is replaced wherever it stands, so no twin can be taken for it.
+        let minds_twins = !self.is_quoting;
         self.step(&drift.lines, |place| {
             let (lines, near) = (&place.lines, || drift.lines.around(&place.lines));
             // Rows that only repeat their lines would let a retry land beside its first try.
@@ -200,6 +216,9 @@ impl<'e> Carry<'e> {
                 _ if !drift.was_compared => Err((Obstacle::TooDifferent, lines.clone())),
                 None => Err((Obstacle::Doubt, near())),
                 Some(_) if drift.is_near_a_copy(lines) => Err((Obstacle::Copied, near())),
+                Some(_) if minds_twins && drift.may_be_a_twin(lines) => {
+                    Err((Obstacle::Twin, near()))
+                }
                 Some(carried) => Ok(carried),
             }
         });
@@ -299,6 +318,17 @@ impl<'e> Carry<'e> {
         Splices::new(text, carried.collect(), SharedGap::InOrder)
             .map_err(|_| Conflict::at(Obstacle::Doubt, self.places.first()))
     }
+}
+
+/// Whether `live` has all that `splices` do, whatever else has changed: some shortest way from their
+/// text to `live`, by deleting and inserting lines, leads through their result.
+pub(crate) fn is_shown_in(splices: &Splices, live: &Text) -> bool {
+    let is_on_the_way = || {
+        let (snapshot, result) = (splices.text(), Text::new(splices.apply().to_text()).ok()?);
+        let made = snapshot.distance(&result).filter(|&distance| distance > 0)?;
+        Some(made + result.distance(live)? == snapshot.distance(live)?)
+    };
+    is_made_in(splices, live) || is_on_the_way() == Some(true)
 }
 
 /// Whether `live` is the result of `splices`. Lines compare by their text, as in an alignment, but

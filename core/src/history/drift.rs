@@ -2,17 +2,21 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use crate::edit::line_map::LineMap;
 use crate::history::align::kept_lines;
+use crate::history::twins::Twins;
 use crate::text::lines::Text;
 
-/// What counts as a sign that the other writer copied the code around a target: a run of so many lines
-/// that are not blank, of so many characters in all, this close to it, stands more often than before.
+/// A sign that the other writer copied the code around a target: a run of lines near it stands more
+/// often than before.
 struct CopySign {
+    /// How many lines the run has, blank ones aside.
     lines: usize,
-    /// Shorter runs, such as `}` and `else:`, gain copies with any new code.
+    /// The fewest characters in the run. Short ones, such as `}`, gain copies with any new code.
     chars: usize,
+    /// How many lines from the target it may be.
     distance: usize,
 }
 
@@ -26,6 +30,9 @@ pub(crate) struct Drift {
     pub lines: LineMap,
     /// For each of [`COPY_SIGNS`], the old lines that show it, ascending.
     copied: [Vec<usize>; 2],
+    twins: Rc<Twins>,
+    /// The inverses of the edits that both versions have had since they were compared, oldest first.
+    shared_edits: Vec<Rc<LineMap>>,
     /// False past the work limit. Every line then counts as changed.
     pub was_compared: bool,
 }
@@ -34,8 +41,12 @@ impl Drift {
     pub fn between(old: &Text, new: &Text, work_limit: usize) -> Self {
         let kept = kept_lines(old, new, work_limit);
         let runs = kept.iter().flatten().map(|&(old, new)| (old as usize, new as usize, 1));
+        let lines = LineMap::keeping(runs, (old.line_count(), new.line_count()));
+        let twins = kept.is_some().then(|| Twins::new(old, new, &lines, work_limit));
         Self {
-            lines: LineMap::keeping(runs, (old.line_count(), new.line_count())),
+            lines,
+            twins: Rc::new(twins.unwrap_or_default()),
+            shared_edits: Vec::new(),
             copied: if kept.is_some() { copied_lines(old, new) } else { Default::default() },
             was_compared: kept.is_some(),
         }
@@ -59,15 +70,25 @@ impl Drift {
         })
     }
 
+    /// Whether the alignment may have paired `lines` with a twin that the old version has of them.
+    pub fn may_be_a_twin(&self, lines: &Range<usize>) -> bool {
+        let mut back = self.shared_edits.iter().rev();
+        let compared = back.try_fold(lines.clone(), |lines, edit| edit.carry(&lines));
+        compared.is_ok_and(|lines| self.twins.are_in_doubt(&lines))
+    }
+
     /// The drift between the two versions after the same edit of both. `edit` is what that did to
-    /// the old one, and `parts` is as [`LineMap::after_both_gain`] takes it.
-    pub fn after_both_gain(&self, edit: &LineMap, parts: &[(usize, isize)]) -> Self {
+    /// the old one, and `parts` is as [`LineMap::after_shared_edit`] takes it.
+    pub fn after_shared_edit(&self, edit: &LineMap, parts: &[(usize, isize)]) -> Self {
         let copied = self.copied.each_ref().map(|copied| {
             let mut copied = Vec::from_iter(copied.iter().filter_map(|&at| edit.carry_line(at)));
             copied.sort_unstable();
             copied
         });
-        Self { lines: self.lines.after_both_gain(parts), copied, was_compared: self.was_compared }
+        let shared_edits =
+            self.shared_edits.iter().cloned().chain([edit.inverse().into()]).collect();
+        let (lines, twins) = (self.lines.after_shared_edit(parts), self.twins.clone());
+        Self { lines, copied, twins, shared_edits, was_compared: self.was_compared }
     }
 }
 

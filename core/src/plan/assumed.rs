@@ -69,8 +69,12 @@ impl AssumedVersion {
                 return None;
             }
             match crossing {
-                Crossing::Recorded(map) | Crossing::Undo(map) => *map = map.after_both_gain(&parts),
-                Crossing::Outside(drift) => *drift = Rc::new(drift.after_both_gain(&edit, &parts)),
+                Crossing::Recorded(map) | Crossing::Undo(map) => {
+                    *map = map.after_shared_edit(&parts)
+                }
+                Crossing::Outside(drift) => {
+                    *drift = Rc::new(drift.after_shared_edit(&edit, &parts))
+                }
             }
         }
         let expected = places.iter().zip(list.iter().map(|splice| &splice.rows));

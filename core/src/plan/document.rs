@@ -94,6 +94,15 @@ impl<'a, V: Version> Document<'a, V> {
         if base.route.is_some() { self.records(request) } else { self.requests.contains(&request) }
     }
 
+    /// Whether the file is still as the call that answered `request` left it.
+    pub fn is_as_left_by(&self, request: Fingerprint) -> bool {
+        let steps = || self.source.into_iter().flat_map(|file| file.history.in_effect());
+        steps().next_back().is_some_and(|last| {
+            last.after == self.current.as_deref().map(V::revision)
+                && steps().any(|step| step.id.0 == last.id.0 && step.requests.contains(&request))
+        })
+    }
+
     /// The version that `tag` names.
     pub fn base(&mut self, tag: FileHash, drifts: &mut Drifts) -> Result<Base<V>, Staleness> {
         let of_this_call = self.named.iter().filter(|(revision, _)| tag.names(revision));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::document::Document;
 use super::excerpt::Knowledge;
 use super::line_edit::{Placed, Placing};
-use super::lower::{LineEdit, Lowered};
+use super::lower::{Leniency, LineEdit, Lowered};
 use super::outcome::{Fault, Notice, Staleness};
 use super::request::{Edit, Request, Revert, RowChecks, Target, Version};
 use super::revert::{inverse, inverse_map};
@@ -70,6 +70,8 @@ pub(super) struct TargetContext<'p, 'a, V: Version> {
     pub needs_assumed: bool,
     /// Whether no target of the call has a tag.
     pub has_no_tags: bool,
+    /// The name of the file in which the next target that pastes does so.
+    pub next_paste: Option<&'a str>,
 }
 
 impl<V: Version> TargetContext<'_, '_, V> {
@@ -99,11 +101,10 @@ impl<V: Version> TargetContext<'_, '_, V> {
             (Edit::Ops(Ok(ops)), Some(old)) => self.edit_lines(LineEdit::Ops(ops), old),
             (&Edit::Content { old: ref quoted, ref new, matches }, Some(old)) => {
                 // A call with no tags is written for an editor that lets the final newline go.
-                let may_drop_newline = matches == Matches::Only && self.has_no_tags;
-                self.edit_lines(
-                    LineEdit::Content { old: quoted, new, matches, may_drop_newline },
-                    old,
-                )
+                let final_newline = matches == Matches::Only && self.has_no_tags;
+                let leniency =
+                    Leniency { final_newline, indent: self.request.row_checks != RowChecks::Off };
+                self.edit_lines(LineEdit::Content { old: quoted, new, matches, leniency }, old)
             }
             (Edit::Hunks(hunks), Some(old)) => self.patch(hunks, old),
             (Edit::Splices(list), Some(old)) => {
@@ -152,11 +153,12 @@ impl<V: Version> TargetContext<'_, '_, V> {
         // With no tag of its own, a target is as stale as the one that it builds on.
         match target.tag.or(document.assumed.as_ref().map(|(tag, _)| *tag)) {
             Some(tag) if old.is_some_and(|old| !tag.names(&old)) => {
-                let is_resent = document.records(request(tag));
-                Err(Fault::Stale(
-                    tag,
-                    if is_resent { Staleness::Already } else { Staleness::Overwrite },
-                ))
+                let reason = match document.records(request(tag)) {
+                    true if old == new.as_deref().map(V::revision) => Staleness::Already,
+                    true => Staleness::MadeOnce,
+                    false => Staleness::Overwrite,
+                };
+                Err(Fault::Stale(tag, reason))
             }
             _ => {
                 let requests =
@@ -239,7 +241,7 @@ impl<V: Version> TargetContext<'_, '_, V> {
         Ok(Effect {
             new: Some(self.edited(old, &rewrite)?),
             rewrite: Some(rewrite),
-            lines: Some(LineMap::of(&splices)),
+            lines: Some(LineMap::of_cutting(&splices, self.next_paste)),
             requests,
             notices,
             needs_review: !self.is_alone,

@@ -9,7 +9,7 @@ use super::route::Drifts;
 use crate::dialect::content::Matches;
 use crate::dialect::ops::Clipboard;
 use crate::edit::splice::Splices;
-use crate::history::carry::Carry;
+use crate::history::carry::{Carry, Obstacle, is_shown_in};
 use crate::history::steps::Fingerprint;
 use crate::syntax::Syntax;
 use crate::text::hash::FileHash;
@@ -93,10 +93,18 @@ impl<'c, V: Version> Placing<'_, 'c, V> {
         };
         let request = written.fingerprint(tag.tag());
         let mut carry = written.carry();
-        if document.records_since(&base, request) {
+        let is_resent = document.records_since(&base, request);
+        if is_resent {
             carry.refuse_as_made();
         }
         document.carry(&base, &mut carry).map_err(stale)?;
+        // The text may not show the edit, if later targets of its call hid it, and yet it is in force.
+        if is_resent
+            && document.is_as_left_by(request)
+            && let Err(made) = carry.onto(self.current.text())
+        {
+            return Err(stale(Staleness::Conflict(made)));
+        }
         let mut placed = self.arrive(tag, &written, &carry, base.route.is_some())?;
         placed.requests.push(request);
         self.start_assumed(document, tag, &base);
@@ -123,7 +131,13 @@ impl<'c, V: Version> Placing<'_, 'c, V> {
         let splices = carry
             .onto(current)
             .and_then(|splices| written.check_blocks(carry, current, self.syntax).map(|()| splices))
-            .map_err(|conflict| Fault::Stale(tag, Staleness::Conflict(conflict)))?;
+            .map_err(|mut conflict| {
+                if conflict.obstacle == Obstacle::Already && !is_shown_in(&written.splices, current)
+                {
+                    conflict.obstacle = Obstacle::MadeOnce;
+                }
+                Fault::Stale(tag, Staleness::Conflict(conflict))
+            })?;
         let mut notices = written.notices.clone();
         if is_recovery {
             let pairs = written.splices.as_slice().iter().zip(carry.lines());

@@ -7,9 +7,10 @@ use std::ops::Range;
 use super::outcome::{Fault, Notice};
 use super::request::RowChecks;
 use super::review::MAX_NOTICES;
-use crate::dialect::content::{Matches, replace_content};
+use crate::dialect::content::{ContentError, Matches, replace_content};
 use crate::dialect::ops::{Blocks, Clipboard, Ops};
 use crate::dialect::pasted::pasted_line;
+use crate::dialect::reindent::replace_reindented;
 use crate::edit::splice::{Rows, Splices};
 use crate::edit::view::SpanError;
 use crate::history::carry::{Carry, Conflict, Obstacle};
@@ -22,7 +23,16 @@ use crate::text::lines::{LineNumber, Text};
 #[derive(Clone, Copy)]
 pub(super) enum LineEdit<'a> {
     Ops(&'a Ops),
-    Content { old: &'a str, new: &'a str, matches: Matches, may_drop_newline: bool },
+    Content { old: &'a str, new: &'a str, matches: Matches, leniency: Leniency },
+}
+
+/// What a content edit may do that is otherwise refused.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Leniency {
+    /// Take away the file's final newline.
+    pub final_newline: bool,
+    /// Land at another indentation.
+    pub indent: bool,
 }
 
 /// An edit as splices, with what else it relies on.
@@ -73,14 +83,24 @@ impl LineEdit<'_> {
                 let new_path = ops.new_path().map(str::to_owned);
                 Ok(Lowered { notices, intact, blocks, new_path, ..Lowered::of(splices) })
             }
-            Self::Content { old, new, matches, may_drop_newline } => {
-                let touched = replace_content(text, old, new, matches).map_err(Fault::Content)?;
-                if touched.final_newline() == Some(false) && !may_drop_newline {
+            Self::Content { old, new, matches, leniency } => {
+                let (touched, notices) = match replace_content(text, old, new, matches) {
+                    Err(miss @ ContentError::NoMatch(_)) if leniency.indent => {
+                        let found =
+                            replace_reindented(text, old, new).ok_or(Fault::Content(miss))?;
+                        (
+                            found.splices,
+                            vec![Notice::Reindented { line: found.line, width: found.width }],
+                        )
+                    }
+                    exact => (exact.map_err(Fault::Content)?, Vec::new()),
+                };
+                if touched.final_newline() == Some(false) && !leniency.final_newline {
                     return Err(Fault::Content(SpanError::FinalNewline.into()));
                 }
                 let quoted = touched.as_slice().iter().map(|splice| splice.old.clone()).collect();
                 // The lines that it only quotes must keep their terminators.
-                Ok(Lowered { quoted, ..Lowered::of(touched.minimal()) })
+                Ok(Lowered { quoted, notices, ..Lowered::of(touched.minimal()) })
             }
         }
     }

@@ -107,6 +107,13 @@ pub enum Notice {
     BomLost,
     /// A whole new content has no CRLF, and the old one had.
     CrlfLost,
+    /// An old string matched at another indentation, and the new one was shifted alike.
+    Reindented {
+        /// Where it matched.
+        line: LineNumber,
+        /// How many spaces or tabs each line gained; negative if it lost them.
+        width: isize,
+    },
     /// A content edit took away the final newline.
     FinalNewlineLost,
     /// The bytes changed, and the texts are equal, since one of them does not decode.
@@ -178,8 +185,10 @@ pub enum Fault<E> {
 pub enum Staleness {
     /// It met an obstacle on its way.
     Conflict(Conflict),
-    /// It deals with the whole file, and a step records it.
+    /// It deals with the whole file, a step records it, and the file is as that left it.
     Already,
+    /// It deals with the whole file and a step records it, but the file has changed since.
+    MadeOnce,
     /// Its version, or one on the way from there, is not among the snapshots.
     Unknown,
     /// It has no tag, and follows targets that were written against different versions.
@@ -206,7 +215,8 @@ impl<E> Fault<E> {
             Self::Lower(LowerError::StaleAnchor { current, .. }) => one(current.line()),
             Self::Lower(LowerError::Overlap { lines, .. }) => lines.clone(),
             Self::Lower(LowerError::Margin { line, .. }) => one(*line),
-            Self::Content(ContentError::NoMatch(Some(near))) => one(near.differing_line),
+            Self::Content(ContentError::NoMatch(Some(near))) => return near.differing_lines(),
+            Self::Content(ContentError::InNotebook(line)) => one(*line),
             Self::Content(ContentError::Ambiguous(lines)) => {
                 return lines.iter().copied().map(one).collect();
             }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::effect::{Effect, TargetContext};
-use super::lower::LineEdit;
+use super::lower::{Leniency, LineEdit};
 use super::outcome::{Fault, Notice, Outcome, Plan, Refusal, Staleness};
+use super::pairs::Pairs;
 use super::request::{Edit, Found, Request, Revert, RowChecks, Target, Version};
 use super::route::Drifts;
 use super::workspace::Workspace;
@@ -54,6 +55,7 @@ struct Planner<'a, V: Version> {
     /// The last target that has line numbers and no tag.
     last_untagged_ops: Option<usize>,
     has_no_tags: bool,
+    pairs: Pairs<'a>,
     /// The documents that have lost their paths, by the target that is yet to take each away.
     displaced: HashMap<usize, usize>,
 }
@@ -81,6 +83,7 @@ impl<'a, V: Version> Planner<'a, V> {
             drifts: Drifts::new(),
             target_counts,
             last_untagged_ops: request.targets.iter().rposition(is_untagged_ops),
+            pairs: Pairs::default(),
             has_no_tags: request.targets.iter().all(|target| target.tag.is_none()),
             displaced: HashMap::new(),
         }
@@ -92,6 +95,15 @@ impl<'a, V: Version> Planner<'a, V> {
         let clips =
             |it: &Target<V>| matches!(&*it.edit, Edit::Ops(Ok(ops)) if ops.fills_clipboard());
         Some((self.request.targets.iter().rposition(clips)?, error.into()))
+    }
+
+    /// If the target at `index` cuts or copies, the name of the file of the next one that pastes.
+    fn next_paste(&self, index: usize) -> Option<&'a str> {
+        let has = |target: &Target<V>, test: fn(&Ops) -> bool| matches!(&*target.edit, Edit::Ops(Ok(ops)) if test(ops));
+        let (own, later) = self.request.targets[index..].split_first()?;
+        let paste = has(own, Ops::fills_clipboard)
+            .then(|| later.iter().find(|it| has(it, Ops::pastes)))??;
+        Some(&self.request.files[paste.rename_to.unwrap_or(paste.file)].name)
     }
 
     /// Runs one target. A refusal leaves every file as it was.
@@ -110,6 +122,10 @@ impl<'a, V: Version> Planner<'a, V> {
         let has_no_other = |file| self.target_counts[file] == usize::from(file == target.file);
         let is_alone = [target.file].into_iter().chain(target.rename_to).all(has_no_other)
             && self.workspace.documents[document].steps.is_empty();
+        let admitted =
+            self.pairs.admit(self.request, target, (document, &self.workspace.documents[document]));
+        admitted.map_err(|error| self.refuse(index, Fault::Content(error)))?;
+        let next_paste = self.next_paste(index);
         let mut context = TargetContext {
             request: self.request,
             target,
@@ -119,6 +135,7 @@ impl<'a, V: Version> Planner<'a, V> {
             is_alone,
             needs_assumed: self.last_untagged_ops > Some(index),
             has_no_tags: self.has_no_tags,
+            next_paste,
         };
         let effect =
             context.effect(old.as_ref(), old_text).map_err(|fault| self.refuse(index, fault))?;
@@ -291,7 +308,7 @@ impl<'a, V: Version> Planner<'a, V> {
         let edit = match &*target.edit {
             Edit::Ops(Ok(ops)) => Some(LineEdit::Ops(ops)),
             &Edit::Content { ref old, ref new, matches } => {
-                Some(LineEdit::Content { old, new, matches, may_drop_newline: false })
+                Some(LineEdit::Content { old, new, matches, leniency: Leniency::default() })
             }
             _ => None,
         };

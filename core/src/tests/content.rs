@@ -98,14 +98,15 @@ fn near(raw: &str, old: &str) -> Option<String> {
     let Err(ContentError::NoMatch(near)) = replaced(raw, old, "", Matches::Only) else {
         panic!("{old:?} matches")
     };
-    near.map(|near| {
+    near.map(|mut near| {
+        let first = near.differences.remove(0);
         format!(
             "{}% {} {} {:?} {:?}",
             near.percent,
             near.line,
-            near.differing_line,
-            near.wanted,
-            near.found.unwrap_or("END".into())
+            first.line,
+            first.wanted.unwrap_or("NONE".into()),
+            first.found.unwrap_or("END".into())
         )
     })
 }
@@ -165,4 +166,25 @@ fn a_huge_file_is_not_searched_for_a_near_match() {
         ),
         None
     );
+}
+
+#[test]
+fn a_near_match_lists_every_line_that_differs() {
+    let raw =
+        "top\nlet one = 1;\nlet two = 2;\nlet three = 3;\nlet four = 4;\nlet five = 5; // end\n";
+    let listed = |old| {
+        let near = crate::dialect::near::nearest(raw, old).unwrap();
+        let word = |line: Option<String>| line.map_or("-".into(), |it| it[4..7].to_owned());
+        Vec::from_iter(
+            near.differences
+                .into_iter()
+                .map(|it| format!("{} {} {}", it.line, word(it.wanted), word(it.found))),
+        )
+    };
+    let changed = "let one = 1;\nlet duo = 2;\nlet three = 3;\nlet for = 4;\nlet five";
+    assert_eq!(listed(changed), ["3 duo two", "5 for fou"]);
+    let left_out = "let one = 1;\nlet two = 2;\nlet four = 4;\nlet fife = 5; // end\n";
+    assert_eq!(listed(left_out), ["4 - thr", "6 fif fiv"]);
+    let made_up = "let one = 1;\nlet two = 2;\nlet six;\nlet three = 3;\nlet four = 4;\n";
+    assert_eq!(listed(made_up), ["4 six -"]);
 }

@@ -11,6 +11,19 @@ pub enum StaleReason {
     /// The file shows that the edit has been made.
     #[error("this edit has already been made")]
     Already,
+    /// The edit was made once, and the file may no longer show it.
+    #[error(
+        "this edit was already made once, and the file has changed since; if the edit is still needed, send it with the current tag"
+    )]
+    MadeOnce,
+    /// An earlier call cut this line of the named version, or the one beside it, for the named file.
+    #[error("an earlier edit cut the lines at or beside its line {0}, and pasted them in {1}")]
+    PastedIn(LineNumber, String),
+    /// This line of the named version has a twin, from which it can no longer be told.
+    #[error(
+        "the text at its line {0} stands twice, and what told the two places apart has changed or moved"
+    )]
+    Twin(LineNumber),
     /// Another writer left no certain place for this line of the named version.
     #[error("the text at or around its line {0} changed, or no longer has one certain place")]
     Doubt(LineNumber),

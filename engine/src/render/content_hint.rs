@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hledit_core::{ContentError, HunkError, HunkFault, LineNumber, NearMatch};
+use hledit_core::{ContentError, HunkError, HunkFault, LineDifference, LineNumber, NearMatch};
 
 const MAX_PLACES: usize = 10;
 
@@ -40,19 +40,31 @@ pub(crate) fn hunk_hint(HunkError { fault, places, .. }: &HunkError) -> String {
     }
 }
 
-fn near_hint(NearMatch { percent, line, differing_line, wanted, found, .. }: &NearMatch) -> String {
-    let found_line =
-        found.as_deref().map_or("(the file ends here)".to_owned(), |found| visible(found, wanted));
-    format!(
-        ". The closest text is at line {line}, {percent}% similar; they first differ at line {differing_line} (- yours, + the file's):\n-{}\n+{found_line}",
-        visible(wanted, found.as_deref().unwrap_or_default())
-    )
+fn near_hint(NearMatch { percent, line, differences, .. }: &NearMatch) -> String {
+    let mut lines = Vec::from_iter(differences.iter().map(|difference| difference.line));
+    lines.dedup();
+    let mut hint = format!(
+        ". The closest text is at line {line}, {percent}% similar; they differ at line{} {} (- yours, + the file's):",
+        if lines.len() > 1 { "s" } else { "" },
+        listed(&lines)
+    );
+    for LineDifference { wanted, found, .. } in differences.iter().take(MAX_PLACES) {
+        for (sign, line, other) in [('-', wanted, found), ('+', found, wanted)] {
+            if let Some(line) = line {
+                _ = write!(hint, "\n{sign}{}", visible(line, other.as_deref().unwrap_or_default()));
+            }
+        }
+    }
+    hint
 }
 
 fn places_hint(lines: &[LineNumber]) -> String {
+    format!(". It is at lines {}", listed(lines))
+}
+
+fn listed(lines: &[LineNumber]) -> String {
     let listed: Vec<_> = lines.iter().take(MAX_PLACES).map(ToString::to_string).collect();
-    let more = if lines.len() > listed.len() { ", …" } else { "" };
-    format!(". It is at lines {}{more}", listed.join(", "))
+    listed.join(", ") + if lines.len() > listed.len() { ", …" } else { "" }
 }
 
 /// `line` around where it parts from `other`, naming what the eye would miss: a tab, a no-break

@@ -156,6 +156,10 @@ fn of_plan(notice: &plan::Notice, wording: &mut Wording) -> (Code, String) {
         ),
         plan::Notice::BomLost => lost(Code::BomLost, "a BOM"),
         plan::Notice::CrlfLost => lost(Code::CrlfLost, "CRLF line ends"),
+        plan::Notice::Reindented { line, width } => (
+            Code::Reindented,
+            format!("The old text is at line {line} indented by {} {}, so the new text was shifted alike", width.unsigned_abs(), if *width > 0 { "more" } else { "less" }),
+        ),
         plan::Notice::FinalNewlineLost => (
             Code::FinalNewlineLost,
             "The old text took in the file's final newline, and the new text has none".into(),

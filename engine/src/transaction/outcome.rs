@@ -129,11 +129,15 @@ fn reason(staleness: Staleness) -> StaleReason {
                 Obstacle::AnotherFile => StaleReason::AnotherFile,
                 Obstacle::Copied => StaleReason::Copied(line),
                 Obstacle::Already => StaleReason::Already,
+                Obstacle::MadeOnce => StaleReason::MadeOnce,
+                Obstacle::PastedIn(name) => StaleReason::PastedIn(line, name),
+                Obstacle::Twin => StaleReason::Twin(line),
                 Obstacle::Doubt => StaleReason::Doubt(line),
                 Obstacle::TooDifferent => StaleReason::TooDifferent,
             }
         }
         Staleness::Already => StaleReason::Already,
+        Staleness::MadeOnce => StaleReason::MadeOnce,
         Staleness::Unknown => StaleReason::Unknown,
         Staleness::Numbers => StaleReason::Numbers,
         Staleness::OnlyInCurrent => StaleReason::OnlyInCurrent,

@@ -7,8 +7,8 @@ use hledit_core::plan::{
     self, Fault, Obstacle, Request, RowChecks, Staleness, Target, Utf8, Version as _,
 };
 use hledit_core::{
-    ContentError, FileHash, MAX_COUNTED_MATCHES, NearMatch, Ops, PlainText, Repair, Review,
-    SharedGap, Splice, Splices, Structure, Syntax, SyntaxRefusal, Text, TextError,
+    ContentError, FileHash, LineDifference, MAX_COUNTED_MATCHES, NearMatch, Ops, PlainText, Repair,
+    Review, SharedGap, Splice, Splices, Structure, Syntax, SyntaxRefusal, Text, TextError,
 };
 
 use super::{Input, Version, batch, planner, rewrite};
@@ -77,24 +77,27 @@ fn true_advice(file: &File, old: &str, error: &ContentError) {
             assert!(lines.iter().map(|line| line.index()).eq(expected.take(MAX_COUNTED_MATCHES)));
         }
         ContentError::NoMatch(Some(near)) => {
-            let NearMatch { percent, line, differing_line, wanted, found, .. } = near;
-            let (texts, agreed) = (file.texts(), differing_line.index() - line.index());
-            let quoted: Vec<&str> = old.split('\n').collect();
+            let NearMatch { percent, line, differences, .. } = near;
+            let (texts, quoted) = (file.texts(), Vec::from_iter(old.split('\n')));
             assert!((1..100).contains(percent) && line.index() < texts.len(), "{near:?}");
-            assert_eq!(quoted.get(agreed), Some(&wanted.as_str()), "{near:?}");
             // The match may start inside its first line.
-            let stands_at = |offset: usize, shown: &str| {
-                let text = texts[line.index() + offset];
-                if offset == 0 { text.ends_with(shown) } else { text == shown }
+            let stands_at = |index: usize, shown: &str| {
+                if index == line.index() {
+                    texts[index].ends_with(shown)
+                } else {
+                    texts[index] == shown
+                }
             };
-            assert!((0..agreed).all(|offset| stands_at(offset, quoted[offset])), "{near:?}");
-            match found {
-                Some(found) => assert!(stands_at(agreed, found), "{near:?}"),
-                None => assert_eq!(differing_line.index(), texts.len(), "{near:?}"),
+            let agreed = line.index()..differences[0].line.index();
+            assert!(agreed.zip(&quoted).all(|(index, row)| stands_at(index, row)), "{near:?}");
+            assert!(differences.is_sorted_by_key(|it| it.line), "{near:?}");
+            for LineDifference { line, wanted, found, .. } in differences {
+                assert!(wanted.as_ref().is_none_or(|it| quoted.contains(&it.as_str())), "{near:?}");
+                assert!(found.as_ref().is_none_or(|it| stands_at(line.index(), it)), "{near:?}");
+                let lacks_only_a_newline =
+                    file.is_unterminated() && line.index() + 1 == texts.len();
+                assert!(found != wanted || lacks_only_a_newline, "{near:?}");
             }
-            let lacks_only_a_newline =
-                file.is_unterminated() && differing_line.index() + 1 == texts.len();
-            assert!(found.as_ref() != Some(wanted) || lacks_only_a_newline, "{near:?}");
         }
         _ => {}
     }

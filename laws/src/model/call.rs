@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use super::Code;
 use super::lineage::{Cause, Identity, Lookup, State, Trail, fresh, moved};
 use super::lower::{Clipboard, Lowered};
 use super::ops::{self, Action};
 use super::placing;
 use super::splice::{Change, in_order};
 use super::target::{Edit, Plan};
+use super::text::File;
 use super::workspace::{Applied, Future, NAMES, Request, StepKind, Target, Workspace};
+use super::{Code, content};
 
 /// `stale-chain`: what the caller takes a file to be, after a first target with a stale tag.
 #[derive(Clone, Default)]
@@ -31,6 +32,8 @@ struct Progress {
     /// How many versions it has made.
     versions: usize,
     has_steps: bool,
+    /// Whether a replace-all has been run on it.
+    has_pairs: bool,
     assumed: Assumed,
 }
 
@@ -222,6 +225,15 @@ impl Draft {
         if let Err(code) = target.edit.check_text(verbatim) {
             return refused(code);
         }
+        if let Edit::Content { old, all, .. } = &target.edit {
+            let progress = &mut self.progress[target.slot];
+            let follows_a_pair = *all && std::mem::replace(&mut progress.has_pairs, true);
+            // The model knows neither pairs that run into each other nor `content-indent`.
+            let written = target.version.as_deref().map_or(live.file.clone(), File::new);
+            let may_shift = !verbatim
+                && [&written, &live.file].iter().any(|it| content::is_only_reindented(it, old));
+            (!may_shift && !(follows_a_pair && target.version.is_none())).then_some(())?;
+        }
         let (slot, is_ops) = (target.slot, matches!(target.edit, Edit::Ops(_)));
         let (lineage, progress) = (&self.workspace.slots[slot].lineage, &self.progress[slot]);
         let this_call = lineage.0.len() - progress.versions;
@@ -257,7 +269,7 @@ impl Draft {
                 let lowered = plan.narrowed(&live.file);
                 let (changes, rows) = (plan.changes(&live.file), identities(&lowered, &live));
                 let new = live.edited(&changes, &rows, plan.adds_final_newline);
-                self.make(slot, new, false, &changes);
+                self.make(slot, new.made_by(&lowered, &live), false, &changes);
                 Some(vec![Ok(self)])
             }
         }
@@ -323,7 +335,7 @@ impl Draft {
         let mut turns = Vec::from_iter((!ways.is_certain || is_idle).then_some(Err("stale")));
         for changes in ways.changes {
             let (mut draft, new) = (self.clone(), live.edited(&changes, &rows, false));
-            if draft.make(slot, new, is_older, &changes) {
+            if draft.make(slot, new.made_by(&lowered, &written), is_older, &changes) {
                 draft.record(slot, request.clone());
             }
             turns.push(Ok(draft));
@@ -351,7 +363,7 @@ impl Draft {
         self.progress[slot].assumed = Assumed::Of(start, next.into());
         let turns = ways.changes.into_iter().map(|changes| {
             let (mut draft, new) = (self.clone(), trail.live().edited(&changes, &rows, false));
-            draft.make(slot, new, true, &changes);
+            draft.make(slot, new.made_by(&lowered, &assumed), true, &changes);
             Ok(draft)
         });
         Some(turns.chain([Err("stale")]).collect())

@@ -107,3 +107,15 @@ pub fn narrowed(file: &File, touched: &[Change]) -> Vec<Change> {
     }
     changes
 }
+
+/// Whether `old` is in the file only if the indentation of every line is left out.
+pub fn is_only_reindented(file: &File, old: &str) -> bool {
+    let code = |text: &str| {
+        text.split('\n')
+            .map(|line| line.trim_start_matches([' ', '\t']))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let (view, old) = (view(file), old.replace("\r\n", "\n"));
+    !view.contains(&old) && code(&view).contains(&code(&old))
+}

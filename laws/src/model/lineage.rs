@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::lower::Side;
+use super::lower::{Lowered, Side};
 use super::splice::{self, Change};
 use super::text::{BOM, File};
 
@@ -58,6 +58,8 @@ pub struct State {
     pub lines: Vec<Identity>,
     /// How it came from the version before.
     pub cause: Cause,
+    /// The lines that the edit which made it cut for a later target to paste.
+    pub cut_away: Vec<Identity>,
 }
 
 impl State {
@@ -65,8 +67,16 @@ impl State {
     pub fn new(bytes: &str, lines: Vec<Identity>, cause: Cause) -> Self {
         let (bytes, file) = (bytes.to_owned(), File::new(bytes));
         match file.lines.len() {
-            count if count == lines.len() => Self { bytes, file, lines, cause },
-            count => Self { bytes, file, lines: fresh(count), cause: Cause::Unknown },
+            count if count == lines.len() => {
+                Self { bytes, file, lines, cause, cut_away: Vec::new() }
+            }
+            count => Self {
+                bytes,
+                file,
+                lines: fresh(count),
+                cause: Cause::Unknown,
+                cut_away: Vec::new(),
+            },
         }
     }
 
@@ -91,6 +101,16 @@ impl State {
         let gains_bom = bytes.starts_with(BOM) && !self.file.bom;
         let cause = if gains_bom { Cause::Unknown } else { Cause::Edit };
         Self::new(&bytes, self.lines_after(changes, rows), cause)
+    }
+
+    /// This version, as made by `edit` of `written`.
+    pub fn made_by(self, edit: &Lowered, written: &Self) -> Self {
+        Self { cut_away: edit.cut_away.iter().map(|&index| written.lines[index]).collect(), ..self }
+    }
+
+    /// Whether the edit that made it cut `line` for a later target.
+    pub fn has_cut_away(&self, line: Identity) -> bool {
+        self.cut_away.iter().any(|cut| cut.line == line.line)
     }
 
     /// The same bytes, with nothing known of where the lines came from.

@@ -83,6 +83,8 @@ pub struct Lowered {
     pub steps: Vec<Step>,
     /// The lines that it copies or shifts, which it needs whole.
     pub relied_on: Vec<Range<usize>>,
+    /// The lines that it cuts for a later target to paste.
+    pub cut_away: Vec<usize>,
     /// Each unbroken run of the lines that one operation shifts.
     pub shifted_runs: Vec<Range<usize>>,
     /// The blocks that it names.
@@ -238,6 +240,8 @@ pub fn lower(
             Action::DeleteFile | Action::Rename(_) => {}
         }
     }
+    let cut = clips.iter().filter_map(|(rows, first)| first.map(|first| first..first + rows.len()));
+    lowered.cut_away = cut.flatten().collect();
     clipboard.extend(clips.into_iter().map(|(rows, _)| rows));
     lowered.steps.sort_by_key(|step| (step.change.start, step.change.end));
     Ok(lowered)

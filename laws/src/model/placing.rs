@@ -74,6 +74,13 @@ impl Route<'_> {
         {
             gap.starts.clear();
         }
+        // No insert stays behind when an earlier call has taken its line to be pasted elsewhere.
+        let earlier = &self.trail.0[1..self.trail.0.len() - self.of_this_call];
+        let named = self.trail.named(change.start, *side);
+        if named.is_some_and(|line| earlier.iter().any(|state| state.has_cut_away(line))) {
+            gap.is_undisturbed = false;
+            gap.starts.retain(|_| !self.trail.is_recorded());
+        }
         Some(gap)
     }
 

@@ -114,6 +114,43 @@ impl<'a> Drift<'a> {
         })
     }
 
+    /// `stale-twin`: whether the change's lines, or either line beside its gap, stand elsewhere in the
+    /// snapshot too, and a line that tells the two places apart has changed or moved.
+    pub fn has_untold_twin(&self, change: &Change) -> bool {
+        let (old, new) = (self.snapshot.texts(), self.live.texts());
+        let is_kept = |index: usize| self.numbers[index + 1].is_some();
+        let is_new = |at: usize| !self.numbers.contains(&Some(at + 1));
+        let has_moved = |index: usize| {
+            !old[index].trim().is_empty()
+                && (0..new.len()).any(|at| is_new(at) && new[at] == old[index])
+        };
+        let is_untold = |start: usize, len: usize, twin: usize| {
+            let (mut above, mut below) = (0, 0);
+            while above < start.min(twin) && old[start - above - 1] == old[twin - above - 1] {
+                above += 1;
+            }
+            while start.max(twin) + below < old.len() && old[start + below] == old[twin + below] {
+                below += 1;
+            }
+            let shared = &old[start - above..start + below];
+            let chars = shared.concat().chars().filter(|c| !c.is_whitespace()).count();
+            let is_lost = |index: usize| {
+                index < old.len()
+                    && !is_kept(index)
+                    && (has_moved(index) || (shared.len() >= 2 && chars >= 6))
+            };
+            twin != start
+                && below >= len
+                && ((start > above && is_lost(start - above - 1)) || is_lost(start + below))
+        };
+        let has_twin = |start: usize, len| (0..old.len()).any(|twin| is_untold(start, len, twin));
+        match change.is_insert() {
+            true => (change.start.saturating_sub(1)..old.len().min(change.start + 1))
+                .any(|line| has_twin(line, 1)),
+            false => has_twin(change.start, change.end - change.start),
+        }
+    }
+
     /// The step as a change to the live file, if it can be carried.
     pub fn carry(&self, Step { change, side, .. }: &Step) -> Option<Change> {
         let rows: Vec<&str> = change.rows.iter().map(String::as_str).collect();

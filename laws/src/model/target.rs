@@ -146,14 +146,20 @@ impl Plan {
             return Err("stale");
         }
         let deletion = |run: &Range<usize>| Change { start: run.start, end: run.end, rows: vec![] };
-        let mut runs = self
-            .lowered
-            .shifted_runs
-            .iter()
-            .chain(&self.lowered.relied_on)
-            .map(deletion)
-            .map(Step::on_lines);
-        if runs.any(|run| drift.carry(&run).is_none()) {
+        let runs = self.lowered.shifted_runs.iter().chain(&self.lowered.relied_on);
+        let runs = Vec::from_iter(runs.map(deletion).map(Step::on_lines));
+        let is_numbered =
+            |step: &&Step| !self.is_content && !matches!(step.side, Side::Head | Side::Tail);
+        // A shift is one step for each line here, and is judged by its runs.
+        let is_shifted = |step: &&Step| {
+            !step.change.is_insert()
+                && self.lowered.shifted_runs.iter().any(|run| run.contains(&step.change.start))
+        };
+        let mut numbered =
+            self.lowered.steps.iter().filter(|it| !is_shifted(it)).chain(&runs).filter(is_numbered);
+        if runs.iter().any(|run| drift.carry(run).is_none())
+            || numbered.any(|step| drift.has_untold_twin(&step.change))
+        {
             return Err("stale");
         }
         let steps = steps.filter(|_| !self.is_made(drift)).ok_or("stale")?;

@@ -89,6 +89,11 @@ impl Ops {
         self.0.iter().any(|op| matches!(op, Op::Cut(_) | Op::Copy(_)))
     }
 
+    /// Whether they paste.
+    pub(crate) fn pastes(&self) -> bool {
+        self.0.iter().any(|op| matches!(op, Op::Paste(_)))
+    }
+
     /// Whether they indent or dedent.
     pub(crate) fn shifts_lines(&self) -> bool {
         self.0.iter().any(|op| matches!(op, Op::Shift(..)))

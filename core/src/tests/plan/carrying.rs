@@ -205,7 +205,7 @@ fn a_request_that_a_step_records_is_refused() {
         &[
             ("f= b|a|b|a; f0: delete 2..3; f0: delete 2..3", "Already"),
             ("f: insert tail:/+X; f= a|b|a|X|n; f0: insert tail:/+X", "Already"),
-            ("f: insert after 1:/+X; f: delete 2/delete 4; f0: insert before 2:/+X", "Already"),
+            ("f: insert after 1:/+X; f: delete 2/delete 4; f0: insert before 2:/+X", "MadeOnce"),
             ("f: insert after 1:/+X; f0: insert after 1:/+Y", "a|X|Y|b|a"),
             ("f: insert after 1:/+X; f0: insert after 2:/+X", "a|X|b|X|a"),
             ("f: insert after 1:/+X; f1: insert after 1:/+X", "a|X|X|b|a"),
@@ -368,4 +368,66 @@ fn lines_that_are_copied_or_shifted_must_be_intact() {
             ("f: copy 1 & f-: paste tail; f0: copy 1 & f-: paste tail", "Already"),
         ],
     );
+}
+
+#[test]
+fn an_edit_is_called_made_only_while_the_file_shows_it() {
+    check(
+        "f= a|b|c; f: replace 2:/+B",
+        &[
+            ("f= n|a|B|c; f0: replace 2:/+B", "Already"),
+            ("f= a|b|c|n; f0: replace 2:/+B", "MadeOnce"),
+            ("f= a|B2|c; f0: replace 2:/+B", "MadeOnce"),
+            ("f: replace 2:/+b/delete 3; f0: replace 2:/+B", "MadeOnce"),
+        ],
+    );
+    check("f= a; f! z", &[("f= y; f0! z", "MadeOnce")]);
+}
+
+#[test]
+fn an_edit_of_lines_that_were_cut_is_told_where_they_went() {
+    check(
+        "f= a|b|c|d; g= x; f: cut 2..3 & g: paste tail",
+        &[
+            ("f0: insert after 3:/+X", "PastedIn(\"g\")"),
+            ("f0: insert before 2:/+X", "PastedIn(\"g\")"),
+            ("f0: replace 2:/+X", "PastedIn(\"g\")"),
+            ("f0: insert after 1:/+X", "a|X|d; g= x|b|c"),
+            ("f0: insert before 4:/+X", "a|X|d; g= x|b|c"),
+        ],
+    );
+    check(
+        "f= a|b|c; g= x",
+        &[("f: cut 2 & f0: insert after 2:/+X & g: paste tail", "a|X|c; g= x|b")],
+    );
+}
+
+#[test]
+fn a_twin_needs_the_lines_that_tell_it_apart() {
+    check(
+        "f= P|one|two|six|D|one|two|six|E",
+        &[
+            ("f= D|one|two|six|P|one|two|six|E; f0: delete 7", "Twin"),
+            ("f= D|one|two|six|P|one|two|six|E; f0: insert after 2:/+X", "Twin"),
+            ("f= P|one|two|six|Q|one|two|six|E; f0: delete 7", "Twin"),
+            ("f= P|one|two|six|D|one|two|six|F; f0: delete 7", "Twin"),
+            ("f= Q|one|two|six|D|one|two|six|E; f0: delete 7", "Q|one|two|six|D|one|six|E"),
+            ("f= D|one|two|six|P|one|two|six|E; f0: insert head:/+X & f-: delete 8", "Twin"),
+            ("f= D|one|two|six|P|one|two|six|E; f0* two > 2", "D|one|2|six|P|one|2|six|E"),
+        ],
+    );
+}
+
+#[test]
+fn a_pair_may_not_replace_both_the_original_and_what_an_earlier_pair_wrote() {
+    check(
+        "f= l r|a-b ab; g= r",
+        &[
+            ("f-* l > r & f-* r > l", "Chained"),
+            ("f-* - >  & f-* ab > c", "Chained"),
+            ("f-* l > T & f-* r > l & f-* T > r", "r l|a-b ab; g= r"),
+            ("f-~ l > r & f-* r > x", "x x|a-b ab; g= r"),
+        ],
+    );
+    check("f= l; g= r", &[("f-* l > r & f-* r > l & g-* r > l", "Chained")]);
 }

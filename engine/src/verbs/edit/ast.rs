@@ -12,7 +12,7 @@ use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
 use crate::files::walk::{Found, Walk, Walked};
-use crate::transaction::{Action, Job, Place};
+use crate::transaction::{Job, Place};
 
 const MAX_OPS: usize = 1000;
 const DEFAULT_MAX_FILES: usize = 1000;
@@ -71,11 +71,11 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>
         match splices.filter(|splices| !splices.as_slice().is_empty()) {
             Some(splices) => {
                 let tag = Some(FileHash::Revision(version.revision()));
-                let action = Action::Splices(splices.as_slice().to_vec());
+                let edit = plan::Edit::Splices(splices.as_slice().to_vec());
                 let notices = notices.into_iter().map(plan::Notice::Syntax).collect();
                 jobs.push(Job {
                     notices,
-                    ..Job::new(Place { shown, path: found.path }, tag, action)
+                    ..Job::new(Place { shown, path: found.path }, tag, edit)
                 });
             }
             None => notes.extend(notices.into_iter().map(|notice| (shown.clone(), notice))),

@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use hledit_core::plan::Edit;
 use hledit_core::{ContentError, LineNumber, Matches, Text, TextError, View, replace_content};
 use memchr::memmem::{self, Finder};
 
@@ -15,7 +16,7 @@ use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
 use crate::files::walk::{Found, Walk, Walked};
-use crate::transaction::{Action, Job, Place};
+use crate::transaction::{Job, Place};
 
 const MAX_PAIRS: usize = 1000;
 
@@ -49,7 +50,7 @@ pub(super) fn jobs(call: &Call, edit: &TextEdit) -> Result<(Vec<Job>, Vec<Notice
         let place = Place { shown: shown.to_owned(), path: path.to_owned() };
         let (old, new) = (pair.old.to_owned(), pair.new.to_owned());
         let matches = if edit.replace_all { Matches::All } else { Matches::Only };
-        Job::new(place, None, Action::Content { old, new, matches })
+        Job::new(place, None, Edit::Content { old, new, matches })
     };
     // One file needs no search, and the planner's refusal can show the closest text in it.
     if let Some(shown) = only_file(call, edit)? {
