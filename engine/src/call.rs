@@ -53,7 +53,7 @@ impl Call<'_> {
     }
 
     fn settle_found(&self, unsettled: Unsettled) -> Result<(), ErrorKind> {
-        unsettled.settle(|path| self.scope.admits(path)).map_err(|error| {
+        unsettled.settle(|path| self.scope.admits(path), |_, _| ()).map_err(|error| {
             ErrorKind::Unsettled(match error {
                 SettleError::Denied => ErrorKind::Denied.of_file(None),
                 SettleError::Disk { path, cause } => {

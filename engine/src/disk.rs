@@ -8,32 +8,45 @@ pub(crate) mod case;
 mod change;
 mod commit;
 mod error;
+mod evidence;
+mod folders;
 mod held;
 mod journal;
+pub(crate) mod journal_v1;
+mod judge;
 mod lock;
 mod pipeline;
 #[cfg_attr(unix, path = "disk/unix.rs")]
 #[cfg_attr(windows, path = "disk/windows.rs")]
 pub(crate) mod platform;
+mod properties;
+mod rescue;
 mod schedule;
 pub(crate) mod seam;
 mod settle;
+mod signals;
 mod source;
 mod step;
 mod sync;
 mod temp;
 
-pub(crate) use change::{CommitError, CommitOptions, FileChange, Mode, NewFile, OldFile};
+pub(crate) use change::{CommitError, CommitOptions, FileChange, Mode, NewFile, OldFile, Restore};
 #[cfg(all(test, unix))]
 pub(crate) use commit::commit;
 pub(crate) use commit::{Staged, stage};
 pub use error::DiskError;
 pub(crate) use error::check_size;
+#[cfg(all(test, unix))]
+pub(crate) use evidence::Stamp;
+pub(crate) use evidence::{Receipt, Verdict};
+pub(crate) use folders::FolderMove;
 pub(crate) use held::{Access, Held};
 pub(crate) use lock::lock_file;
 pub(crate) use pipeline::HASH_ASIDE_BYTES;
+pub(crate) use properties::Properties;
 pub(crate) use schedule::check;
 pub(crate) use settle::{SettleError, Unsettled};
+pub(crate) use signals::Deferral;
 pub(crate) use source::Source;
 pub(crate) use sync::create_lasting_folder;
 pub(crate) use temp::unique_name;

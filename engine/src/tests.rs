@@ -7,4 +7,6 @@ mod holds;
 #[cfg(unix)]
 mod power;
 #[cfg(unix)]
+mod signals;
+#[cfg(unix)]
 mod verbs;

@@ -7,6 +7,7 @@ mod commit;
 mod files;
 mod gather;
 mod job;
+mod layout;
 pub(crate) mod lsp_notes;
 mod outcome;
 mod record;

@@ -19,6 +19,8 @@ pub(crate) enum Notice {
     Unlocked,
     /// The file was written in place while another process had it open for writing.
     OpenForWriting,
+    /// Another program wrote to the old file as it was replaced, and it is kept under this name.
+    Kept(String),
     /// A crash could have left the change half made.
     NoJournal(Arc<StoreError>),
     NotUndoable(Arc<StoreError>),

@@ -1,11 +1,15 @@
 //! What a commit is asked to do, and how it refuses.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use hledit_core::plan::CallId;
 use serde::{Deserialize, Serialize};
 
 use super::error::DiskError;
+use super::folders::FolderMove;
 use super::held::Held;
+use super::properties::Properties;
 
 /// The net change of one path. A commit has at most one for each path.
 ///
@@ -61,8 +65,6 @@ impl<'a> NewFile<'a> {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Mode {
     Exact(u32),
-    /// Those of a file that comes back, with its user and group if it can be given to them.
-    Owned(u32, (u32, u32)),
     /// Lets all who can read the file execute it, or nobody.
     Executable(bool),
 }
@@ -70,13 +72,16 @@ pub(crate) enum Mode {
 impl Mode {
     pub fn applied_to(self, bits: u32) -> u32 {
         match self {
-            Self::Exact(exact) | Self::Owned(exact, _) => exact,
+            Self::Exact(exact) => exact,
             Self::Executable(_) if cfg!(windows) => bits,
             Self::Executable(true) => bits | (bits & 0o444) >> 2,
             Self::Executable(false) => bits & !0o111,
         }
     }
 }
+
+/// The properties that files and folders had before they were deleted, by their paths.
+pub(crate) type Restore = BTreeMap<PathBuf, Properties>;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CommitOptions<'a> {
@@ -87,6 +92,13 @@ pub(crate) struct CommitOptions<'a> {
     pub in_place: bool,
     /// Folders to remove afterwards, if they are empty.
     pub remove_if_empty: &'a [PathBuf],
+    /// For the files and folders that come back.
+    pub restore: Option<&'a Restore>,
+    /// Folders to rename last of all. The changes name the files in them by their old paths.
+    /// There must be a change, if only one that changes nothing.
+    pub moved_folders: &'a [FolderMove],
+    /// The call that settling is to give its verdict on.
+    pub call: Option<CallId>,
 }
 
 /// A commit that failed. Every file is as it was, unless `not_taken_back` says otherwise.

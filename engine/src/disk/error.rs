@@ -1,6 +1,7 @@
 //! Why a file could not be read or written, and the limits that those reasons quote.
 
 use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use hledit_core::{Code, MAX_FILE_BYTES};
@@ -56,6 +57,12 @@ pub enum DiskError {
     /// A file is where a new one was to be.
     #[error("the file exists")]
     Exists,
+    /// Another program wrote to both the old file and the new one. One of them is at this path.
+    #[error("another program wrote to the file as it was being replaced; one version is at its path and the other is kept as {}, so merge them and delete that", .0.display())]
+    Kept(PathBuf),
+    /// The process was asked to end before any file had changed.
+    #[error("a signal asked the process to end")]
+    Interrupted,
 }
 
 impl DiskError {
@@ -64,7 +71,7 @@ impl DiskError {
         match self {
             Self::Directory => Code::Directory,
             Self::TooLarge => Code::Limit,
-            Self::Changed => Code::SourceChangedBeforeCommit,
+            Self::Changed | Self::Kept(_) => Code::SourceChangedBeforeCommit,
             Self::Exists => Code::Exists,
             _ => Code::Io,
         }

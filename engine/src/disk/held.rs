@@ -4,6 +4,8 @@
 //! ones are *parked*: closed, and opened and locked again for their turn in the commit. Another
 //! writer's change to one of those refuses the commit.
 
+mod recheck;
+
 use std::collections::HashSet;
 use std::fs::Metadata;
 use std::io::{ErrorKind, Seek};
@@ -13,16 +15,15 @@ use std::time::Duration;
 
 use super::case;
 use super::error::DiskError;
+use super::evidence::Stamp;
 use super::lock::{Backoff, Lock};
 use super::platform;
+use super::properties::Properties;
 use super::seam::{Step, attempt};
-use super::source::{CHUNK_BYTES, Source};
+use super::source::Source;
 
 /// How long a call waits, over all its files, for programs that have them open for writing.
-const WRITER_WAIT: Duration = Duration::from_secs(2);
-
-/// How long such a program is waited for just before the rename. It may only be passing by.
-const LATE_WRITER_WAIT: Duration = Duration::from_millis(50);
+pub(super) const WRITER_WAIT: Duration = Duration::from_secs(2);
 
 /// What a file is opened for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -200,9 +201,13 @@ impl Held {
         platform::mode(&self.metadata)
     }
 
-    /// The numbers of its user and group, where the system has them.
-    pub fn owner(&self) -> Option<(u32, u32)> {
-        platform::owner(&self.metadata)
+    pub fn properties(&self) -> Result<Properties, DiskError> {
+        let source = self.source()?;
+        attempt(Step::CarryMetadata, || Properties::of(&source.file, &self.path, &self.metadata))
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        Stamp::new(self.id, &self.metadata)
     }
 
     pub fn read(&self) -> Result<Vec<u8>, DiskError> {
@@ -289,7 +294,7 @@ impl Held {
 
     /// Goes on to hold `new`, which has replaced this file.
     pub(super) fn pass_to(&mut self, new: Self) {
-        *self = Self { lock: self.lock.take(), ..new };
+        *self = Self { lock: self.lock.take(), parks: self.parks || new.parks, ..new };
     }
 
     pub(super) fn check_writable(&self) -> Result<(), DiskError> {
@@ -312,48 +317,6 @@ impl Held {
         match link_count(&self.source()?.file, &self.metadata)? {
             links @ 2.. => self.check_writable().and(Err(DiskError::HardLinks(links))),
             _ => self.check_removable(),
-        }
-    }
-
-    /// Whether the file's size and time suggest that nobody has written it since it was opened.
-    pub(super) fn looks_unchanged(&self) -> Result<bool, DiskError> {
-        let stamp = |metadata: &Metadata| (metadata.len(), metadata.modified().ok());
-        let live = self.source()?.metadata_at(&self.path)?;
-        Ok(live.is_some_and(|live| stamp(&live) == stamp(&self.metadata)))
-    }
-
-    /// Refuses unless the path still names this file and it holds exactly `expected`.
-    ///
-    /// A writer that takes no lock can still slip in between this and the rename.
-    pub(super) fn recheck(&self, mut expected: &[u8]) -> Result<Metadata, DiskError> {
-        let source = self.source()?;
-        attempt(Step::Recheck, || (&source.file).rewind())?;
-        let mut buffer = vec![0; CHUNK_BYTES.min(expected.len() + 1)];
-        while let chunk @ [_, ..] = source.read_chunk(&mut buffer)? {
-            expected = expected.strip_prefix(chunk).ok_or(DiskError::Changed)?;
-        }
-        source.metadata_at(&self.path)?.filter(|_| expected.is_empty()).ok_or(DiskError::Changed)
-    }
-
-    /// As `recheck`, for a file that is about to go, with all that anyone adds to it from now on.
-    pub(super) fn recheck_to_discard(&self, expected: &[u8]) -> Result<Metadata, DiskError> {
-        let mut backoff = Backoff::new(LATE_WRITER_WAIT);
-        while self.writers != Writers::Unknown
-            && platform::has_writer(&self.source()?.file, &self.path)
-        {
-            backoff.pause_or(DiskError::OpenForWriting)?;
-        }
-        self.recheck(expected)
-    }
-
-    /// As `recheck_to_discard`, for a file whose metadata has been copied to its replacement.
-    pub(super) fn recheck_to_replace(&self, expected: &[u8]) -> Result<(), DiskError> {
-        let live = self.recheck_to_discard(expected)?;
-        let access = |metadata| (platform::mode(metadata), platform::owner(metadata));
-        match link_count(&self.source()?.file, &live)? {
-            links @ 2.. => Err(DiskError::HardLinks(links)),
-            _ if access(&live) != access(&self.metadata) => Err(DiskError::Changed),
-            _ => Ok(()),
         }
     }
 }

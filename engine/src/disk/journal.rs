@@ -4,78 +4,50 @@
 //! holds its lock throughout, so whoever gets that lock and still finds it knows that the writer
 //! died. docs/store.md gives the format, which later releases must go on reading.
 
-use std::collections::HashMap;
+mod header;
+
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::change::{FileChange, Mode};
+use self::header::{Blob, staged_path};
+pub(super) use self::header::{Entry, Header, Method};
+use super::change::{CommitOptions, FileChange, Restore};
 use super::error::{DiskError, LOCK_WAIT};
+use super::evidence::{Stamp, Verdict};
 use super::lock::{Backoff, Lock, lock_file};
 use super::platform;
-use super::schedule::{Operation, Schedule};
+use super::schedule::Schedule;
 use super::seam::{Durable, Step, attempt, sync};
 use super::sync::{create_lasting_folder, sync_folders_of};
 use super::temp::{remove_file, remove_folder, remove_if_abandoned, unique_name};
-use crate::files::digest;
 
 pub(super) const EXTENSION: &str = "journal";
 
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
-/// A journal's first line is a list of these, in the order in which they are installed. The old
-/// and new bytes of each follow.
+/// A line that the commit adds to its journal as it goes.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Entry {
-    pub path: PathBuf,
-    /// Where the new file is before it is installed, or the deleted one afterwards.
-    pub staged: PathBuf,
-    pub old: Option<Blob>,
-    pub new: Option<Blob>,
-    /// The entry whose old file the new one continues.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub moved_from: Option<usize>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub method: Option<Method>,
-    /// The folders that are made for it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub folders: Vec<PathBuf>,
-}
-
-/// How a change that has no staged file is made.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Method {
-    Rename,
-    InPlace,
+pub(super) enum Mark {
+    /// The renames begin. For each entry, the stamp of the file that is to be at its path.
+    Ready(Vec<Option<Stamp>>),
+    /// The entry with this index is about to be written in place.
+    Writing(usize),
+    /// The files are as they are to stay, and only temporary ones are left to remove.
+    Verdict(Verdict),
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Blob {
-    sha256: String,
-    len: u64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mode: Option<Mode>,
-}
-
-impl Blob {
-    fn of(pieces: &[&[u8]], mode: Option<Mode>) -> Self {
-        let len = pieces.iter().map(|piece| piece.len() as u64).sum();
-        Self { sha256: digest::of_pieces(pieces).hex(), len, mode }
-    }
-
-    fn read(&self, journal: &mut impl Read) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        journal.take(self.len).read_to_end(&mut bytes)?;
-        if digest::of(&bytes).hex() == self.sha256 {
-            Ok(bytes)
-        } else {
-            Err(ErrorKind::InvalidData.into())
-        }
-    }
+/// What a journal's marks say.
+#[derive(Default)]
+pub(super) struct Progress {
+    pub stamps: Option<Vec<Option<Stamp>>>,
+    pub writing: BTreeSet<usize>,
+    pub verdict: Option<Verdict>,
 }
 
 /// An entry's old and new bytes; `None` where there is no file.
@@ -83,7 +55,9 @@ pub(super) type Contents = [Option<Vec<u8>>; 2];
 
 pub(super) struct Journal {
     pub path: PathBuf,
-    pub entries: Vec<Entry>,
+    pub header: Header,
+    /// For the writer, the index of each entry's change.
+    order: Vec<usize>,
     lock: Option<(File, Lock)>,
 }
 
@@ -91,84 +65,98 @@ impl Journal {
     /// Writes and syncs the journal of a commit in `folder`, and locks it.
     pub fn begin(
         folder: &Path,
-        changes: &[FileChange],
-        schedule: &Schedule,
+        (changes, schedule): (&[FileChange], &Schedule),
+        options: &CommitOptions,
+        removed_folders: &Restore,
     ) -> Result<Self, DiskError> {
         let path = folder.join(unique_name()).with_extension(EXTENSION);
-        let mut journal = Self { path, entries: Vec::new(), lock: None };
-        let order = journal.list(changes, schedule);
-        create_lasting_folder(Step::Journal, folder)?;
-        let file = attempt(Step::Journal, || platform::create_private_file(&journal.path))?;
-        // It is written in place: one that was cut short fails its hashes, and had nothing staged.
-        let write = || {
-            let mut writer = BufWriter::with_capacity(64 << 10, &file);
-            serde_json::to_writer(&mut writer, &journal.entries)?;
-            writer.write_all(b"\n")?;
+        let mut header = Header {
+            call: options.call,
+            restore: options.restore.cloned().unwrap_or_default(),
+            removed_folders: removed_folders.clone(),
+            ..Header::default()
+        };
+        let order = header.list(&path, changes, schedule);
+        let journal = Self::write(path, header, |writer| {
             for FileChange { old, new, .. } in order.iter().map(|&index| &changes[index]) {
                 old.iter().try_for_each(|old| writer.write_all(old.bytes))?;
                 new.iter().flat_map(|new| &new.pieces).try_for_each(|new| writer.write_all(new))?;
             }
+            Ok(())
+        })?;
+        Ok(Self { order, ..journal })
+    }
+
+    pub fn write(
+        path: PathBuf,
+        header: Header,
+        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Self, DiskError> {
+        let folder = path.parent().unwrap_or(&path);
+        create_lasting_folder(Step::Journal, folder)?;
+        let file = attempt(Step::Journal, || platform::create_private_file(&path))?;
+        // It is written in place: one that was cut short fails its hashes, and had nothing staged.
+        let write = || {
+            let mut writer = BufWriter::with_capacity(64 << 10, &file);
+            serde_json::to_writer(&mut writer, &header)?;
+            writer.write_all(b"\n")?;
+            contents(&mut writer)?;
             writer.flush()
         };
-        let lock = lock_file(&file, &journal.path).and_then(|lock| {
+        let lock = lock_file(&file, &path).and_then(|lock| {
             attempt(Step::Journal, write)?;
             sync(Step::Journal, Durable::File(&file))?;
             sync(Step::Journal, Durable::Folder(folder))?;
             Ok(lock)
         });
-        journal.lock = Some((file, lock.inspect_err(|_| _ = remove_file(&journal.path))?));
-        Ok(journal)
-    }
-
-    /// Fills in the entries, and gives the index of each one's change.
-    fn list(&mut self, changes: &[FileChange], schedule: &Schedule) -> Vec<usize> {
-        let mut order = Vec::new();
-        let mut folders: HashMap<usize, Vec<PathBuf>> = HashMap::new();
-        for operation in schedule.folders.iter().chain(&schedule.operations) {
-            match *operation {
-                Operation::Place(index) | Operation::Remove(index) => order.push((index, None)),
-                Operation::Overwrite(index) => order.push((index, Some(Method::InPlace))),
-                Operation::Move { from, to } => {
-                    order.extend([from, to].map(|index| (index, Some(Method::Rename))));
-                }
-                Operation::MakeFolder(index, ref folder) => {
-                    folders.entry(index).or_default().push(folder.clone());
-                }
-                Operation::RemoveFolder(..) => {}
-            }
-        }
-        let position: HashMap<_, _> = order.iter().map(|&(index, _)| index).zip(0..).collect();
-        let entry = |&(index, method): &(usize, Option<Method>)| {
-            let FileChange { path, old, new } = &changes[index];
-            let source = schedule.models[index].filter(|&model| model != index);
-            Entry {
-                path: path.to_path_buf(),
-                staged: self.staged_path(&schedule.temp_folders[index], index),
-                old: old
-                    .as_ref()
-                    .map(|old| Blob::of(&[old.bytes], Some(Mode::Exact(old.held.mode())))),
-                new: new
-                    .as_ref()
-                    .map(|new| Blob::of(&new.pieces, schedule.new_mode(changes, index))),
-                moved_from: source.and_then(|source| position.get(&source).copied()),
-                method,
-                folders: folders.remove(&index).unwrap_or_default(),
-            }
-        };
-        self.entries = order.iter().map(entry).collect();
-        order.into_iter().map(|(index, _)| index).collect()
+        let lock = Some((file, lock.inspect_err(|_| _ = remove_file(&path))?));
+        Ok(Self { path, header, order: Vec::new(), lock })
     }
 
     pub fn staged_path(&self, folder: &Path, index: usize) -> PathBuf {
-        let id = self.path.file_stem().unwrap_or_default().display();
-        folder.join(format!(".hledit-{id}-{index}.tmp"))
+        staged_path(&self.path, folder, index)
     }
 
-    /// Reads the entries of the journal at `path`, and gives the rest of it.
-    fn open(path: PathBuf) -> io::Result<(Self, impl Read)> {
+    /// Of one value for each change, those of the entries.
+    pub fn in_order<T: Copy>(&self, by_change: &[T]) -> Vec<T> {
+        self.order.iter().map(|&index| by_change[index]).collect()
+    }
+
+    fn mark(&self, mark: &Mark) -> Result<&File, DiskError> {
+        let (file, _) = self.lock.as_ref().expect("only the holder of a journal's lock marks it");
+        attempt(Step::Journal, || {
+            let mut file = file;
+            file.seek(SeekFrom::End(0))?;
+            // The line feed comes first, to end what a power cut may have left of an earlier mark.
+            file.write_all(format!("\n{}", serde_json::to_string(mark)?).as_bytes())
+        })?;
+        Ok(file)
+    }
+
+    pub fn mark_durably(&self, mark: &Mark) -> Result<(), DiskError> {
+        sync(Step::Journal, Durable::File(self.mark(mark)?))
+    }
+
+    /// Says that change `index` is about to be written in place.
+    pub fn mark_writing(&self, index: usize) -> Result<(), DiskError> {
+        let entry = self.order.iter().position(|&other| other == index);
+        entry.map_or(Ok(()), |entry| self.mark_durably(&Mark::Writing(entry)))
+    }
+
+    /// The folders must have been synced. Should the mark be lost, the files still tell the same,
+    /// unless someone changes them too.
+    pub fn mark_verdict(&self, verdict: Verdict) {
+        _ = self.mark(&Mark::Verdict(verdict));
+    }
+
+    /// Reads the header of the journal at `path`, and gives the rest of it.
+    fn open(path: PathBuf) -> io::Result<(Self, impl BufRead)> {
         let (mut file, mut list) = (BufReader::new(File::open(&path)?), String::new());
         file.read_line(&mut list)?;
-        Ok((Self { path, entries: serde_json::from_str(&list)?, lock: None }, file))
+        Ok((
+            Self { path, header: serde_json::from_str(&list)?, order: Vec::new(), lock: None },
+            file,
+        ))
     }
 
     /// The journal at `path`, if its entries can be read. One whose writer died before it had
@@ -203,43 +191,46 @@ impl Journal {
         Ok(())
     }
 
-    /// The bytes of each entry. A damaged journal is `InvalidData`.
-    pub fn contents(&self) -> Result<Vec<Contents>, DiskError> {
+    /// The bytes of each entry, and the marks. A damaged journal is `InvalidData`.
+    pub fn read(&self) -> Result<(Vec<Contents>, Progress), DiskError> {
         attempt(Step::Journal, || {
             let (_, mut rest) = Self::open(self.path.clone())?;
             let mut read =
                 |blob: &Option<Blob>| blob.as_ref().map(|blob| blob.read(&mut rest)).transpose();
-            self.entries.iter().map(|entry| Ok([read(&entry.old)?, read(&entry.new)?])).collect()
+            let contents =
+                self.header.entries.iter().map(|it| Ok([read(&it.old)?, read(&it.new)?]));
+            let (contents, mut progress) =
+                (contents.collect::<io::Result<_>>()?, Progress::default());
+            for line in rest.split(b'\n') {
+                match serde_json::from_slice(&line?) {
+                    Ok(Mark::Ready(stamps)) => progress.stamps = Some(stamps),
+                    Ok(Mark::Writing(entry)) => _ = progress.writing.insert(entry),
+                    Ok(Mark::Verdict(verdict)) => progress.verdict = Some(verdict),
+                    Err(_) => {}
+                }
+            }
+            Ok((contents, progress))
         })
     }
 
-    /// Ends a commit that installed every file, which leaves only the deleted ones to remove.
-    pub fn end_made(self) {
-        self.end(|entry| entry.new.is_none() && entry.method.is_none(), false);
-    }
-
-    pub fn end_undone(self) {
-        self.end(|_| true, true);
-    }
-
-    /// Ends a commit that `settle` has finished.
-    pub fn end_finished(self) {
-        self.end(|_| true, false);
-    }
-
-    /// Removes the staged files, last first (see `settle::must_finish`), and then the journal.
-    fn end(self, may_be_staged: impl Fn(&Entry) -> bool, remove_folders: bool) {
+    /// Removes the staged files, the folders of a commit that is void, and then the journal.
+    pub fn clear_and_end(&self, verdict: Verdict) {
         let mut removed = Vec::new();
-        for Entry { staged, .. } in self.entries.iter().rev().filter(|entry| may_be_staged(entry)) {
+        for Entry { staged, .. } in &self.header.entries {
             match remove_file(staged) {
                 // The journal stays, so that a later call tries again.
                 Err(_) if staged.exists() => return,
                 _ => removed.push(staged.as_path()),
             }
         }
-        if remove_folders {
+        if verdict == Verdict::Void {
             removed.extend(self.remove_made_folders());
         }
+        self.end(removed);
+    }
+
+    /// Removes the journal, once the names that were `removed` cannot come back.
+    pub fn end<'a>(&self, removed: impl IntoIterator<Item = &'a Path>) {
         sync_folders_of(removed);
         // A journal that came back after a power cut would misjudge the files' later edits.
         if remove_file(&self.path).is_ok() {
@@ -249,8 +240,7 @@ impl Journal {
 
     /// Removes those of the commit's folders that are empty, and gives them.
     pub fn remove_made_folders(&self) -> Vec<&Path> {
-        let mut folders: Vec<&Path> =
-            self.entries.iter().flat_map(|entry| &entry.folders).map(PathBuf::as_path).collect();
+        let mut folders = Vec::from_iter(self.header.made_folders());
         folders.sort_unstable_by(|a, b| b.cmp(a));
         folders.retain(|folder| remove_folder(folder).is_ok());
         folders

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::error::{DiskError, LOCK_WAIT};
 use super::platform;
 use super::seam::{Step, attempt};
+use super::signals;
 
 const FIRST_PAUSE: Duration = Duration::from_micros(100);
 const LONGEST_PAUSE: Duration = Duration::from_millis(4);
@@ -74,11 +75,12 @@ impl Backoff {
         self.left.is_zero()
     }
 
-    /// Sleeps, or gives `error` if the time is up.
+    /// Sleeps, or gives `error` if the time is up. A signal that is waiting ends the pauses too.
     pub fn pause_or(&mut self, error: DiskError) -> Result<(), DiskError> {
         if self.is_over() {
             return Err(error);
         }
+        signals::check()?;
         let start = Instant::now();
         thread::sleep(self.next);
         self.left = self.left.saturating_sub(start.elapsed());

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::case;
 use super::change::{CommitError, CommitOptions, FileChange, Mode};
 use super::error::{DiskError, check_size};
+use super::folders::FolderMove;
 use super::held::Held;
 use super::platform;
 use super::seam::{Step, attempt};
@@ -27,6 +28,7 @@ pub(super) enum Operation {
     Remove(usize),
     MakeFolder(usize, PathBuf),
     RemoveFolder(usize, PathBuf),
+    MoveFolder(usize, FolderMove),
 }
 
 impl Operation {
@@ -36,15 +38,21 @@ impl Operation {
         | Self::Move { to: index, .. }
         | Self::Remove(index)
         | Self::MakeFolder(index, _)
-        | Self::RemoveFolder(index, _)) = self;
+        | Self::RemoveFolder(index, _)
+        | Self::MoveFolder(index, _)) = self;
         *index
+    }
+
+    pub fn folder_move(&self) -> Option<&FolderMove> {
+        if let Self::MoveFolder(_, folder) = self { Some(folder) } else { None }
     }
 }
 
 pub(super) struct Schedule {
     /// The folders that staging makes, outermost first.
     pub folders: Vec<Operation>,
-    /// Removals that make room; then the folders that needed it; new files; the other removals.
+    /// Removals that make room; then the folders that needed it; new files; the other removals;
+    /// the renames of folders.
     pub operations: Vec<Operation>,
     /// For each change, the change whose old file has the metadata for its new one.
     pub models: Vec<Option<usize>>,
@@ -131,12 +139,22 @@ impl Schedule {
                     .push(Operation::Remove(index));
             }
         }
+        let mut moves = Vec::new();
+        for folder in options.moved_folders {
+            let index = changes.iter().position(|it| it.path.starts_with(&folder.from));
+            let index = index.unwrap_or_default();
+            folder.check().map_err(CommitError::at(index))?;
+            for missing in folder.to.ancestors().skip(1).take_while(|above| !above.is_dir()) {
+                room.new_folders.entry(missing).or_insert((index, false));
+            }
+            moves.push(Operation::MoveFolder(index, folder.clone()));
+        }
         schedule.operations.extend(room.old_folders);
         for (folder, (index, blocked)) in room.new_folders {
             if blocked { &mut schedule.operations } else { &mut schedule.folders }
                 .push(Operation::MakeFolder(index, folder.to_owned()));
         }
-        schedule.operations.extend(writes.into_iter().chain(late_removals));
+        schedule.operations.extend(writes.into_iter().chain(late_removals).chain(moves));
         Ok(schedule)
     }
 
@@ -283,7 +301,7 @@ impl Schedule {
     /// What a real commit finds out by trying.
     fn foresee(&self, changes: &[FileChange], operation: &Operation) -> Result<(), DiskError> {
         let may_add =
-            |path| attempt(Step::Create, || platform::foresee_sibling(nearest_folder(path)));
+            |path: &Path| attempt(Step::Create, || platform::foresee_sibling(nearest_folder(path)));
         let may_remove = |index| {
             let Some(file) = held(changes, index) else { return Ok(()) };
             let folder = folder_of(file.path());
@@ -306,6 +324,9 @@ impl Schedule {
                 may_add(changes[to].path).and_then(|()| may_remove(from))
             }
             Operation::Remove(index) => may_remove(index),
+            Operation::MoveFolder(_, FolderMove { ref from, ref to }) => {
+                may_add(from).and_then(|()| may_add(to))
+            }
             _ => Ok(()),
         }
     }

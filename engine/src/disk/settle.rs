@@ -5,11 +5,19 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use hledit_core::plan::CallId;
+
+use super::case;
 use super::change::{CommitOptions, FileChange, Mode, NewFile, OldFile, is_part_written};
 use super::commit::commit;
 use super::error::DiskError;
-use super::held::{Access, Held};
-use super::journal::{Contents, EXTENSION, Entry, Journal, Method};
+use super::evidence::{Stamp, Verdict};
+use super::folders::{FolderMove, folder_id};
+use super::held::{Access, Held, room_for};
+use super::journal::{Contents, EXTENSION, Entry, Header, Journal, Method, Progress};
+use super::judge::{Judgement, MovedFolders, State, judge};
+use super::rescue::rescue;
+use super::signals::Deferral;
 use super::sync::{sync_files, sync_folders_of};
 use super::temp::{remove_if_abandoned, temp_path};
 
@@ -39,7 +47,7 @@ impl Unsettled {
         let journals = names
             .filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION))
             .filter_map(Journal::open_or_discard)
-            .filter(|journal| journal.entries.iter().any(|entry| concerns(&entry.path)));
+            .filter(|journal| journal.header.concerns(&concerns));
         Self(journals.collect())
     }
 
@@ -48,76 +56,121 @@ impl Unsettled {
     }
 
     /// Changes only paths that `admits` lets it. The caller must hold no file's lock.
-    pub fn settle(self, admits: impl Fn(&Path) -> bool) -> Result<(), SettleError> {
-        self.0.into_iter().try_for_each(|journal| settle(journal, &admits))
+    ///
+    /// `tell` hears of each call before its journal goes, and so may hear of one twice.
+    pub fn settle(
+        self,
+        admits: impl Fn(&Path) -> bool,
+        mut tell: impl FnMut(CallId, Verdict),
+    ) -> Result<(), SettleError> {
+        self.0.into_iter().try_for_each(|journal| settle(journal, &admits, &mut tell))
     }
-}
-
-/// What is at a journal's path now.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Old,
-    New,
-    /// Written in place, part of the way.
-    Torn,
-    /// Someone else's work.
-    Other,
 }
 
 /// A file as it was found, locked.
 type Found = Option<(Held, Vec<u8>)>;
 
-fn settle(mut journal: Journal, admits: &impl Fn(&Path) -> bool) -> Result<(), SettleError> {
-    match journal.take_over() {
-        Err(error) if error.is_missing() => return Ok(()),
-        taken => taken.map_err(at(&journal.path))?,
-    }
-    // A writer of the first format did not lock its journal, but it did lock all its files.
-    let opened = open_files(&journal.entries);
-    let contents = match journal.contents() {
+fn settle(
+    mut journal: Journal,
+    admits: &impl Fn(&Path) -> bool,
+    tell: &mut impl FnMut(CallId, Verdict),
+) -> Result<(), SettleError> {
+    let read = journal.take_over().and_then(|()| journal.read());
+    let (contents, progress) = match read {
         // Its writer was alive, and is done.
         Err(error) if error.is_missing() => return Ok(()),
-        Err(error) if error.is(ErrorKind::InvalidData) => {
-            journal.end_finished();
-            return Ok(());
-        }
+        // Its writer died before it had staged anything.
+        Err(error) if error.is(ErrorKind::InvalidData) => (Vec::new(), Progress::default()),
         read => read.map_err(at(&journal.path))?,
     };
-    let (mut files, mut states) = (Vec::new(), Vec::new());
-    for ((entry, opened), contents) in journal.entries.iter().zip(opened).zip(&contents) {
-        let (file, state) =
-            examine(&journal.entries, entry, opened, contents).map_err(at(&entry.path))?;
+    let (folders, moves_left) = follow_folders(&mut journal.header);
+    let entries = &journal.header.entries;
+    let (mut files, mut live) = (Vec::new(), Vec::new());
+    for ((entry, opened), contents) in entries.iter().zip(open_files(entries)).zip(&contents) {
+        let (file, state) = examine(entries, entry, opened, contents).map_err(at(&entry.path))?;
+        live.push((state, file.as_ref().map(|(held, _)| held.stamp())));
         files.push(file);
-        states.push(state);
     }
-    let finish = must_finish(&journal.entries, &states);
-    let wanted = if finish { State::New } else { State::Old };
-    let wrong: Vec<_> =
-        (0..states.len()).filter(|&at| ![wanted, State::Other].contains(&states[at])).collect();
-    if wrong.iter().any(|&index| !admits(&journal.entries[index].path)) {
+    let Judgement { verdict, wrong } = judge(entries, (&contents, &progress), &live, folders);
+    let finish = verdict == Verdict::Made && progress.verdict.is_none();
+    let moves_left = if finish { moves_left } else { Vec::new() };
+    let moved = moves_left.iter().flat_map(|FolderMove { from, to }| [from, to]);
+    if !wrong.iter().map(|&index| &entries[index].path).chain(moved).all(|path| admits(path)) {
         return Err(SettleError::Denied);
     }
-    // An earlier try at undoing the commit may have died too.
-    for Entry { path, staged, .. } in &journal.entries {
-        for folder in [path, staged].into_iter().filter_map(|path| path.parent()) {
-            _ = remove_if_abandoned(&temp_path(folder, path));
+    let _deferral = Deferral::begin();
+    // An earlier try at settling may have died too.
+    for Entry { path, staged, .. } in entries {
+        for (folder, target) in [(path, path), (staged, path), (staged, staged)] {
+            _ = folder.parent().map(|folder| remove_if_abandoned(&temp_path(folder, target)));
         }
     }
     // An empty folder may be where a file belongs.
-    journal.remove_made_folders();
-    repair(&journal.entries, &contents, &mut files, &wrong, finish)?;
+    if !finish {
+        journal.remove_made_folders();
+    }
+    repair(&journal.header, &contents, &mut files, &wrong, finish)?;
     // The writer may have died before its own syncs. If these fail, no later try would do better.
-    for (entry, file) in journal.entries.iter().zip(&files) {
+    for (entry, file) in entries.iter().zip(&files) {
         if let (Some(Method::InPlace), Some((held, _))) = (entry.method, file) {
             _ = held.source().map(|source| sync_files(&[(0, source)]));
         }
     }
-    let names = journal.entries.iter().flat_map(|entry| entry.folders.iter().chain([&entry.path]));
-    sync_folders_of(names.map(PathBuf::as_path));
-    if finish {
-        journal.end_finished()
-    } else {
-        journal.end_undone()
+    rescue_staged(entries, &contents, &progress)?;
+    if !moves_left.is_empty() {
+        files.clear();
+        moves_left.iter().try_for_each(|folder| folder.perform().map_err(at(&folder.from)))?;
+        follow_folders(&mut journal.header);
+    }
+    let Header { entries, moved_folders, call, .. } = &journal.header;
+    let moved = moved_folders.iter().flat_map(|moved| [&moved.names.from, &moved.names.to]);
+    let names = entries.iter().map(|entry| &entry.path).chain(moved).map(PathBuf::as_path);
+    sync_folders_of(names.chain(journal.header.made_folders()));
+    journal.mark_verdict(verdict);
+    call.iter().for_each(|&call| tell(call, verdict));
+    journal.clear_and_end(verdict);
+    Ok(())
+}
+
+/// Gives the entries the paths that they have now, and gives the renames that are yet to be made.
+fn follow_folders(header: &mut Header) -> (MovedFolders, Vec<FolderMove>) {
+    let (mut found, mut left) = (MovedFolders::default(), Vec::new());
+    for moved in &header.moved_folders {
+        let FolderMove { from, to } = &moved.names;
+        let is_at = |path: &Path| path.is_dir() && case::is_listed(path);
+        // Someone may have made a new folder under the old name since.
+        if is_at(to) && (!is_at(from) || moved.inode.is_some() && folder_id(to) == moved.inode) {
+            found.is_any_moved = true;
+            for Entry { path, staged, .. } in &mut header.entries {
+                for path in [path, staged] {
+                    *path = FolderMove::follow([&moved.names], path);
+                }
+            }
+        } else {
+            found.is_any_left = true;
+            found.is_any_blocked |= !is_at(from) || moved.names.check().is_err();
+            left.push(moved.names.clone());
+        }
+    }
+    (found, left)
+}
+
+/// The writer may have died before it examined a file that it had displaced.
+fn rescue_staged(
+    entries: &[Entry],
+    contents: &[Contents],
+    progress: &Progress,
+) -> Result<(), SettleError> {
+    let stamps = progress.stamps.iter().flatten();
+    for ((Entry { path, staged, .. }, [old, new]), stamp) in
+        entries.iter().zip(contents).zip(stamps)
+    {
+        let Some(found) = Stamp::at(staged) else { continue };
+        let is_new = stamp.is_some_and(|stamp| stamp.inode == found.inode)
+            || fs::read(staged).ok().as_ref() == new.as_ref();
+        if let Some(known) = if is_new { new } else { old } {
+            rescue(staged, known, path).map_err(at(path))?;
+        }
     }
     Ok(())
 }
@@ -173,44 +226,15 @@ fn examine(
     Ok((found, state))
 }
 
-/// Undoing is the rule, since the caller was never told of success. But a commit that was made
-/// whole stays, and so does one that someone has built on, if it can still be made whole.
-fn must_finish(entries: &[Entry], states: &[State]) -> bool {
-    // Files are staged in order, and renamed in order once all are. From then on a staged file
-    // that is gone has been renamed, unless someone has been removing them.
-    let is_staged = |entry: &Entry| entry.new.is_some() && entry.method.is_none();
-    let mut staged = entries.iter().zip(states).filter(|(entry, _)| is_staged(entry));
-    let last_new = states.iter().rposition(|state| *state == State::New);
-    let all_were_staged = last_new.is_some()
-        || staged.clone().next_back().is_some_and(|(last, _)| last.staged.exists());
-    let staged_files_tell = all_were_staged
-        && staged.all(|(entry, state)| *state != State::Old || entry.staged.exists());
-    let was_installed = |index: usize| {
-        let entry = &entries[index];
-        Some(index) < last_new
-            || match entry.method {
-                None if is_staged(entry) => staged_files_tell && !entry.staged.exists(),
-                None => entry.staged.exists(),
-                Some(Method::Rename) => {
-                    entry.moved_from.and_then(|from| states.get(from)) == Some(&State::New)
-                }
-                Some(Method::InPlace) => false,
-            }
-    };
-    let changed_since = (0..states.len()).filter(|&index| states[index] == State::Other);
-    let (built_on, blocking): (Vec<_>, Vec<_>) = changed_since.partition(|&at| was_installed(at));
-    let is_whole = !states.contains(&State::Old) && !states.contains(&State::Torn);
-    blocking.is_empty() && (!built_on.is_empty() || is_whole)
-}
-
 /// Commits the new side, or the old, of the entries at the indices `wrong`.
 fn repair(
-    entries: &[Entry],
+    header: &Header,
     contents: &[Contents],
     files: &mut [Found],
     wrong: &[usize],
     finish: bool,
 ) -> Result<(), SettleError> {
+    let entries = &header.entries;
     // Each pair is a path and the path whose file it is to continue.
     let moves = entries.iter().filter_map(|entry| {
         let (to, from) = (&*entry.path, &*entries.get(entry.moved_from?)?.path);
@@ -218,11 +242,14 @@ fn repair(
     });
     let mut sources: BTreeMap<&Path, &Path> = moves.collect();
     // A deleted file comes back from where it was set aside, with all its metadata.
-    let mut asides = Vec::new();
+    let (mut asides, room) = (Vec::new(), room_for(wrong.len()));
     for &index in wrong.iter().filter(|&&index| !finish && entries[index].new.is_none()) {
         let Entry { path, staged, .. } = &entries[index];
-        if let Ok(held) = Held::open(staged, Access::Write) {
+        if let Ok(mut held) = Held::open(staged, Access::Write) {
             let bytes = held.read().map_err(at(staged))?;
+            if asides.len() >= room {
+                held.park();
+            }
             sources.insert(path, staged);
             asides.push((staged.as_path(), Some((held, bytes))));
         }
@@ -250,6 +277,7 @@ fn repair(
         }
     }
     let in_place = entries.iter().any(|entry| entry.method == Some(Method::InPlace));
-    let options = CommitOptions { in_place, ..CommitOptions::default() };
+    let restore = Some(if finish { &header.restore } else { &header.removed_folders });
+    let options = CommitOptions { in_place, restore, ..CommitOptions::default() };
     commit(changes, &options).map(drop).map_err(|error| at(paths[error.index])(error.cause))
 }

@@ -9,9 +9,10 @@ use hledit_core::Revision;
 
 use super::change::Mode;
 use super::error::{DiskError, LOCK_WAIT};
-use super::held::Held;
+use super::held::{Held, changed_if_gone};
 use super::lock::{Backoff, Lock, try_lock};
 use super::platform;
+use super::properties::{IfDenied, Properties};
 use super::seam::{Step, attempt};
 use super::source::Source;
 
@@ -50,30 +51,23 @@ pub(crate) fn unique_name() -> String {
 }
 
 impl TempFile {
-    /// Writes `pieces` at `path`, with the metadata of `model` and then `mode`.
+    /// Writes `pieces` at `path`, with `properties` and then `mode`. It stands in for the file `like`.
     pub fn write(
         path: PathBuf,
         pieces: &[&[u8]],
-        model: Option<&Held>,
+        like: Option<&Path>,
+        properties: Option<(Properties, IfDenied)>,
         mode: Option<Mode>,
     ) -> Result<Self, DiskError> {
-        let private = model.is_some() || matches!(mode, Some(Mode::Exact(_) | Mode::Owned(..)));
-        let mut temp = Self::claim(path, model.map(Held::path), private)?;
-        let source = temp.held.source()?;
-        let Source { file, metadata } = &*source;
+        let private = properties.is_some() || matches!(mode, Some(Mode::Exact(_)));
+        let mut temp = Self::claim(path, like, private)?;
+        let file = &temp.held.source()?.file;
         write_pieces(Step::Write, file, pieces)?;
-        if let Some(model) = model {
-            let from = (&model.source()?.file, model.path(), model.metadata());
-            let to = (file, temp.held.path(), metadata);
-            attempt(Step::CarryMetadata, || platform::carry_metadata(from, to))?;
-        }
-        if model.is_some() || mode.is_some() {
-            let bits = model.map_or(platform::mode(metadata), Held::mode);
-            let bits = match mode {
-                // Set-ID bits would lend the rights of whoever has the file now.
-                Some(Mode::Owned(bits, owner)) if !platform::give_to(file, owner) => bits & !0o6000,
-                mode => mode.map_or(bits, |mode| mode.applied_to(bits)),
-            };
+        if let Some((mut properties, if_denied)) = properties {
+            properties.mode = mode.map_or(properties.mode, |mode| mode.applied_to(properties.mode));
+            attempt(Step::CarryMetadata, || properties.give_to(file, temp.held.path(), if_denied))?;
+        } else if let Some(mode) = mode {
+            let bits = mode.applied_to(temp.held.mode());
             attempt(Step::CarryMetadata, || platform::set_mode(file, bits))?;
         }
         temp.held.refresh()?;
@@ -96,11 +90,7 @@ impl TempFile {
                     // Another call took it for abandoned before it was locked.
                     name.owned = false;
                 }
-                Err(error) if error.is(ErrorKind::AlreadyExists) => {
-                    if !remove_if_abandoned(&path).unwrap_or_else(|error| error.is_missing()) {
-                        path.set_file_name(format!(".hledit-{}.tmp", unique_name()));
-                    }
-                }
+                Err(error) if error.is(ErrorKind::AlreadyExists) => clear_or_avoid(&mut path),
                 Err(error) => return Err(error),
             }
             backoff.pause_or(DiskError::Busy)?;
@@ -111,7 +101,7 @@ impl TempFile {
     pub fn wake(&mut self) -> Result<(), DiskError> {
         if !self.held.is_open() {
             self.held.wake()?;
-            self.held.looks_unchanged()?.then_some(()).ok_or(DiskError::Changed)?;
+            self.held.looks_unchanged()?.ok_or(DiskError::Changed)?;
         }
         Ok(())
     }
@@ -122,7 +112,7 @@ impl TempFile {
     }
 
     /// Renames the file to `path`, which is either held as `old` or must be free.
-    pub fn place(mut self, path: &Path, old: Option<&mut Held>) -> Result<Held, DiskError> {
+    pub fn place(self, path: &Path, old: Option<&mut Held>) -> Result<Held, DiskError> {
         match old {
             Some(old) => {
                 old.make_way();
@@ -131,10 +121,47 @@ impl TempFile {
             }
             None => rename_to_free_name(&self.name.path, path)?,
         }
+        Ok(self.placed_at(path))
+    }
+
+    /// Hands on the file, which has been given `path`. Its temporary name is no longer its own.
+    pub fn placed_at(mut self, path: &Path) -> Held {
         self.name.owned = false;
         self.held.moved_to(path);
-        Ok(self.held)
+        self.held
     }
+}
+
+/// Frees a temporary name that is taken, or else changes it.
+fn clear_or_avoid(path: &mut PathBuf) {
+    if !remove_if_abandoned(path).unwrap_or_else(|error| error.is_missing()) {
+        path.set_file_name(format!(".hledit-{}.tmp", unique_name()));
+    }
+}
+
+/// Takes a file from its path, to the temporary name `aside` if that can be had.
+pub(super) fn set_aside(file: &mut Held, mut aside: PathBuf) -> Result<(), DiskError> {
+    let mut backoff = Backoff::new(LOCK_WAIT);
+    file.make_way();
+    loop {
+        match rename_to_free_name(file.path(), &aside) {
+            Ok(()) => break,
+            Err(DiskError::Exists) => clear_or_avoid(&mut aside),
+            Err(error) => return Err(changed_if_gone(error)),
+        }
+        backoff.pause_or(DiskError::Busy)?;
+    }
+    file.moved_to(&aside);
+    Ok(())
+}
+
+/// Gives each of two files the other's name, in one step. False if the system cannot.
+pub(super) fn exchange(one: &Path, other: &Path) -> Result<bool, DiskError> {
+    #[cfg(test)]
+    if !super::seam::hook::CAN_EXCHANGE.get() {
+        return Ok(false);
+    }
+    attempt(Step::Rename, || platform::exchange(one, other))
 }
 
 /// Removes the temporary file at `path` if its writer has died. False if that cannot be told.

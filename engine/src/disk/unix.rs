@@ -1,9 +1,9 @@
 //! All that is particular to Linux, macOS and the other Unixes. `windows.rs` has the same items.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions, TryLockError};
 use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
@@ -113,9 +113,8 @@ pub(crate) fn owner(metadata: &Metadata) -> Option<(u32, u32)> {
     Some((metadata.uid(), metadata.gid()))
 }
 
-/// Whether the file could be given to that user and group.
-pub(crate) fn give_to(file: &File, (user, group): (u32, u32)) -> bool {
-    fchown(file, Some(user), Some(group)).is_ok()
+pub(crate) fn set_owner(file: &File, (user, group): (u32, u32)) -> io::Result<()> {
+    fchown(file, Some(user), Some(group))
 }
 
 pub(crate) fn set_mode(file: &File, bits: u32) -> io::Result<()> {
@@ -146,6 +145,23 @@ pub(crate) fn rename_to_free_name(from: &Path, to: &Path) -> io::Result<()> {
         _ if fs::symlink_metadata(to).is_ok() => Err(ErrorKind::AlreadyExists.into()),
         _ => fs::rename(from, to),
     }
+}
+
+/// False if the file system cannot. A sandbox's filter may say so with `EPERM`, and where that
+/// means what it says, the plain rename says it again.
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
+pub(crate) fn exchange(one: &Path, other: &Path) -> io::Result<bool> {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    let unsupported = [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::PERM];
+    match renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE) {
+        Err(errno) if unsupported.contains(&errno) => Ok(false),
+        outcome => Ok(outcome.map(|()| true)?),
+    }
+}
+
+#[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
+pub(crate) fn exchange(_: &Path, _: &Path) -> io::Result<bool> {
+    Ok(false)
 }
 
 pub(crate) fn link_count(_: &File, metadata: &Metadata) -> io::Result<u64> {
@@ -202,43 +218,44 @@ pub(crate) fn create_sibling(path: &Path, _like: Option<&Path>, private: bool) -
     if private { create_private_file(path) } else { File::create_new(path) }
 }
 
-/// Copies all but the mode, which must be set afterwards: a change of owner clears setuid and
-/// capabilities, and an ACL sets mode bits.
-pub(crate) fn carry_metadata(
-    from: (&File, &Path, &Metadata),
-    to: (&File, &Path, &Metadata),
-) -> io::Result<()> {
-    if owner(from.2) != owner(to.2) {
-        fchown(to.0, Some(from.2.uid()), Some(from.2.gid()))?;
-    }
-    // Linux keeps ACLs as attributes, and the new file may have inherited one from its folder.
-    let (wanted, present) = (attributes(from.0)?, attributes(to.0)?);
-    present
-        .keys()
-        .filter(|name| !wanted.contains_key(*name))
-        .try_for_each(|name| to.0.remove_xattr(name))?;
-    wanted
-        .iter()
-        .filter(|&(name, value)| present.get(name) != Some(value))
-        .try_for_each(|(name, value)| to.0.set_xattr(name, value))?;
-    // This goes by name, and a deleted file that is being put back has none.
-    #[cfg(target_os = "macos")]
-    if from.1.exists() {
-        exacl::setfacl(&[to.1], &exacl::getfacl(from.1, None)?, None)?;
-    }
-    Ok(())
-}
-
-fn attributes(file: &File) -> io::Result<BTreeMap<OsString, Vec<u8>>> {
+/// The extended attributes. Linux keeps access lists among them; that of macOS gets the empty name.
+pub(crate) fn attributes(file: &File, _path: &Path) -> io::Result<Vec<(Vec<u8>, Vec<u8>)>> {
     let names = match file.list_xattr() {
-        Err(error) if error.kind() == ErrorKind::Unsupported => return Ok(BTreeMap::new()),
+        Err(error) if error.kind() == ErrorKind::Unsupported => return Ok(Vec::new()),
         listed => listed?,
     };
     // The system sets these itself, from the content or from the program that wrote it.
     let carried = names.filter(|name| {
         !["security.ima", "security.evm", "com.apple.provenance"].iter().any(|own| name == own)
     });
-    carried.map(|name| Ok((name.clone(), file.get_xattr(name)?.unwrap_or_default()))).collect()
+    let found = carried
+        .map(|name| Ok((name.as_bytes().to_vec(), file.get_xattr(name)?.unwrap_or_default())));
+    #[cfg(target_os = "macos")]
+    let found = found.chain(match exacl::getfacl(_path, None)? {
+        entries if entries.is_empty() => None,
+        entries => Some(exacl::to_string(&entries).map(|text| (Vec::new(), text.into_bytes()))),
+    });
+    found.collect()
+}
+
+/// Sets one of the [`attributes`], or with no value removes it.
+pub(crate) fn set_attribute(
+    file: &File,
+    _path: &Path,
+    name: &[u8],
+    value: Option<&[u8]>,
+) -> io::Result<()> {
+    #[cfg(target_os = "macos")]
+    if name.is_empty() {
+        let entries = exacl::from_str(&String::from_utf8_lossy(value.unwrap_or_default()))?;
+        return exacl::setfacl(&[_path], &entries, None);
+    }
+    let name = OsStr::from_bytes(name);
+    value.map_or_else(|| file.remove_xattr(name), |value| file.set_xattr(name, value))
+}
+
+pub(crate) fn open_folder(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).custom_flags(OFlags::DIRECTORY.bits() as i32).open(path)
 }
 
 pub(crate) fn sync_file(file: &File) -> io::Result<()> {

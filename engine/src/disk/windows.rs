@@ -15,7 +15,7 @@ use windows_sys::Win32::Foundation::{
 };
 use windows_sys::Win32::Security::{
     DACL_SECURITY_INFORMATION, GROUP_SECURITY_INFORMATION, GetFileSecurityW,
-    OWNER_SECURITY_INFORMATION, SetFileSecurityW,
+    GetSecurityDescriptorLength, OWNER_SECURITY_INFORMATION, SetFileSecurityW,
 };
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_DELETE_ON_CLOSE, FILE_SHARE_DELETE, FILE_SHARE_READ,
@@ -119,13 +119,13 @@ pub(crate) fn is_same_file(
     Ok(named.1.is_file() && index(open.0)? == index(&File::open(named.0)?)?)
 }
 
-fn open_folder(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    options.custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)
+pub(crate) fn open_folder(path: &Path) -> io::Result<File> {
+    options().read(true).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)
 }
 
 pub(crate) fn is_same_mount(from: &Path, to: &Path) -> bool {
     let volume = |path| {
-        let folder = open_folder(path, options().read(true)).ok()?;
+        let folder = open_folder(path).ok()?;
         Some(information(&folder).ok()?.volume_serial_number())
     };
     from == to || volume(from) == volume(to)
@@ -135,13 +135,13 @@ pub(crate) fn mode(metadata: &Metadata) -> u32 {
     if metadata.permissions().readonly() { 0o444 } else { 0o644 }
 }
 
-/// A change of owner during a commit is not looked for, and an undo does not bring one back.
+/// Here the owner is among the [`attributes`].
 pub(crate) fn owner(_: &Metadata) -> Option<(u32, u32)> {
     None
 }
 
-pub(crate) fn give_to(_: &File, _: (u32, u32)) -> bool {
-    false
+pub(crate) fn set_owner(_: &File, _: (u32, u32)) -> io::Result<()> {
+    Err(ErrorKind::Unsupported.into())
 }
 
 pub(crate) fn set_mode(file: &File, bits: u32) -> io::Result<()> {
@@ -163,6 +163,10 @@ pub(crate) fn rename_to_free_name(from: &Path, to: &Path) -> io::Result<()> {
     // SAFETY: both names end in NUL.
     let moved = unsafe { MoveFileExW(from.as_ptr(), to.as_ptr(), 0) != 0 };
     if moved { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+pub(crate) fn exchange(_: &Path, _: &Path) -> io::Result<bool> {
+    Ok(false)
 }
 
 pub(crate) fn link_count(file: &File, _: &Metadata) -> io::Result<u64> {
@@ -209,40 +213,39 @@ pub(crate) fn create_sibling(path: &Path, like: Option<&Path>, _private: bool) -
 const WHOLE_DESCRIPTOR: u32 =
     OWNER_SECURITY_INFORMATION | GROUP_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION;
 
-/// A file's owner, group and access list. `u32` gives the descriptor its alignment.
+/// The file's owner, group and access list, as one attribute with the empty name.
 #[expect(unsafe_code, reason = "std has no call for security descriptors")]
-fn descriptor(path: &Path) -> io::Result<Vec<u32>> {
-    // An access list is under 64 KiB.
+pub(crate) fn attributes(_: &File, path: &Path) -> io::Result<Vec<(Vec<u8>, Vec<u8>)>> {
+    // An access list is under 64 KiB. `u32` gives the descriptor its alignment.
     let (name, mut buffer, mut needed) = (wide(path), vec![0_u32; 17 << 10], 0);
     let (len, start) = (size_of_val(buffer.as_slice()) as u32, buffer.as_mut_ptr().cast());
     // SAFETY: the name ends in NUL, and the buffer has `len` bytes.
-    match unsafe { GetFileSecurityW(name.as_ptr(), WHOLE_DESCRIPTOR, start, len, &mut needed) } {
-        0 => Err(io::Error::last_os_error()),
-        _ => Ok(buffer),
+    if unsafe { GetFileSecurityW(name.as_ptr(), WHOLE_DESCRIPTOR, start, len, &mut needed) } == 0 {
+        let error = io::Error::last_os_error();
+        // FAT has no access lists.
+        let has_none = is_error(&error, &[ERROR_NOT_SUPPORTED, ERROR_INVALID_FUNCTION]);
+        return if has_none { Ok(Vec::new()) } else { Err(error) };
     }
+    // SAFETY: the system has filled the buffer with a descriptor.
+    let used = unsafe { GetSecurityDescriptorLength(start) } as usize;
+    Ok(vec![(Vec::new(), buffer.iter().flat_map(|word| word.to_ne_bytes()).take(used).collect())])
 }
 
-/// Copies the access list, and the owner and the group if the user has the right to set them.
+/// Sets the access list, and the owner and the group if the user has the right to set them.
 #[expect(unsafe_code, reason = "std has no call for security descriptors")]
-pub(crate) fn carry_metadata(
-    from: (&File, &Path, &Metadata),
-    to: (&File, &Path, &Metadata),
+pub(crate) fn set_attribute(
+    _: &File,
+    path: &Path,
+    name: &[u8],
+    value: Option<&[u8]>,
 ) -> io::Result<()> {
-    let mut wanted = match descriptor(from.1) {
-        // FAT has no access lists.
-        Err(error) if is_error(&error, &[ERROR_NOT_SUPPORTED, ERROR_INVALID_FUNCTION]) => {
-            return Ok(());
-        }
-        found => found?,
-    };
-    // Mostly both have inherited the folder's. Setting it anew takes a right that the user may lack.
-    if descriptor(to.1)? == wanted {
-        return Ok(());
-    }
-    let name = wide(to.1);
-    // SAFETY: the name ends in NUL, and the system has filled the buffer with a descriptor.
+    let Some(value) = value.filter(|_| name.is_empty()) else { return Ok(()) };
+    let (words, _) = value.as_chunks();
+    let (name, mut words) =
+        (wide(path), Vec::from_iter(words.iter().copied().map(u32::from_ne_bytes)));
+    // SAFETY: the name ends in NUL, and the words are a descriptor that `attributes` gave.
     let set =
-        |parts| unsafe { SetFileSecurityW(name.as_ptr(), parts, wanted.as_mut_ptr().cast()) != 0 };
+        |parts| unsafe { SetFileSecurityW(name.as_ptr(), parts, words.as_mut_ptr().cast()) != 0 };
     let is_set = [WHOLE_DESCRIPTOR, DACL_SECURITY_INFORMATION].into_iter().any(set);
     if is_set { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
@@ -257,7 +260,11 @@ pub(crate) fn sync_file_system(_: &File) -> io::Result<()> {
 
 /// Windows promises no way to sync a folder. NTFS takes this one, and a refusal tells nothing.
 pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
-    _ = open_folder(path, options().write(true)).and_then(|folder| folder.sync_all());
+    _ = options()
+        .write(true)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+        .open(path)
+        .and_then(|folder| folder.sync_all());
     Ok(())
 }
 

@@ -54,6 +54,10 @@ fn words(notice: &Notice, wording: &mut Wording) -> (Code, String) {
             Code::OpenForWriting,
             "Another process has the file open for writing. Unless it only appends, it may write over this change".into(),
         ),
+        Notice::Kept(name) => (
+            Code::OpenForWriting,
+            format!("Another process wrote to the old file as it was replaced. It is kept as {name}: take what you need from it, and delete it"),
+        ),
         Notice::NoJournal(error) => (
             Code::NoJournal,
             format!("The call was checked whole before it was written, but has no journal against a crash: {error}"),

@@ -1,15 +1,19 @@
 //! The commit routine by itself, under faults and power cuts.
 
 mod edges;
+mod races;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use self::Change::{Chmod, Delete, Move, MoveAndPut, Put};
+use hledit_core::plan::CallId;
+
+use self::Change::{Chmod, Delete, Move, MoveAndPut, MoveFolder, Put};
 use super::power::trials::*;
 use super::power::{Call, Files, Player, Reply, Script, Site, every_choice};
+use crate::disk::seam::hook::CAN_EXCHANGE;
 use crate::disk::{
-    Access, CommitOptions, FileChange, Held, Mode, NewFile, OldFile, Unsettled, commit,
+    Access, CommitOptions, FileChange, FolderMove, Held, Mode, NewFile, OldFile, Unsettled, commit,
 };
 
 #[derive(Clone, Copy)]
@@ -20,6 +24,8 @@ enum Change {
     MoveAndPut(&'static str, &'static str, &'static str),
     /// Takes away the right to execute.
     Chmod(&'static str),
+    /// The other changes name its files by their old paths.
+    MoveFolder(&'static str, &'static str),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +52,7 @@ fn net_changes(before: &Files, changes: &[Change]) -> Vec<(&'static str, Wanted)
             Chmod(name) => {
                 net.insert(name, Some((text(name), None, Some(Mode::Executable(false)))))
             }
-            Delete(_) => None,
+            Delete(_) | MoveFolder(..) => None,
         };
     }
     net.into_iter().collect()
@@ -64,7 +70,10 @@ fn call(before: &Files, method: Method, changes: &[Change]) -> Call {
             moves.extend(from.map(|from| (from.to_owned(), name.to_string())));
         }
     }
-    let (before, changes) = (before.clone(), changes.to_vec());
+    let follow =
+        |name: String| FolderMove::follow(&folder_moves(changes, PathBuf::from), name.as_ref());
+    let after = after.into_iter().map(|(name, text)| (follow(name).display().to_string(), text));
+    let (before, after, changes) = (before.clone(), after.collect(), changes.to_vec());
     let run = move |site: &Site| match attempt(site, &before, method, &changes, |all, options| {
         commit(all, options).is_ok()
     }) {
@@ -72,6 +81,14 @@ fn call(before: &Files, method: Method, changes: &[Change]) -> Call {
         _ => Reply::Refused,
     };
     Call { run: Box::new(run), after, all_or_nothing: method != Method::Plain, moves, undo: None }
+}
+
+fn folder_moves(changes: &[Change], path: impl Fn(&'static str) -> PathBuf) -> Vec<FolderMove> {
+    let moves = changes.iter().filter_map(|change| match *change {
+        MoveFolder(from, to) => Some(FolderMove { from: path(from), to: path(to) }),
+        _ => None,
+    });
+    moves.collect()
 }
 
 /// Opens the files of `changes`, and hands them to `work`. `None` if they cannot be opened.
@@ -89,6 +106,7 @@ fn attempt<T>(
         let open = || Held::open(path, Access::Write).and_then(|held| Ok((held.read()?, held)));
         olds.push(before.contains_key(*name).then(open).transpose().ok()?);
     }
+    let moved_folders = folder_moves(changes, |name| site.path(name));
     let changes =
         net.iter().zip(&paths).zip(&mut olds).map(|(((_, wanted), path), old)| FileChange {
             path,
@@ -106,6 +124,9 @@ fn attempt<T>(
         journal: (method != Method::Plain).then_some(&journal),
         in_place: method == Method::InPlace,
         remove_if_empty: &emptied,
+        moved_folders: &moved_folders,
+        call: Some(CallId::new(1)),
+        restore: None,
     };
     Some(work(changes.collect(), &options))
 }
@@ -116,7 +137,7 @@ fn journal_folder(site: &Site) -> PathBuf {
 
 fn settle(site: &Site) -> Result<(), String> {
     let find = || Unsettled::find(&journal_folder(site), |_| true);
-    find().settle(|_| true).map_err(|error| format!("{error:?}"))?;
+    find().settle(|_| true, |_, _| ()).map_err(|error| format!("{error:?}"))?;
     find().is_empty().then_some(()).ok_or_else(|| "a journal stays".to_owned())
 }
 
@@ -168,6 +189,16 @@ fn scripts() -> Vec<Script> {
         ),
         script("journal: move under own name", &["f"], &[(Journal, &[Move("f", "f/g")])]),
         script("journal: two deletions", &["f", "g"], &[(Journal, &[Delete("f"), Delete("g")])]),
+        script(
+            "journal: renamed folder",
+            &["d/g"],
+            &[(Journal, &[MoveFolder("d", "e/d"), Put("d/g", "was d/g\n")])],
+        ),
+        script(
+            "journal: renamed folders and changes",
+            &["c/g", "d/g", "f"],
+            &[(Journal, &[MoveFolder("c", "b"), MoveFolder("d", "e"), both[0], both[1]])],
+        ),
         script("in place", &["d/g", "f"], &[(InPlace, &both)]),
         script("in place: chmod, create", &["f"], &[(InPlace, &[Chmod("f"), Put("g", TEXT)])]),
         script(
@@ -199,11 +230,24 @@ fn a_power_cut_after_a_kill() {
 }
 
 #[test]
+fn a_system_that_cannot_exchange_names() {
+    CAN_EXCHANGE.set(false);
+    let mut scripts = scripts();
+    scripts.retain(|it| {
+        ["change", "many files", "journal: two changes", "journal: swap"].contains(&it.name)
+    });
+    for trial in [EACH_FAULT, POWER_CUT, ERROR_AND_POWER_CUT, KILL_AND_POWER_CUT] {
+        assert_passes(&scripts, trial);
+    }
+}
+
+#[test]
 fn another_writer_after_a_kill() {
     let mut undone = Vec::new();
     let nests =
         |a: &str, b: &str| a.starts_with(&format!("{b}/")) || b.starts_with(&format!("{a}/"));
-    for script in scripts().iter().filter(|script| script.calls[0].all_or_nothing) {
+    let moves_no_folder = |script: &&Script| !script.name.contains("renamed folder");
+    for script in scripts().iter().filter(|it| it.calls[0].all_or_nothing).filter(moves_no_folder) {
         let names: BTreeSet<_> = script.start.keys().chain(script.calls[0].after.keys()).collect();
         for name in names.iter().filter(|name| !names.iter().any(|other| nests(name, other))) {
             let mut player = Player::new(script, None);

@@ -51,7 +51,7 @@ impl Site {
             tree.extend(folders.map(|folder| (folder.to_owned(), None)));
             let (mode, text) =
                 text.strip_prefix('*').map_or((0o644, &**text), |text| (0o755, text));
-            let content = Content { bytes: text.as_bytes().into(), mode };
+            let content = Content { bytes: text.as_bytes().into(), mode, stamp: None };
             tree.insert(path, Some(content).filter(|_| !name.ends_with('/')));
         }
         write_tree(self.0.path(), &tree);
@@ -60,7 +60,7 @@ impl Site {
     pub fn files(&self) -> Files {
         let tree = read_tree(&self.path(""));
         let file = |(path, content): (&PathBuf, &Option<Content>)| match content {
-            Some(Content { bytes, mode }) => {
+            Some(Content { bytes, mode, .. }) => {
                 let mark = if mode & 0o100 == 0 { "" } else { "*" };
                 Some((path.display().to_string(), [mark, &String::from_utf8_lossy(bytes)].concat()))
             }
@@ -405,7 +405,9 @@ impl<'a> Player<'a> {
         for (disk, promise) in &recording.cuts {
             self.tally.cuts += 1;
             for tree in disk.after_power_cut(self.script.choose) {
-                if self.judged.insert((tree.clone(), *promise)) {
+                let mut unstamped = tree.clone();
+                unstamped.values_mut().flatten().for_each(|content| content.stamp = None);
+                if self.judged.insert((unstamped, *promise)) {
                     self.tally.outcomes += 1;
                     write_tree(self.site.0.path(), &tree);
                     let left =

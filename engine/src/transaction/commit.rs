@@ -1,19 +1,20 @@
 //! Carrying out a plan's changes.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use hledit_core::plan::{self, Edit};
 
 use super::files::Files;
 use super::job::{Atomicity, Job, Options};
+use super::layout::Layout;
 use super::outcome::Progress;
 use super::record::{self, Change};
 use crate::call::Call;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
-use crate::disk::{self, CommitError, CommitOptions, DiskError, Held, NewFile, OldFile};
+use crate::disk::{self, CommitError, CommitOptions, Deferral, DiskError, Held};
 use crate::files::version::Version;
 use crate::store::{Mark, StoreError};
 
@@ -37,26 +38,36 @@ pub(super) fn commit(
     progress: &mut Progress,
 ) -> Result<(), CommitFailure> {
     let paths: Vec<_> = planned.iter().map(|it| files.entries[it.file].path.clone()).collect();
-    let changes = planned.iter().zip(&paths).map(|(planned, path)| Change {
-        planned,
-        path,
-        old_mode: files.entries[planned.file].held.as_ref().map(Held::mode),
-        old_owner: files.entries[planned.file].held.as_ref().and_then(Held::owner),
+    let continued: HashSet<_> = planned.iter().filter_map(|it| it.origin).collect();
+    let changes = planned.iter().zip(&paths).map(|(planned, path)| {
+        let held = files.entries[planned.file].held.as_ref();
+        let deleted = held.filter(|_| !continued.contains(&planned.file));
+        let old_properties = deleted.and_then(|held| held.properties().ok());
+        Change { planned, path, old_mode: held.map(Held::mode), old_properties }
     });
     let changes = Vec::from_iter(changes);
+    let layout = Layout::new(&changes, &options.moved_folders).map_err(|index| {
+        let error = ErrorKind::PathTaken.at(shown(jobs, &paths[index]));
+        CommitFailure { job: planned[index].first_target, error, spares_earlier_jobs: false }
+    })?;
     let (journal, no_journal) = journal(call, planned.len(), options);
     progress.reports[0].notices.extend(no_journal.map(|error| Notice::NoJournal(error.into())));
     let commit_options = CommitOptions {
         journal: journal.as_deref(),
         in_place: call.in_place,
         remove_if_empty: &options.remove_if_empty,
+        restore: Some(&options.restore),
+        moved_folders: &layout.moved_folders,
+        call: Some(call.id),
     };
-    let failure = |error| failure(jobs, &changes, error, &commit_options);
-    let on_disk = disk_changes(files, &changes, options);
+    let failure = |error| failure(jobs, (&changes, &layout), error, &commit_options);
+    let on_disk = layout.disk_changes(files, &changes);
     if options.dry_run {
         return disk::check(&on_disk, &commit_options).map_err(failure);
     }
 
+    // A signal also waits for the store to hear how the commit ended.
+    let _deferral = Deferral::begin();
     let new_folders = record::missing_folders(&changes);
     let staged = disk::stage(on_disk, &commit_options).map_err(failure)?;
     let store_faults = record::record(call, &changes, new_folders, options);
@@ -78,12 +89,14 @@ pub(super) fn commit(
     call.store.mark_call(call.id, Mark::Made);
 
     let mut is_recorded = true;
-    for ((change, outcome), fault) in changes.iter().zip(&installed.outcomes).zip(store_faults) {
+    let outcomes = layout.on_disk.iter().map(|&index| &installed.outcomes[index]);
+    for ((change, outcome), fault) in changes.iter().zip(outcomes).zip(store_faults) {
         let index = change.planned.first_target;
         let notices = &mut progress.reports[index].notices;
         notices.extend(outcome.unsynced.as_ref().map(|why| Notice::Unsynced(why.to_string())));
         notices.extend(outcome.unlocked.then_some(Notice::Unlocked));
         notices.extend(outcome.has_writer.then_some(Notice::OpenForWriting));
+        notices.extend(outcome.kept.as_ref().map(|it| Notice::Kept(call.scope.shown_name(it))));
         is_recorded &= fault.is_none();
         match (fault, &change.planned.old) {
             (Some(StoreError::Off), _) | (None, None) => {}
@@ -116,47 +129,23 @@ fn journal(
     }
 }
 
-fn disk_changes<'a>(
-    files: &'a mut Files,
-    changes: &'a [Change],
-    options: &Options,
-) -> Vec<disk::FileChange<'a>> {
-    let indexes: HashMap<_, _> = changes.iter().map(|it| it.planned.file).zip(0..).collect();
-    let entries = files.entries.iter_mut().enumerate().filter(|(at, _)| indexes.contains_key(at));
-    let on_disk = entries.zip(changes).map(|((_, entry), Change { planned, path, .. })| {
-        let old = entry.held.as_mut().zip(planned.old.as_ref());
-        let moved_from = planned.origin.filter(|&origin| origin != planned.file);
-        let new = planned.new.as_ref().map(|new| NewFile {
-            moved_from: moved_from.and_then(|origin| indexes.get(&origin).copied()),
-            mode: planned.mode.map(|mode| match mode {
-                plan::Mode::Exact(bits) => match options.owners.get(*path) {
-                    Some(&owner) => disk::Mode::Owned(bits, owner),
-                    None => disk::Mode::Exact(bits),
-                },
-                plan::Mode::Executable(is) => disk::Mode::Executable(is),
-            }),
-            ..NewFile::of([new.bytes()])
-        });
-        let old = old.map(|(held, old)| OldFile { held, bytes: old.bytes() });
-        disk::FileChange { path, old, new }
-    });
-    on_disk.collect()
+fn shown<'j>(jobs: &'j [Job], path: &Path) -> &'j str {
+    let mut places = jobs.iter().flat_map(Job::places);
+    places.find(|place| place.path == path).map_or("", |place| &place.shown)
 }
 
 fn failure(
     jobs: &[Job],
-    changes: &[Change],
+    (changes, layout): (&[Change], &Layout),
     error: CommitError,
     options: &CommitOptions,
 ) -> CommitFailure {
-    let shown = |index: usize| {
-        let mut places = jobs.iter().flat_map(Job::places);
-        places.find(|place| place.path == changes[index].path).map_or("", |place| &place.shown)
-    };
-    let job = changes[error.index].planned.first_target;
+    let change = |index| &changes[layout.planned(index)];
+    let shown = |index| shown(jobs, change(index).path);
+    let job = change(error.index).planned.first_target;
     let spares_earlier_jobs = error.not_taken_back.is_none();
     let has_journal = options.journal.is_some();
-    let Planned { file, origin, new, .. } = changes[error.index].planned;
+    let Planned { file, origin, new, .. } = change(error.index).planned;
     let stays = new.is_some() && *origin == Some(*file);
     let suits_in_place =
         stays && !options.in_place && spares_earlier_jobs && error.cause.is_of_replacing();

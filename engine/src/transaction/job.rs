@@ -1,6 +1,5 @@
 //! What a transaction is asked to do.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,7 +8,7 @@ use hledit_core::{FileHash, Header, excerpt};
 
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::kind::ErrorKind;
-use crate::disk::Access;
+use crate::disk::{Access, FolderMove, Restore, case};
 use crate::files::scope::Scope;
 use crate::files::version::Version;
 use crate::store::Reversal;
@@ -42,8 +41,10 @@ pub(crate) struct Options {
     pub reversal: Option<Reversal>,
     /// Folders to remove afterwards, if they are empty.
     pub remove_if_empty: Vec<PathBuf>,
-    /// The user and group of each file that is to come back.
-    pub owners: HashMap<PathBuf, (u32, u32)>,
+    /// For the files and folders that are to come back.
+    pub restore: Restore,
+    /// Folders to rename, in turn. The jobs rename the files in them.
+    pub moved_folders: Vec<FolderMove>,
 }
 
 /// What a refused job does to those before it.
@@ -65,7 +66,8 @@ impl Default for Options {
             row_checks: RowChecks::On,
             reversal: None,
             remove_if_empty: Vec::new(),
-            owners: HashMap::new(),
+            restore: Restore::new(),
+            moved_folders: Vec::new(),
         }
     }
 }
@@ -131,6 +133,16 @@ impl Place {
         Ok(place)
     }
 
+    /// The new name of what is at `from`. Where letter case does not count, resolving a name that
+    /// differs only in that gives the old one, so the name is then taken as it was written.
+    pub fn respelled(self, from: &Path) -> Self {
+        let written = Path::new(&self.shown).file_name().map(|name| self.path.with_file_name(name));
+        match written.filter(|written| self.path == from && case::is_respelling(from, written)) {
+            Some(path) => Self { path, ..self },
+            None => self,
+        }
+    }
+
     /// Refuses a symlink as a name to delete, or to rename from or to. That would act on the file
     /// that it leads to, and leave the link behind.
     pub fn not_a_symlink(self, scope: &Scope) -> Result<Self, ErrorKind> {
@@ -144,7 +156,8 @@ impl Place {
     pub fn recorded(scope: &Scope, path: &Path) -> Result<Self, ErrorKind> {
         let shown = scope.shown_name(path);
         // A folder on the way may have become a symlink since.
-        match scope.resolve_path(path)? == path {
+        let resolved = scope.resolve_path(path)?;
+        match resolved == path || case::is_respelling(&resolved, path) && !path.is_symlink() {
             true => Ok(Self { shown, path: path.to_owned() }),
             false => Err(ArgumentError::Symlink(excerpt(&shown)).into()),
         }

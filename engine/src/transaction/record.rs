@@ -9,6 +9,7 @@ use hledit_core::plan::FileChange;
 
 use super::job::Options;
 use crate::call::Call;
+use crate::disk::Properties;
 use crate::files::version::Version;
 use crate::store::{CallRecord, FileRecord, Mark, StepsRecord, StoreError};
 
@@ -17,7 +18,8 @@ pub(super) struct Change<'a> {
     pub planned: &'a FileChange<Version>,
     pub path: &'a Path,
     pub old_mode: Option<u32>,
-    pub old_owner: Option<(u32, u32)>,
+    /// Only of a file that is deleted.
+    pub old_properties: Option<Properties>,
 }
 
 /// The folders that are missing above the files that `changes` create.
@@ -85,10 +87,10 @@ fn file_records<'a>(
 ) -> Vec<FileRecord> {
     let continued: HashSet<_> = changes.iter().filter_map(|it| it.planned.origin).collect();
     let mut records = Vec::new();
-    for change @ Change { planned, path, old_mode, old_owner } in changes {
+    for change @ Change { planned, path, old_mode, old_properties } in changes {
         if planned.old.is_some() && !continued.contains(&planned.file) {
             let (path, before, mode) = ((*path).into(), revision(&planned.old), *old_mode);
-            let owner = *old_owner;
+            let owner = old_properties.as_ref().and_then(|it| it.owner);
             records.push(FileRecord { path, renamed_from: None, before, after: None, mode, owner });
         }
         let origin = origin_of(change);

@@ -17,6 +17,7 @@ use super::reviews::Reviews;
 use crate::call::Call;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
+use crate::disk::Deferral;
 use crate::store::StoreError;
 
 const SEGMENT_FILES: usize = 1024;
@@ -31,6 +32,8 @@ pub(crate) fn run(call: &Call, jobs: &[Job], options: &Options) -> Progress {
         return Progress::refused(0, ErrorKind::from(error).at(&first.file.shown));
     }
     let segments = if is_whole { vec![jobs] } else { segments(jobs, SEGMENT_FILES) };
+    // Once one segment is made, a signal waits for the others.
+    let _deferral = (segments.len() > 1 && !options.dry_run).then(Deferral::begin);
     checked(call, run_segments(call, segments, options))
 }
 

@@ -13,6 +13,7 @@ use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
+use crate::disk::Properties;
 use crate::files::version::Version;
 use crate::store::{FileRecord, RecordedCall, Reversal};
 use crate::transaction::{self, Atomicity, Files, Job, Options, Place};
@@ -61,8 +62,12 @@ fn take_back(
             .iter()
             .map(|it| PathBuf::from(it.as_ref()))
             .collect(),
-        owners: (recorded.record.files.iter())
-            .filter_map(|file| Some((PathBuf::from(file.path.as_ref()), file.owner?)))
+        restore: (recorded.record.files.iter())
+            .filter_map(|file| {
+                let properties =
+                    Properties { mode: file.mode?, owner: Some(file.owner?), attributes: None };
+                Some((PathBuf::from(file.path.as_ref()), properties))
+            })
             .collect(),
         ..Options::default()
     };

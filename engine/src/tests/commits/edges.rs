@@ -12,20 +12,25 @@ use crate::disk::{CommitError, DiskError, check, commit};
 use crate::tests::holds::interrupted;
 use crate::tests::power::{Files, Site};
 
-fn site(names: &[&str]) -> (Site, Files) {
+pub(super) fn site(names: &[&str]) -> (Site, Files) {
     let site = Site::new();
     site.reset(&start(names));
     let files = site.files();
     (site, files)
 }
 
-fn run(site: &Site, method: Method, changes: &[Change]) -> Result<(), CommitError> {
+pub(super) fn run(site: &Site, method: Method, changes: &[Change]) -> Result<(), CommitError> {
     let before = site.files();
     attempt(site, &before, method, changes, |all, options| commit(all, options).map(drop)).unwrap()
 }
 
 /// Kills a journalled commit at its first call of `step` after `earlier` of them.
-fn kill(site: &Site, method: Method, changes: &[Change], (step, earlier): (Step, usize)) {
+pub(super) fn kill(
+    site: &Site,
+    method: Method,
+    changes: &[Change],
+    (step, earlier): (Step, usize),
+) {
     let mut seen = 0;
     let hook = move |now| {
         seen += usize::from(now == step);

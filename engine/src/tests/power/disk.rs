@@ -5,7 +5,8 @@
 //! - A file's bytes and mode are safe once the file is synced. Until then it may have any version
 //!   since its last sync, its new length without the bytes, or either half of the new bytes.
 //! - A change of a name is safe once its folder is synced. Until then it may be lost, whatever
-//!   becomes of other names. Changes of one name reach the disk in order, and a rename does so whole.
+//!   becomes of other names. Changes of one name reach the disk in order, and a rename or an
+//!   exchange does so whole.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -15,7 +16,9 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crate::disk::Stamp;
 use crate::disk::seam::Durable;
+use crate::disk::seam::hook::FORMER_STAMPS;
 
 /// From how many ways each unsynced thing can end up, the combinations to try.
 pub type Choose = fn(&[usize]) -> Vec<Vec<usize>>;
@@ -25,13 +28,15 @@ type Inode = u64;
 /// A folder, and a name in it.
 type Name = (Inode, OsString);
 
-/// What one call did to names: one is made or removed, or a rename changes two.
+/// What one call did to names: one is made or removed, or a rename or an exchange changes two.
 type NameChange = Vec<(Name, Option<Inode>)>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Content {
     pub bytes: Rc<[u8]>,
     pub mode: u32,
+    /// That of the real file, which a rebuilt one is to pass for.
+    pub stamp: Option<Stamp>,
 }
 
 /// All that is under a folder, by relative path. A folder has no content.
@@ -79,7 +84,7 @@ impl Watcher {
                     continue;
                 }
                 let now = content(&path);
-                let empty = || vec![Content { bytes: Rc::default(), mode: now.mode }];
+                let empty = || vec![Content { bytes: Rc::default(), ..now.clone() }];
                 let versions = self.disk.files.entry(inode).or_insert_with(empty);
                 if versions.last() != Some(&now) {
                     versions.push(now);
@@ -103,16 +108,21 @@ impl Watcher {
 impl Disk {
     fn note_names(&mut self, names: BTreeMap<Name, Inode>) {
         let before = std::mem::replace(&mut self.live_names, names);
-        let mut gone: Vec<_> =
-            before.iter().filter(|(name, _)| !self.live_names.contains_key(name)).collect();
-        for (name, inode) in &self.live_names {
-            if before.get(name) != Some(inode) {
-                let from = gone.extract_if(.., |(_, old)| *old == inode);
-                let from = from.map(|(name, _)| (name.clone(), None));
-                self.unsafe_names.push(from.chain([(name.clone(), Some(*inode))]).collect());
+        let all: BTreeSet<_> = before.keys().chain(self.live_names.keys()).collect();
+        let mut changes: Vec<NameChange> = Vec::new();
+        for name in all.into_iter().filter(|name| before.get(name) != self.live_names.get(name)) {
+            let files = |name: &Name| [&before, &self.live_names].map(|it| it.get(name).copied());
+            let is_partner = |other: &Name| {
+                files(name).iter().any(|file| file.is_some() && files(other).contains(file))
+            };
+            let partner = changes.iter().position(|change| is_partner(&change[0].0));
+            let change = (name.clone(), self.live_names.get(name).copied());
+            match partner {
+                Some(at) => changes[at].push(change),
+                None => changes.push(vec![change]),
             }
         }
-        self.unsafe_names.extend(gone.into_iter().map(|(name, _)| vec![(name.clone(), None)]));
+        self.unsafe_names.extend(changes);
     }
 
     fn sync(&mut self, is_synced: impl Fn(Inode) -> bool) {
@@ -182,7 +192,7 @@ fn remains(versions: &[Content]) -> Vec<Content> {
     resized.resize(new.bytes.len(), 0);
     let head = [&new.bytes[..half], old.bytes.get(half..).unwrap_or_default()].concat();
     let tail = [&resized[..half], &new.bytes[half..]].concat();
-    let torn = [resized, head, tail].map(|bytes| Content { bytes: bytes.into(), mode: old.mode });
+    let torn = [resized, head, tail].map(|bytes| Content { bytes: bytes.into(), ..old.clone() });
     let mut remains = Vec::new();
     for content in versions.iter().chain(&torn) {
         if content != new && !remains.contains(content) {
@@ -220,7 +230,7 @@ pub fn near_all_or_nothing(sizes: &[usize]) -> Vec<Vec<usize>> {
 
 fn content(path: &Path) -> Content {
     let mode = fs::metadata(path).unwrap().mode() & 0o7777;
-    Content { bytes: fs::read(path).unwrap().into(), mode }
+    Content { bytes: fs::read(path).unwrap().into(), mode, stamp: Stamp::at(path) }
 }
 
 pub fn read_tree(root: &Path) -> Tree {
@@ -240,16 +250,19 @@ pub fn read_tree(root: &Path) -> Tree {
 
 /// Makes `tree` all that is in `root`.
 pub fn write_tree(root: &Path, tree: &Tree) {
+    FORMER_STAMPS.take();
     for entry in fs::read_dir(root).unwrap() {
         fs::remove_dir_all(entry.unwrap().path()).unwrap();
     }
     for (path, content) in tree {
         let path = root.join(path);
-        let Some(Content { bytes, mode }) = content else {
+        let Some(Content { bytes, mode, stamp }) = content else {
             fs::DirBuilder::new().mode(0o700).create(path).unwrap();
             continue;
         };
         fs::write(&path, bytes).unwrap();
-        fs::set_permissions(path, Permissions::from_mode(*mode)).unwrap();
+        fs::set_permissions(&path, Permissions::from_mode(*mode)).unwrap();
+        let stamps = Stamp::at(&path).zip(*stamp);
+        FORMER_STAMPS.with_borrow_mut(|former| former.extend(stamps));
     }
 }

@@ -82,7 +82,8 @@ fn checked(call: &Call, shown: &str, tag: Option<&str>, change: Change) -> Resul
         _ => Place::of(scope, shown)?,
     };
     let rename_to = ops.and_then(Ops::new_path);
-    let rename_to = rename_to.map(|to| Place::to_create(scope, to)?.not_a_symlink(scope));
+    let rename_to =
+        rename_to.map(|to| Place::to_create(scope, to)?.respelled(&file.path).not_a_symlink(scope));
     let tag = tag.map(|written| call.file_hash(written, &file.path)).transpose()?;
     Ok(Job { rename_to: rename_to.transpose()?, ..Job::new(file, tag, edit) })
 }

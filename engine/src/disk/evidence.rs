@@ -1,0 +1,69 @@
+//! Telling, after a kill, whether a rename was ours. Content cannot tell that, since anyone may
+//! have made the same change.
+
+use std::fs::{self, Metadata};
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+
+use super::platform;
+
+/// What became of a call whose process died.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Verdict {
+    Made,
+    Void,
+}
+
+/// One file, as it was last written. A rename keeps the stamp; a write or a copy changes it.
+///
+/// The number alone would not do, as a new file may get that of one just deleted. The device is
+/// left out, since its number may change at a restart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    pub(super) inode: u64,
+    /// In nanoseconds since 1970.
+    modified: u64,
+}
+
+impl Stamp {
+    pub(super) fn new((_, inode): (u64, u64), metadata: &Metadata) -> Self {
+        let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        let stamp = Self { inode, modified: since.unwrap_or_default().as_nanos() as u64 };
+        #[cfg(test)]
+        let stamp = super::seam::hook::former_stamp(stamp);
+        stamp
+    }
+
+    /// That of the file at `path`, if there is one that can be opened.
+    pub fn at(path: &Path) -> Option<Self> {
+        fs::symlink_metadata(path).ok().filter(Metadata::is_file)?;
+        let file = platform::options().read(true).open(path).ok()?;
+        let metadata = file.metadata().ok()?;
+        Some(Self::new(platform::file_id(&file, &metadata).ok()?, &metadata))
+    }
+}
+
+/// What a commit with no journal is about to do at one path. The store keeps it as JSON.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Receipt {
+    /// The name beside the path that the new file has before, and the old one just after.
+    pub(super) sibling: String,
+    pub(super) old: Option<Stamp>,
+    pub(super) new: Option<Stamp>,
+}
+
+impl Receipt {
+    /// Whether the dead commit changed `path`. `None` if others have left no evidence either way.
+    pub fn verdict(&self, path: &Path) -> Option<Verdict> {
+        let (live, sibling) = (Stamp::at(path), Stamp::at(&path.with_file_name(&self.sibling)));
+        let is = |found: Option<Stamp>, known| found.is_some() && found == known;
+        if is(live, self.new) || is(sibling, self.old) {
+            Some(Verdict::Made)
+        } else {
+            (is(live, self.old) || is(sibling, self.new)).then_some(Verdict::Void)
+        }
+    }
+}
