@@ -100,11 +100,22 @@ fn for_every_fault<T>(
     }
 }
 
+/// A process that is killed just after its last rename has made its change, and told nobody.
+fn assert_as_told<T>(
+    found: impl PartialEq<T>,
+    (old, new): (T, T),
+    (is_told_of_success, fault): (bool, Fault),
+    context: &str,
+) {
+    let may_be_new = is_told_of_success || fault == Fault::Kill;
+    assert!(found == new && may_be_new || found == old && !is_told_of_success, "{context}");
+}
+
 #[test]
 fn every_fault_in_a_commit() {
     let check = |new: &'static str| {
         move |world: &World, ok: bool, fault, context: &str| {
-            assert_eq!(world.text("f"), if ok { new } else { OLD }, "{context}");
+            assert_as_told(world.text("f"), (OLD, new), (ok, fault), context);
             if fault == Fault::Error {
                 world.assert_no_litter(context);
             }
@@ -181,11 +192,7 @@ fn every_fault_in_an_atomic_commit() {
                 Err(_) => assert_eq!(texts(), [OLD; 3], "{context}"),
             }
             world.fs.read("h").unwrap();
-            assert_eq!(
-                texts(),
-                [if outcome.is_ok() { NEW } else { OLD }; 3],
-                "after the next call {context}"
-            );
+            assert_as_told(texts(), ([OLD; 3], [NEW; 3]), (outcome.is_ok(), fault), context);
             world.assert_no_litter(context);
         },
     );
@@ -272,8 +279,8 @@ fn every_fault_in_a_rollback() {
         "a rollback",
         prepare,
         |world| world.fs.rollback("f").is_ok(),
-        |world, ok, _, context| {
-            assert_eq!(world.text("f"), if ok { OLD } else { NEW }, "{context}");
+        |world, ok, fault, context| {
+            assert_as_told(world.text("f"), (NEW, OLD), (ok, fault), context);
             // Either way, neither version is lost.
             for version in [NEW, OLD] {
                 world
