@@ -38,6 +38,8 @@ jobs:
         with: { python-version: "3.10" }
       - uses: actions/setup-node@v5
         with: { node-version: 22 }
+      # The Linux builds run as root in a container, and a later step must write in this folder.
+      - run: mkdir dist
       - uses: PyO3/maturin-action@v1
         with:
           working-directory: packages/python

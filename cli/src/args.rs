@@ -33,6 +33,9 @@ pub struct Cli {
     /// Start relative paths in DIR, and reach nothing outside it
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
+    /// Neither read nor write what GLOB matches, in .gitignore syntax; '!GLOB' lifts a default
+    #[arg(long, global = true, value_name = "GLOB")]
+    pub deny: Vec<String>,
     /// The files' encoding, such as windows-1252; UTF-16 is known by its BOM
     #[arg(long, global = true, value_name = "LABEL")]
     pub encoding: Option<String>,
@@ -143,7 +146,8 @@ const ANCHOR_HELP: &str = "{about}\n\n{usage-heading} {usage}{after-help}";
 /// The arguments, or the exit status once help or a usage error has been printed.
 pub fn parse(args: Vec<OsString>) -> Result<Cli, u8> {
     let verb = args.get(1).and_then(|verb| verb.to_str()).map(str::to_owned);
-    Cli::try_parse_from(args).map_err(|error| match error.get(ContextKind::InvalidSubcommand) {
+    let parsed = Cli::try_parse_from(&args).map(|cli| with_every_deny(cli, &args));
+    parsed.map_err(|error| match error.get(ContextKind::InvalidSubcommand) {
         Some(name) if error.kind() == ErrorKind::InvalidSubcommand => {
             misuse(None, &format!("unknown verb {:?}", name.to_string()))
         }
@@ -169,4 +173,14 @@ pub fn misuse(verb: Option<&str>, fault: &str) -> u8 {
     };
     _ = writeln!(io::stderr(), "error: {fault}\n\n{usage}");
     MISUSED
+}
+
+/// clap lets the values of a flag after the verb replace those before it, which would drop a guard.
+fn with_every_deny(mut cli: Cli, args: &[OsString]) -> Cli {
+    if !cli.deny.is_empty() && args[1].as_encoded_bytes().starts_with(b"-") {
+        let starts = (2..args.len()).filter_map(|end| Cli::try_parse_from(&args[..end]).ok());
+        let before_verb = starts.take_while(|start| start.verb.is_none()).last();
+        cli.deny.splice(..0, before_verb.into_iter().flat_map(|start| start.deny));
+    }
+    cli
 }

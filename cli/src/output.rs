@@ -138,9 +138,26 @@ impl Format {
 }
 
 fn json_line(ok: bool, fields: impl Serialize) -> String {
-    serde_json::to_string(&Envelope { ok, fields })
-        .expect("results are plain data with string keys")
-        + "\n"
+    let json = serde_json::to_string(&Envelope { ok, fields });
+    safe_for(&io::stdout(), json.expect("results are plain data with string keys") + "\n")
+}
+
+/// On a terminal, writes each control character as a JSON escape, since a file or its name could
+/// otherwise move the cursor or set the clipboard. Tabs and line ends stay.
+pub fn safe_for(stream: &impl IsTerminal, text: String) -> String {
+    if stream.is_terminal() { with_controls_shown(&text) } else { text }
+}
+
+fn with_controls_shown(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for (at, character) in text.char_indices() {
+        let is_layout = matches!(character, '\t' | '\n') || text[at..].starts_with("\r\n");
+        match character.is_control() && !is_layout {
+            true => shown += &format!("\\u{:04x}", u32::from(character)),
+            false => shown.push(character),
+        }
+    }
+    shown
 }
 
 /// Colours whole lines, on a terminal and unless `NO_COLOR` is set and not empty.
@@ -153,6 +170,7 @@ fn coloured(text: String) -> String {
         ("warning:", AnsiColor::Yellow.on_default()),
         ("error[", AnsiColor::Red.on_default().bold()),
     ];
+    let text = safe_for(&io::stdout(), text);
     if !io::stdout().is_terminal() || env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
     {
         return text;
@@ -165,4 +183,13 @@ fn coloured(text: String) -> String {
         format!("{style}{line}{style:#}\n")
     });
     styled.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_terminal_is_sent_only_tabs_and_line_ends() {
+        let shown = super::with_controls_shown("\té\x1b[2J\u{9b}\x7f\rb\r\n\n");
+        assert_eq!(shown, "\té\\u001b[2J\\u009b\\u007f\\u000db\r\n\n");
+    }
 }

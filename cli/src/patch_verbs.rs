@@ -44,10 +44,12 @@ pub fn apply_patch(fs: &Fs, patch: Option<String>, options: &Options) -> Result<
         (Format::Text, outcome) if PatchRequest::is_json(&input) => {
             let status = if outcome.is_ok() { 0 } else { FAILED };
             let answer = serde_json::to_string(&PatchAnswer::from(outcome));
-            output::finish_call(&(answer.expect("it is two strings") + "\n"), status)
+            let line = answer.expect("it is two strings") + "\n";
+            output::finish_call(&output::safe_for(&io::stdout(), line), status)
         }
         (Format::Text, Err(refusal)) => {
-            _ = io::stderr().write_all(refusal.to_text().as_bytes());
+            let text = output::safe_for(&io::stderr(), refusal.to_text());
+            _ = io::stderr().write_all(text.as_bytes());
             FAILED
         }
         (format, outcome) => format.reply(outcome),

@@ -23,10 +23,10 @@ pub fn run(args: Vec<OsString>) -> u8 {
 /// A fault in the command line that its grammar cannot catch, with the verb that it is in.
 type Misuse = (Option<&'static str>, String);
 
-fn dispatch(Cli { verb, json, root, encoding, in_place }: Cli) -> Result<u8, Misuse> {
+fn dispatch(Cli { verb, json, root, deny, encoding, in_place }: Cli) -> Result<u8, Misuse> {
     let (format, encoding) = (if json { Format::Json } else { Format::Text }, encoding.as_deref());
     let fs = root.as_ref().map_or_else(|| Fs::new().unconfined(), |root| Fs::new().cwd(root));
-    let fs = fs.in_place(in_place).terms(output::as_flag);
+    let fs = fs.deny(&deny).in_place(in_place).terms(output::as_flag);
     let Some(verb) = verb else {
         return Ok(output::finish(&Cli::command().render_help().to_string(), 0));
     };
@@ -68,7 +68,10 @@ fn dispatch(Cli { verb, json, root, encoding, in_place }: Cli) -> Result<u8, Mis
         }
         #[cfg(feature = "mcp")]
         Verb::Mcp { tools, lsp } => {
-            let fs = Fs::new().cwd(root.clone().unwrap_or_else(|| ".".into())).in_place(in_place);
+            let fs = Fs::new()
+                .cwd(root.clone().unwrap_or_else(|| ".".into()))
+                .deny(&deny)
+                .in_place(in_place);
             crate::mcp::serve(with_lsp(fs, &lsp), root.as_deref(), tools)
         }
         Verb::Guide => output::finish(GUIDE, 0),
@@ -80,7 +83,8 @@ fn dispatch(Cli { verb, json, root, encoding, in_place }: Cli) -> Result<u8, Mis
         Verb::Anchor(_) => {
             return Err((
                 None,
-                "the hledit 3.2 verbs take no --json, --root, --encoding or --in-place".to_owned(),
+                "the hledit 3.2 verbs take no --json, --root, --deny, --encoding or --in-place"
+                    .to_owned(),
             ));
         }
     })

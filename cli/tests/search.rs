@@ -85,3 +85,50 @@ fn a_symlink_in_the_home_folder_is_not_deleted_through() {
     let output = project.shell(&format!("HOME=$PWD/home hledit edit '{header}'"), "delete file\n");
     assert!(String::from_utf8_lossy(&output.stdout).contains("symlink") && file.exists());
 }
+
+/// Git's index of `paths`, which are sorted, in version 2 and with no checksum.
+fn git_index(paths: &[&str]) -> Vec<u8> {
+    let mut index = [*b"DIRC", 2u32.to_be_bytes(), (paths.len() as u32).to_be_bytes()].concat();
+    for path in paths {
+        let mut entry = vec![0; 60];
+        entry[24..28].copy_from_slice(&0o100644u32.to_be_bytes());
+        entry.extend((path.len() as u16).to_be_bytes());
+        entry.extend(path.bytes());
+        entry.resize((entry.len() + 1).next_multiple_of(8), 0);
+        index.extend(entry);
+    }
+    index.extend([0; 20]);
+    index
+}
+
+#[test]
+fn tracked_files_that_are_ignored_are_named() {
+    let project = Project::new();
+    let tracked = ["a.log", "out.txt", "out/deep/kept", "out/other", "vendor/v"];
+    project.put(".git/index", git_index(&tracked));
+    project.put(".gitignore", "out\n*.log\n");
+    project.put(".ignore", "vendor\n");
+    for name in tracked.into_iter().chain(["b.log", "out/deep/built"]) {
+        project.put(name, if name == "out/other" { "else\n" } else { "old\n" });
+    }
+    let notices = &project.json(&["grep", "old", "--json"], "")["notices"];
+    assert_eq!(notices[0]["code"], "ignored_matches", "{notices}");
+    assert_eq!(notices[0]["paths"], serde_json::json!(["a.log", "out/deep/kept"]));
+
+    let reply = project.stdout(&["edit", ".", "--old=old", "--new=new", "--all", "-g!*.log"], "");
+    assert!(reply.contains("name them: out/deep/kept\n"), "{reply}");
+    assert_eq!([project.text("out.txt"), project.text("out/deep/kept")], ["new\n", "old\n"]);
+
+    project.put(".git/index", "DIRC");
+    assert_eq!(project.json(&["grep", "new", "--json"], "")["results"][0]["path"], "out.txt");
+}
+
+#[test]
+fn deny_counts_on_both_sides_of_the_verb() {
+    let project = Project::new();
+    for name in ["a", "b", "c"] {
+        project.put(name, "x\n");
+    }
+    let reply = project.json(&["--deny", "a", "grep", "--files", "--deny=b", "--json"], "");
+    assert_eq!(reply["files"], serde_json::json!(["c"]));
+}

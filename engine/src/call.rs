@@ -10,10 +10,13 @@ use hledit_core::{FileHash, Header, excerpt};
 
 use crate::api::cancel::Cancellation;
 use crate::diagnostic::argument_error::ArgumentError;
+use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::disk::{Access, DiskError, Held, SettleError, Unsettled};
+use crate::files::codec::{Codec, Format};
 use crate::files::scope::Scope;
-use crate::files::version::Codec;
+use crate::files::version::Version;
+use crate::files::walk::{Found, Walk};
 use crate::store::OpenStore;
 
 pub(crate) struct Call<'a> {
@@ -22,7 +25,7 @@ pub(crate) struct Call<'a> {
     pub store: OpenStore,
     /// The label that `codec` was named by.
     pub encoding: Option<String>,
-    pub codec: Codec,
+    pub codec: Option<Codec>,
     /// Whether to write into each file instead of renaming a new one over it.
     pub in_place: bool,
     pub terms: Terms,
@@ -37,6 +40,26 @@ pub(crate) fn new_id() -> CallId {
 }
 
 impl Call<'_> {
+    /// How the text of the file at a resolved path is encoded.
+    pub fn format(&self, path: &Path) -> Format {
+        Format::new(self.codec, path)
+    }
+
+    /// The files that `paths` and `globs` select: see [`Walk::new`].
+    pub fn walk(
+        &self,
+        paths: &[String],
+        globs: &[String],
+        hidden: bool,
+    ) -> Result<Walk<'_>, Error> {
+        let settle = |top: &Path| self.settle(|path| path.starts_with(top));
+        Walk::new(&self.scope, paths, globs, hidden, &settle)
+    }
+
+    pub fn load(&self, found: &Found) -> Result<Version, ErrorKind> {
+        Version::read(&found.open()?, &self.format(&found.path))
+    }
+
     /// Asked once the locks are held, and again just before the files are changed.
     pub fn check_cancelled(&self) -> Result<(), ErrorKind> {
         if self.cancellation.is_cancelled() { Err(ErrorKind::Cancelled) } else { Ok(()) }
@@ -53,7 +76,7 @@ impl Call<'_> {
     }
 
     fn settle_found(&self, unsettled: Unsettled) -> Result<(), ErrorKind> {
-        unsettled.settle(|path| self.scope.admits(path), |_, _| ()).map_err(|error| {
+        unsettled.settle(|path| self.scope.may_settle(path), |_, _| ()).map_err(|error| {
             ErrorKind::Unsettled(match error {
                 SettleError::Denied => ErrorKind::Denied.of_file(None),
                 SettleError::Disk { path, cause } => {

@@ -5,10 +5,12 @@
 
 pub(crate) mod argument_error;
 pub(crate) mod current;
+pub(crate) mod encoding_error;
 pub(crate) mod error;
 pub(crate) mod hint;
 pub(crate) mod kind;
 pub(crate) mod notice;
+pub(crate) mod protection;
 pub(crate) mod stale;
 pub(crate) mod store_error;
 pub(crate) mod value;

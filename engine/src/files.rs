@@ -1,7 +1,15 @@
 //! Which files a call may reach, how they are found, and how their bytes are decoded.
 
+pub(crate) mod codec;
+pub(crate) mod conventions;
 pub(crate) mod digest;
+pub(crate) mod listing;
+pub(crate) mod names;
+pub(crate) mod origin;
+pub(crate) mod protect;
+mod repository;
 pub(crate) mod scope;
+mod small_file;
 pub(crate) mod suggest;
 pub(crate) mod version;
 pub(crate) mod walk;

@@ -18,8 +18,8 @@ use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::hint::{Hint, Terms};
 use crate::diagnostic::kind::ErrorKind;
+use crate::files::codec::Codec;
 use crate::files::scope::{Scope, ScopeSettings};
-use crate::files::version::Codec;
 use crate::store::Store;
 
 /// Reads and edits the files under one root.
@@ -86,6 +86,15 @@ impl Fs {
     #[must_use]
     pub fn block(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.scope_settings.block.extend(patterns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Adds to the protected paths, which are neither read nor written. `patterns` are written as in
+    /// a `.gitignore` at the root, and match in any letter case. One that starts with `!` lifts a
+    /// default, as `!.env` does.
+    #[must_use]
+    pub fn deny(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.scope_settings.deny.extend(patterns.into_iter().map(Into::into));
         self
     }
 
@@ -261,7 +270,7 @@ impl Fs {
     fn call(&self, encoding: Option<&str>) -> Result<Call<'_>, ErrorKind> {
         Ok(Call {
             id: call::new_id(),
-            codec: Codec::named(encoding)?,
+            codec: encoding.map(Codec::named).transpose()?,
             encoding: encoding.map(Into::into),
             in_place: self.in_place,
             scope: Scope::new(&self.scope_settings)?,

@@ -68,14 +68,15 @@ pub use api::schema;
 pub use async_fs::AsyncFs;
 pub use diagnostic::argument_error::{ArgumentError, PathSlip};
 pub use diagnostic::current::Current;
+pub use diagnostic::encoding_error::EncodingError;
 pub use diagnostic::error::Error;
 pub use diagnostic::hint::{Hint, Terms};
 pub use diagnostic::kind::FileFault;
 pub use diagnostic::kind::{ErrorKind, TextEditorError};
+pub use diagnostic::protection::Protection;
 pub use diagnostic::stale::StaleReason;
 pub use diagnostic::value::{Diagnostic, NoticeLevel};
 pub use disk::DiskError;
-pub use files::version::EncodingError;
 pub use fs::Fs;
 pub use hledit_core::{
     Anchor, Code, ContentError, FileHash, Header, HunkError, HunkFault, LineDifference, LineNumber,

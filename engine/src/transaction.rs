@@ -3,6 +3,7 @@
 //! A verb turns its request into [`Job`]s. [`Files`] locks and reads their paths, asks the core's
 //! planner, and commits its plan. What comes back is data, for `render`.
 
+mod admit;
 mod commit;
 mod files;
 mod gather;

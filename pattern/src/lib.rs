@@ -58,6 +58,7 @@ pub enum Extent {
 pub struct Pattern {
     matcher: Matcher,
     broad: bool,
+    has_line_break: bool,
 }
 
 impl Pattern {
@@ -99,9 +100,9 @@ impl Pattern {
             [only] => parse(only)?,
             _ => Node::alternation(sources.iter().map(parse).collect::<Result<_, _>>()?),
         };
-        let broad = breadth::is_broad(&tree);
+        let (broad, has_line_break) = (breadth::is_broad(&tree), tree.has_line_break());
         let tree = if extent == Extent::Words { between_non_words(tree)? } else { tree };
-        Ok(Self { matcher: Matcher::new(&tree)?, broad })
+        Ok(Self { matcher: Matcher::new(&tree)?, broad, has_line_break })
     }
 
     /// Whether the pattern is little more than `.*` or `.+`, and so selects nearly every line.
@@ -109,6 +110,19 @@ impl Pattern {
     /// This is the rule behind the `broad_pattern` refusal. A broad pattern still matches.
     pub fn is_broad(&self) -> bool {
         self.broad
+    }
+
+    /// Whether the pattern, or a branch of it, needs a line break, and so matches no line.
+    ///
+    /// ```
+    /// use hledit_pattern::{Case, Pattern, PatternSyntax};
+    ///
+    /// let has = |source| Pattern::new(source, PatternSyntax::Re2, Case::Sensitive).unwrap().has_line_break();
+    /// assert!([r"a\nb", r"a[\r\n]+b", r"x|a\r?\n"].into_iter().all(has));
+    /// assert!(![r"a\n?", r"a\s+b", r"[^\n]", r"\\n"].into_iter().any(has));
+    /// ```
+    pub fn has_line_break(&self) -> bool {
+        self.has_line_break
     }
 
     /// The 0-based index of each line of `block` that the pattern matches, in ascending order.

@@ -94,6 +94,19 @@ impl Node {
         }
     }
 
+    /// Whether some branch has a part that must match, and matches only LF or CR.
+    pub(crate) fn has_line_break(&self) -> bool {
+        match &self.kind {
+            Kind::Empty | Kind::Look(_) | Kind::Dot => false,
+            Kind::Class(set) => matches!(set.ranges(), [(0xA, 0xA)] | [(0xA, 0xA), (0xD, 0xD)]),
+            Kind::Capture(inner) => inner.has_line_break(),
+            Kind::Repeat(inner, count) => count.min > 0 && inner.has_line_break(),
+            Kind::Sequence(parts) | Kind::Alternation(parts) => {
+                parts.iter().any(Self::has_line_break)
+            }
+        }
+    }
+
     /// Joins `items` into one level. Those that `nested` opens give their own items instead.
     fn list(
         items: Vec<Self>,

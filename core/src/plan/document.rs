@@ -11,7 +11,7 @@ use crate::history::carry::{Carry, Obstacle};
 use crate::history::steps::{Fingerprint, Step};
 use crate::text::hash::{FileHash, Revision};
 
-pub(super) struct Document<'a, V> {
+pub(super) struct Document<'a, V: Version> {
     /// The path at which the call found it. `None` if the call made it where another file had been.
     source: Option<&'a File<V>>,
     pub found: Option<Rc<V>>,

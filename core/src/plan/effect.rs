@@ -81,10 +81,11 @@ impl<V: Version> TargetContext<'_, '_, V> {
             (Edit::Ops(Err(error)), _) => Err(Fault::Ops(error.clone())),
             (Edit::Ops(Ok(ops)), None) => {
                 let rewrite = self.lower_here(ops, old_text)?.splices.apply();
-                let new = self.with_content(&rewrite.to_text(), None)?;
+                let content = rewrite.to_text();
+                let new = self.with_content(&content, None)?;
                 let known = if ops.reuses_lines() { Knowledge::Reused } else { Knowledge::Whole };
                 Ok(Effect {
-                    rewrite: Some(rewrite),
+                    rewrite: (new.text().as_str() == content).then_some(rewrite),
                     needs_review: true,
                     ..Effect::to(Some(new), known)
                 })
@@ -141,7 +142,22 @@ impl<V: Version> TargetContext<'_, '_, V> {
     }
 
     fn with_content(&self, content: &str, old: Option<&V>) -> Result<Rc<V>, Fault<V::Error>> {
-        V::with_content(content, old, self.request.encoding).map(Rc::new).map_err(Fault::Version)
+        let converted =
+            (old.is_none() && self.gains_crlf(content)).then(|| content.replace('\n', "\r\n"));
+        let content = converted.as_deref().unwrap_or(content);
+        V::with_content(content, old, self.encoding()).map(Rc::new).map_err(Fault::Version)
+    }
+
+    /// Whether a new file gets `content` with CRLF. One who sends a CR has chosen the terminators.
+    fn gains_crlf(&self, content: &str) -> bool {
+        self.request.row_checks != RowChecks::Off
+            && content.contains('\n')
+            && !content.contains('\r')
+            && V::wants_crlf(self.encoding())
+    }
+
+    fn encoding(&self) -> &V::Encoding {
+        &self.request.files[self.target.file].encoding
     }
 
     /// The change to `new` as a whole, which only one who has seen the whole file may make.
@@ -183,6 +199,9 @@ impl<V: Version> TargetContext<'_, '_, V> {
         effect.notices.extend(
             old_text.into_iter().flat_map(|old| review::lost_bom_and_crlf(old, new.text())),
         );
+        effect
+            .notices
+            .extend((old.is_none() && self.gains_crlf(content)).then_some(Notice::CrlfAdded));
         Ok(Effect { needs_review: true, ..effect })
     }
 
@@ -253,7 +272,7 @@ impl<V: Version> TargetContext<'_, '_, V> {
         match rewrite.hunks() {
             [] => Ok(old.clone()),
             _ if rewrite.new_len() > MAX_FILE_BYTES => Err(Fault::TooLarge),
-            _ => old.edited(rewrite, self.request.encoding).map(Rc::new).map_err(Fault::Version),
+            _ => old.edited(rewrite, self.encoding()).map(Rc::new).map_err(Fault::Version),
         }
     }
 

@@ -107,6 +107,8 @@ pub enum Notice {
     BomLost,
     /// A whole new content has no CRLF, and the old one had.
     CrlfLost,
+    /// A whole new content had LF, and its new file has the CRLF that the project asks for.
+    CrlfAdded,
     /// An old string matched at another indentation, and the new one was shifted alike.
     Reindented {
         /// Where it matched.

@@ -15,7 +15,7 @@ use crate::text::lines::Text;
 
 /// A file's content at one time. The planner edits text, and this knows the bytes that encode it.
 pub trait Version: Sized {
-    /// How a call's text is encoded where a file does not say.
+    /// How the text at one path is encoded, where the bytes do not say.
     type Encoding;
     /// Why text cannot be written.
     type Error;
@@ -40,6 +40,11 @@ pub trait Version: Sized {
         replaced: Option<&Self>,
         encoding: &Self::Encoding,
     ) -> Result<Self, Self::Error>;
+
+    /// Whether the lines of a new file are to end in CRLF.
+    fn wants_crlf(_encoding: &Self::Encoding) -> bool {
+        false
+    }
 }
 
 /// One call.
@@ -54,8 +59,6 @@ pub struct Request<'a, V: Version> {
     pub all_or_nothing: bool,
     /// Whether new text is checked and repaired.
     pub row_checks: RowChecks,
-    /// For [`Version::edited`] and [`Version::with_content`].
-    pub encoding: &'a V::Encoding,
 }
 
 /// How the text that a caller typed is taken.
@@ -70,13 +73,15 @@ pub enum RowChecks {
 }
 
 /// One path, as the call found it.
-pub struct File<V> {
+pub struct File<V: Version> {
     /// The path as a diff names it.
     pub name: String,
     /// What is there.
     pub found: Found<V>,
     /// Whether its owner can run it.
     pub executable: bool,
+    /// For the methods of [`Version`].
+    pub encoding: V::Encoding,
     /// Its language.
     pub syntax: Box<dyn Syntax>,
     /// Its recorded steps. They are needed only if a tag is stale.
@@ -87,13 +92,14 @@ pub struct File<V> {
     pub snapshots: HashMap<Revision, Rc<V>>,
 }
 
-impl<V: Version> File<V> {
+impl<V: Version<Encoding: Default>> File<V> {
     /// A file of no known language, with no history.
     pub fn new(name: impl Into<String>, live: Rc<V>) -> Self {
         Self {
             name: name.into(),
             found: Found::Present(live),
             executable: false,
+            encoding: Default::default(),
             syntax: Box::new(PlainText),
             history: History::default(),
             sightings: Vec::new(),

@@ -45,6 +45,6 @@ impl<'a> Request<'a, Utf8> {
     /// to be recorded.
     pub fn new(files: &'a [File<Utf8>], targets: &'a [Target<Utf8>]) -> Self {
         let (call, row_checks) = (CallId::default(), RowChecks::On);
-        Self { call, files, targets, all_or_nothing: true, row_checks, encoding: &() }
+        Self { call, files, targets, all_or_nothing: true, row_checks }
     }
 }

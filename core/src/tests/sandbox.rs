@@ -137,6 +137,7 @@ impl Sandbox {
                 executable: false,
                 name: name.to_owned(),
                 found: path.live.clone().map_or(Found::Absent, Found::Present),
+                encoding: (),
                 syntax: Box::new(Indented),
                 snapshots: needed
                     .flat_map(|it| Some((it, self.snapshots.get(&it)?.clone())))
@@ -157,7 +158,7 @@ impl Sandbox {
         row_checks: RowChecks,
     ) -> Plan<Utf8> {
         let call = call_id(self.calls.len());
-        plan::plan(&Request { call, files, targets, all_or_nothing, row_checks, encoding: &() })
+        plan::plan(&Request { call, files, targets, all_or_nothing, row_checks })
     }
 
     /// Makes and records the changes. A file that is renamed takes its history with it.

@@ -107,6 +107,9 @@ pub enum PathSlip {
     /// The same letters as an existing name, in other code points.
     #[error("this name exists in another Unicode form")]
     UnicodeForm,
+    /// A new name that differs from an existing one only in its spaces.
+    #[error("this name exists with other spaces in it")]
+    Spaces,
 }
 
 impl ArgumentError {

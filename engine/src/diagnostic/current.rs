@@ -42,6 +42,14 @@ impl Current {
         Self::around(path, version, places, "")
     }
 
+    /// All of the file, if it is short enough for a refusal.
+    pub(crate) fn whole(path: &str, version: &Version) -> Option<Self> {
+        let (text, lines) = (&version.text, 0..version.text.line_count());
+        let fits =
+            lines.len() <= MAX_ROWS && text.lines(lines.clone()).all(|it| it.len() <= LINE_BYTES);
+        fits.then(|| Self::of(path, version, &[lines]))
+    }
+
     /// As [`of`](Self::of), but a long line is shown from where `quoted` starts in it.
     pub(crate) fn around(
         path: &str,

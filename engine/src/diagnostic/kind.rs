@@ -8,8 +8,9 @@ use hledit_core::{
 use super::argument_error::ArgumentError;
 use super::stale::StaleReason;
 use super::store_error::StoreError;
+use crate::diagnostic::encoding_error::EncodingError;
+use crate::diagnostic::protection::Protection;
 use crate::disk::DiskError;
-use crate::files::version::EncodingError;
 
 /// What was wrong.
 #[derive(Debug)]
@@ -27,6 +28,8 @@ pub enum ErrorKind {
     },
     /// The path is outside the root, or not allowed.
     Denied,
+    /// The path is protected, by default or by the deny list.
+    Protected(Protection),
     /// The file could not be read or replaced.
     Disk(DiskError),
     /// The file is not text.
@@ -147,7 +150,7 @@ impl ErrorKind {
         match self {
             Self::Argument(_) => Code::Invalid,
             Self::Limit { .. } => Code::Limit,
-            Self::Denied => Code::Denied,
+            Self::Denied | Self::Protected(_) => Code::Denied,
             Self::Disk(error) => error.code(),
             Self::Text(error) => error.code(),
             Self::NewTextBinary => Code::Binary,

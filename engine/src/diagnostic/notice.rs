@@ -29,6 +29,10 @@ pub(crate) enum Notice {
     DryRun,
     /// These hidden files match, and were passed over.
     HiddenMatches(Vec<String>),
+    /// These files match and git tracks them, but they are ignored, and were passed over.
+    IgnoredMatches(Vec<String>),
+    /// These files and folders are protected, and were not opened.
+    Protected(Vec<String>),
     /// These files may hold the text, but are binary, in another encoding or unreadable.
     SkippedMatches(Vec<String>),
     /// A rewrite left what looks like a match in these files. Each is a path and its first few
@@ -42,6 +46,14 @@ pub(crate) enum Notice {
     EmptyFolders(Vec<String>),
     /// The pattern has `\|`, which is a plain bar in RE2. This is the pattern with `|` instead.
     EscapedBar(String),
+    /// The pattern has `\<` or `\>`, which are plain signs in RE2. This is the pattern with `\b`.
+    WordEdges(String),
+    /// The pattern asks for a line break, which no line has.
+    LineBreak,
+    /// The edited file is a Git LFS pointer.
+    LfsPointer,
+    /// The edited file says that a program wrote it.
+    Generated,
     /// The text is at these places, each as `path:line`: the first in each file.
     Occurrences(Vec<String>),
     /// The refusal is of the old string that starts so, which follows other edits of its file.

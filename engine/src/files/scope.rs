@@ -1,6 +1,6 @@
 //! Which files a call may reach, and what a path names once its symlinks are resolved.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 use hledit_core::excerpt;
@@ -10,7 +10,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::argument_error::{ArgumentError, MAX_PATH_BYTES, PathSlip};
 use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::protection::Protection;
 use crate::disk::seam::{Step, attempt};
+use crate::files::protect::{self, Defaults, DenyList};
 
 /// As many as Linux follows.
 const MAX_SYMLINKS: usize = 40;
@@ -22,6 +24,7 @@ pub(crate) struct ScopeSettings {
     pub unconfined: bool,
     pub allow: Vec<String>,
     pub block: Vec<String>,
+    pub deny: Vec<String>,
 }
 
 /// A [`ScopeSettings`] made ready for one call.
@@ -30,6 +33,7 @@ pub(crate) struct Scope {
     confined: bool,
     allow: Option<Gitignore>,
     block: Option<Gitignore>,
+    deny: DenyList,
 }
 
 impl Scope {
@@ -51,6 +55,7 @@ impl Scope {
             confined: !settings.unconfined,
             allow: list(&settings.allow)?,
             block: list(&settings.block)?,
+            deny: DenyList::new(&root, &settings.deny).map_err(ArgumentError::glob)?,
             root,
         })
     }
@@ -59,10 +64,67 @@ impl Scope {
         &self.root
     }
 
-    /// The file that `path` names, which need not exist, if the call may reach it.
+    /// The file that `path` names, which need not exist, if the call may read it.
     pub fn resolve(&self, path: &str) -> Result<PathBuf, ErrorKind> {
         let resolved = self.resolve_folder(path)?;
-        if self.admits(&resolved) { Ok(resolved) } else { Err(ErrorKind::Denied) }
+        self.check(path, &resolved, |path| self.unreadable(path, false))?;
+        Ok(resolved)
+    }
+
+    /// Refuses a change of the file that is `written` so, and is at `resolved`. `exists` tells
+    /// whether a path is there, or will be after the call.
+    pub fn check_write(
+        &self,
+        written: &str,
+        resolved: &Path,
+        is_patch: bool,
+        exists: &dyn Fn(&Path) -> bool,
+    ) -> Result<(), ErrorKind> {
+        let defaults = match (self.confined, is_patch) {
+            (true, _) => Defaults::All,
+            (false, true) => Defaults::VersionStores,
+            (false, false) => Defaults::None,
+        };
+        let protection =
+            |path: &Path| self.deny.protection((&self.root, path), false, defaults, exists);
+        self.check(written, resolved, protection)
+    }
+
+    fn check(
+        &self,
+        written: &str,
+        resolved: &Path,
+        protection: impl Fn(&Path) -> Option<Protection>,
+    ) -> Result<(), ErrorKind> {
+        if !self.admits(resolved) {
+            return Err(ErrorKind::Denied);
+        }
+        // A `.env` or a `.claude` that is a link protects what is reached through it.
+        let spelled = without_dots(&self.absolute(written)?);
+        let link = Some(&*spelled).filter(|it| *it != resolved && it.starts_with(&self.root));
+        let found = protection(resolved).or_else(|| link.and_then(&protection));
+        found.map_or(Ok(()), |protection| Err(ErrorKind::Protected(protection)))
+    }
+
+    /// What keeps the call from reading the file or folder at a resolved path. A folder stays open
+    /// if the deny list has exceptions, which may be for files in it.
+    pub fn unreadable(&self, path: &Path, is_folder: bool) -> Option<Protection> {
+        let defaults = if self.confined { Defaults::Secrets } else { Defaults::None };
+        if is_folder && self.deny.has_exceptions() {
+            return None;
+        }
+        self.deny.protection((&self.root, path), is_folder, defaults, &Path::exists)
+    }
+
+    /// Whether a call that was confined to `top` could not write the file at a resolved path,
+    /// though it lay inside.
+    pub fn is_protected(&self, top: &Path, path: &Path) -> bool {
+        self.deny.protection((top, path), false, Defaults::All, &Path::exists).is_some()
+    }
+
+    /// Whether the call may write the file at a resolved path that a journal names.
+    pub fn may_settle(&self, path: &Path) -> bool {
+        self.admits(path) && !(self.confined && self.is_protected(&self.root, path))
     }
 
     /// As `resolve`, leaving the allow and block lists to the files that are found under it.
@@ -73,6 +135,9 @@ impl Scope {
             return Err(ArgumentError::Path(excerpt(path)).into());
         }
         let resolved = self.confine(path)?;
+        if let Some(protection) = self.unreadable(&resolved, true).filter(|_| resolved.is_dir()) {
+            return Err(ErrorKind::Protected(protection));
+        }
         match self.slip(path, &resolved) {
             Some((slip, meant)) => Err(ArgumentError::PathSlip { slip, meant }.into()),
             None => Ok(resolved),
@@ -146,7 +211,7 @@ impl Scope {
         }
     }
 
-    /// Whether the call may reach the file at a resolved path.
+    /// Whether the root and the allow and block lists let the call reach the file at a resolved path.
     pub fn admits(&self, path: &Path) -> bool {
         let Ok(inside) = path.strip_prefix(&self.root) else {
             return !self.confined && self.allow.is_none();
@@ -171,12 +236,7 @@ impl Scope {
 
     /// A resolved path as a diff names it: from the root if it is inside, else from the top.
     pub fn diff_name(&self, path: &Path) -> String {
-        let parts = path
-            .strip_prefix(&self.root)
-            .unwrap_or(path)
-            .components()
-            .filter(|part| matches!(part, std::path::Component::Normal(_)));
-        parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+        with_slashes(&protect::relative(&self.root, path).to_string_lossy())
     }
 }
 
@@ -188,6 +248,15 @@ pub(crate) fn with_slashes(path: &str) -> String {
     } else {
         path.replace(std::path::is_separator, "/")
     }
+}
+
+/// `path` with each `..` taking back the name before it, whether or not that is a link.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
+    }
+    plain
 }
 
 /// The path in what follows the `file:` of a URL.

@@ -1,15 +1,17 @@
 //! What was probably meant by a path that is a folder, or that does not exist.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use hledit_core::Header;
-use ignore::WalkBuilder;
 
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
 use crate::disk::DiskError;
+use crate::files::listing::{Rules, is_hidden};
+use crate::files::names::without_spaces;
 use crate::files::scope::{Scope, with_slashes};
 
 /// A hint is not worth a walk of more entries than this.
@@ -72,18 +74,36 @@ fn nearest_path(scope: &Scope, shown: &str) -> Option<String> {
 /// A file under the root with the same name as `shown`. The one whose path is most alike wins.
 fn in_another_folder(scope: &Scope, shown: &str) -> Option<String> {
     let name = Path::new(shown).file_name()?;
-    let walk = WalkBuilder::new(scope.root()).require_git(false).build();
-    let namesakes = walk.take(MAX_ENTRIES_WALKED).flatten().filter(|entry| {
-        entry.file_name() == name
-            && entry.file_type().is_some_and(|kind| kind.is_file())
-            && scope.admits(entry.path())
-    });
-    let paths = namesakes.map(|entry| scope.diff_name(entry.path()));
+    let root = scope.root();
+    let mut folders = VecDeque::from([(root.to_owned(), Rules::above(root, root))]);
+    let (mut namesakes, mut walked) = (Vec::new(), 0);
+    while let Some((folder, rules)) = folders.pop_front().filter(|_| walked < MAX_ENTRIES_WALKED) {
+        let Ok(listing) = rules.list(&folder) else { continue };
+        walked += listing.entries.len();
+        for (path, kind) in listing.entries {
+            let is_wanted = kind.is_dir() || kind.is_file() && path.file_name() == Some(name);
+            if !is_wanted
+                || is_hidden(&path)
+                || listing.rules.ignores(&path, kind.is_dir())
+                || scope.unreadable(&path, kind.is_dir()).is_some()
+            {
+                continue;
+            }
+            match kind.is_dir() {
+                true => folders.push_back((path, listing.rules.clone())),
+                false => namesakes.push(path),
+            }
+        }
+    }
+    let paths = namesakes.iter().filter(|it| scope.admits(it)).map(|it| scope.diff_name(it));
     paths.map(|path| (strsim::osa_distance(shown, &path), path)).min().map(|(_, path)| path)
 }
 
-/// The edit distance, if the names differ by a slip of the hand or only in their extension.
+/// The edit distance, if the names differ by a slip of the hand in their spaces or in their extension.
 fn distance(wanted: &str, name: &str) -> Option<usize> {
+    if without_spaces(wanted) == without_spaces(name) {
+        return Some(0);
+    }
     let stem = Path::new(wanted).file_stem()?;
     let allowed = (stem.to_str()?.chars().count() + 1) / 3;
     Some(strsim::osa_distance(wanted, name))

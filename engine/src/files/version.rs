@@ -3,134 +3,14 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use hledit_core::{Header, Revision, Rewrite, Text, excerpt, plan};
+use encoding_rs::{Encoding, UTF_8};
+use hledit_core::{Header, Revision, Rewrite, Text, TextError, plan};
 
-use crate::diagnostic::argument_error::ArgumentError;
+use crate::diagnostic::encoding_error::EncodingError;
 use crate::diagnostic::kind::ErrorKind;
 use crate::disk::{Source, check_size};
+use crate::files::codec::{Codec, Format, may_be_utf16};
 use crate::files::digest;
-
-/// Why text and a file's encoding do not go together.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum EncodingError {
-    /// The request's own text is not UTF-8.
-    #[error("the input is not valid UTF-8; send it as UTF-8, whatever the file's encoding")]
-    Input,
-    /// The file's bytes are not valid in the encoding.
-    #[error("it is not valid {0}")]
-    Malformed(&'static str),
-    /// The encoding has no bytes that read back as a character of the new text.
-    #[error("{encoding} cannot hold {character:?} (U+{:04X})", u32::from(*character))]
-    #[non_exhaustive]
-    Unmappable {
-        /// The encoding's name.
-        encoding: &'static str,
-        /// The first such character.
-        character: char,
-    },
-    /// Writing the text would change bytes that the edit does not mean to.
-    #[error("the edited lines would not come back unchanged from {0}")]
-    RoundTrip(&'static str),
-}
-
-/// The encoding that the caller named, if any. A BOM outranks it, and nothing is guessed.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Codec(&'static Encoding, Option<Subset>);
-
-/// An older encoding whose label the Encoding Standard gives to a Windows code page that extends
-/// it. Files are read as that code page, since many are mislabelled, but not written so.
-#[derive(Clone, Copy, Debug)]
-struct Subset {
-    name: &'static str,
-    /// From 0x80 to this byte, it lacks the code page's characters.
-    last_lacking: u8,
-}
-
-impl Subset {
-    fn named(label: &str, encoding: &'static Encoding) -> Option<Self> {
-        let label = label.trim().to_ascii_lowercase();
-        let (name, last_lacking) = match encoding.name().strip_prefix("windows-")? {
-            code_page if label.ends_with(code_page) => return None,
-            "1252" if label.ends_with("ascii") || label.starts_with("ansi") => ("ASCII", 0xff),
-            "1252" => ("ISO-8859-1", 0x9f),
-            "1254" => ("ISO-8859-9", 0x9f),
-            "874" => ("ISO-8859-11", 0x9f),
-            _ => return None,
-        };
-        Some(Self { name, last_lacking })
-    }
-}
-
-impl Codec {
-    pub fn named(label: Option<&str>) -> Result<Self, ArgumentError> {
-        let Some(label) = label else { return Ok(Self(UTF_8, None)) };
-        Encoding::for_label_no_replacement(label.as_bytes())
-            .map(|encoding| Self(encoding, Subset::named(label, encoding)))
-            .ok_or_else(|| ArgumentError::Encoding(excerpt(label)))
-    }
-
-    fn of(self, bytes: &[u8]) -> Self {
-        Encoding::for_bom(bytes).map_or(self, |(encoding, _)| Self(encoding, None))
-    }
-
-    /// Refuses a character of `text` that the named subset lacks, unless the file had it already.
-    fn check_subset(self, text: &str, old: Option<&Version>) -> Result<(), EncodingError> {
-        let Some(Subset { name, last_lacking }) = self.1 else { return Ok(()) };
-        let mut seen = HashSet::new();
-        let mut characters = text.chars().filter(|&c| !c.is_ascii() && seen.insert(c));
-        let is_foreign = |&character: &char| {
-            let bytes = self.encode(&character.to_string());
-            bytes.ok().is_none_or(|bytes| (0x80..=last_lacking).contains(&bytes[0]))
-                && !old.is_some_and(|old| old.text.as_str().contains(character))
-        };
-        let foreign = characters.find(is_foreign);
-        foreign.map_or(Ok(()), |character| {
-            Err(EncodingError::Unmappable { encoding: name, character })
-        })
-    }
-
-    /// Whether a file that starts with `head` is certainly binary.
-    fn is_binary(self, head: &[u8]) -> bool {
-        !self.of(head).is_utf16() && memchr::memchr(0, head).is_some()
-    }
-
-    fn is_utf16(self) -> bool {
-        self.0 == UTF_16LE || self.0 == UTF_16BE
-    }
-
-    fn decode(self, bytes: &[u8]) -> Option<String> {
-        self.0.decode_without_bom_handling_and_without_replacement(bytes).map(Into::into)
-    }
-
-    /// Bytes that may not read back as `text`.
-    fn encode_loosely(self, text: &str) -> Vec<u8> {
-        // The Encoding Standard has no UTF-16 encoder.
-        match self.is_utf16() {
-            true => text
-                .encode_utf16()
-                .flat_map(if self.0 == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes })
-                .collect(),
-            false => self.0.encode(text).0.into(),
-        }
-    }
-
-    fn encode(self, text: &str) -> Result<Vec<u8>, EncodingError> {
-        let bytes = self.encode_loosely(text);
-        let back = self.decode(&bytes).unwrap_or_default();
-        if back == text {
-            return Ok(bytes);
-        }
-        let survives =
-            |c: &char| self.decode(&self.encode_loosely(&c.to_string())) == Some(c.to_string());
-        let encoding = self.0.name();
-        Err(text.chars().filter(|c| !c.is_ascii()).find(|c| !survives(c)).map_or(
-            EncodingError::RoundTrip(encoding),
-            |character| EncodingError::Unmappable { encoding, character },
-        ))
-    }
-}
 
 /// A file's content at one time.
 #[derive(Debug)]
@@ -147,8 +27,19 @@ pub(crate) struct Version {
 
 impl Version {
     /// Reads no more of a binary file than shows that it is one.
-    pub fn read(source: &Source, named: Codec) -> Result<Self, ErrorKind> {
-        Self::decode(source.read_unless(|head| named.is_binary(head))?, named)
+    pub fn read(source: &Source, format: &Format) -> Result<Self, ErrorKind> {
+        let assumed = format.assumed();
+        let bytes = source.read_unless(|head| assumed.is_binary(head))?;
+        let may_be_utf16 = may_be_utf16(&bytes);
+        Self::decode(bytes, assumed).or_else(|fault| {
+            let may_be_text = may_be_utf16 || matches!(fault, ErrorKind::Text(TextError::Encoding));
+            if !may_be_text || format.declared().is_none_or(|it| it.0 == UTF_8) {
+                return Err(fault);
+            }
+            // Reading these few files again spares all the others a copy or a second pass.
+            let version = Self::decode_lossily(Source::open(format.path())?.read()?, format)?;
+            if version.is_lossy { Err(fault) } else { Ok(version) }
+        })
     }
 
     pub fn decode(bytes: Vec<u8>, named: Codec) -> Result<Self, ErrorKind> {
@@ -165,20 +56,24 @@ impl Version {
     }
 
     /// As `decode`, but any bytes will do: a file need not be text to be moved, deleted or restored.
-    pub fn decode_lossily(bytes: Vec<u8>, named: Codec) -> Result<Self, ErrorKind> {
-        let codec = named.of(&bytes);
+    pub fn decode_lossily(bytes: Vec<u8>, format: &Format) -> Result<Self, ErrorKind> {
+        let codec = format.assumed().of(&bytes);
         let (decoded, has_errors) = codec.0.decode_without_bom_handling(&bytes);
         let is_lossy = has_errors || memchr::memchr(0, decoded.as_bytes()).is_some();
         if codec.0 == UTF_8 && !is_lossy {
-            return Self::decode(bytes, named);
+            return Self::decode(bytes, codec);
+        }
+        let declared = is_lossy.then(|| format.declared_for(&bytes)).flatten();
+        if let Some(version) = declared.and_then(|it| Self::decode(bytes.clone(), it).ok()) {
+            return Ok(version);
         }
         let text = Text::new(decoded.replace('\0', "\u{fffd}"))?;
         Ok(Self { text, codec, encoded: Some(bytes), is_lossy, revision: OnceLock::new() })
     }
 
     /// As `decode_lossily`, for bytes from the store, which has checked their `revision`.
-    pub fn stored(bytes: Vec<u8>, revision: Revision, named: Codec) -> Result<Self, ErrorKind> {
-        Ok(Self { revision: revision.into(), ..Self::decode_lossily(bytes, named)? })
+    pub fn stored(bytes: Vec<u8>, revision: Revision, format: &Format) -> Result<Self, ErrorKind> {
+        Ok(Self { revision: revision.into(), ..Self::decode_lossily(bytes, format)? })
     }
 
     pub fn is_lossy(&self) -> bool {
@@ -186,53 +81,74 @@ impl Version {
     }
 
     /// Why a lossy version does not decode.
-    pub fn decoding_fault(&self, named: Codec) -> ErrorKind {
-        let fault = Self::decode(self.bytes().to_vec(), named).err();
+    pub fn decoding_fault(&self, format: &Format) -> ErrorKind {
+        let fault = Self::decode(self.bytes().to_vec(), format.assumed()).err();
         fault.unwrap_or(EncodingError::Malformed(self.codec.0.name()).into())
     }
 
     /// Whether lines of one can stand in the other, byte for byte.
     pub fn is_encoded_like(&self, other: &Self) -> bool {
-        !self.is_lossy && !other.is_lossy && self.codec.0 == other.codec.0
+        let suits =
+            |one: &Self, other: &Self| one.is_ascii() && other.codec.0.is_ascii_compatible();
+        let is_alike = self.codec.0 == other.codec.0 || suits(self, other) || suits(other, self);
+        !self.is_lossy && !other.is_lossy && is_alike
     }
 
-    /// A whole new content, in the encoding of the version that it replaces, else in `named`.
-    fn encode(content: &str, replaced: Option<&Self>, named: Codec) -> Result<Self, ErrorKind> {
+    /// Whether its bytes would be the same in any encoding that extends ASCII.
+    fn is_ascii(&self) -> bool {
+        self.encoded.is_none() && self.text.as_str().is_ascii()
+    }
+
+    /// The encoding of `new` text that takes this version's place.
+    fn codec_for(&self, new: &str, format: &Format) -> Codec {
+        let declared = (self.is_ascii() && !new.is_ascii()).then(|| format.declared()).flatten();
+        declared.filter(|it| !it.is_utf16() && !new.starts_with('\u{feff}')).unwrap_or(self.codec)
+    }
+
+    /// A whole new content, in the encoding of the version that it replaces, else in `format`.
+    fn encode(content: &str, replaced: Option<&Self>, format: &Format) -> Result<Self, ErrorKind> {
         // What could not be read must not be overwritten, nor its encoding taken for the new text's.
         if let Some(old) = replaced.filter(|old| old.is_lossy) {
-            return Err(old.decoding_fault(named));
+            return Err(old.decoding_fault(format));
         }
-        let codec = replaced.map_or(named, |old| old.codec);
-        // Without its BOM, UTF-16 could not be read again.
-        let had_bom = replaced.is_none_or(|old| Encoding::for_bom(old.bytes()).is_some());
-        let bom = if codec.is_utf16() && had_bom && !content.starts_with('\u{feff}') {
-            "\u{feff}"
-        } else {
-            ""
+        // Without its BOM, UTF-16 could not be read again, unless it is declared.
+        let (codec, needs_bom) = match replaced {
+            Some(old) => (
+                old.codec_for(content, format),
+                old.codec.is_utf16() && Encoding::for_bom(old.bytes()).is_some(),
+            ),
+            None => match format.declared() {
+                Some(declared) => {
+                    (declared, format.conventions().bom && !content.starts_with("#!"))
+                }
+                None => (format.assumed(), format.assumed().is_utf16()),
+            },
         };
+        let bom = if needs_bom && !content.starts_with('\u{feff}') { "\u{feff}" } else { "" };
         let text = new_text([bom, content].concat())?;
-        codec.check_subset(text.as_str(), replaced)?;
+        codec.check_subset(text.as_str(), replaced.map_or("", |old| old.text.as_str()))?;
         let encoded = (codec.0 != UTF_8).then(|| codec.encode(text.as_str())).transpose()?;
         Self::checked(text, codec, encoded)
     }
 
     /// This version after `rewrite`.
-    fn rewritten(&self, rewrite: &Rewrite, named: Codec) -> Result<Self, ErrorKind> {
+    fn rewritten(&self, rewrite: &Rewrite, format: &Format) -> Result<Self, ErrorKind> {
         if self.is_lossy {
-            return Err(self.decoding_fault(named));
+            return Err(self.decoding_fault(format));
         }
         let text = new_text(rewrite.to_text())?;
         if text.as_str().is_empty() {
             // The BOM went with the last line, and with it the encoding that it named.
-            return Self::decode(Vec::new(), named);
+            return Self::decode(Vec::new(), format.assumed());
         }
-        self.codec.check_subset(text.as_str(), Some(self))?;
+        let codec = self.codec_for(text.as_str(), format);
+        codec.check_subset(text.as_str(), self.text.as_str())?;
         let encoded = match &self.encoded {
-            None => None,
+            None => (codec.0 != UTF_8).then(|| codec.encode(text.as_str())).transpose()?,
             Some(_) if self.codec.is_utf16() => Some(self.codec.encode(text.as_str())?),
             Some(bytes) => Some(self.splice_encoded(bytes, rewrite)?),
         };
-        Self::checked(text, self.codec, encoded)
+        Self::checked(text, codec, encoded)
     }
 
     /// Some encodings have two spellings for a character, so untouched lines are copied, never
@@ -289,7 +205,7 @@ impl Version {
 }
 
 impl plan::Version for Version {
-    type Encoding = Codec;
+    type Encoding = Format;
     type Error = ErrorKind;
 
     fn text(&self) -> &Text {
@@ -304,16 +220,20 @@ impl plan::Version for Version {
         !self.is_lossy
     }
 
-    fn edited(&self, rewrite: &Rewrite, named: &Codec) -> Result<Self, ErrorKind> {
-        self.rewritten(rewrite, *named)
+    fn edited(&self, rewrite: &Rewrite, format: &Format) -> Result<Self, ErrorKind> {
+        self.rewritten(rewrite, format)
     }
 
     fn with_content(
         content: &str,
         replaced: Option<&Self>,
-        named: &Codec,
+        format: &Format,
     ) -> Result<Self, ErrorKind> {
-        Self::encode(content, replaced, *named)
+        Self::encode(content, replaced, format)
+    }
+
+    fn wants_crlf(format: &Format) -> bool {
+        format.conventions().crlf
     }
 }
 

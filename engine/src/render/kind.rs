@@ -7,8 +7,10 @@ use hledit_core::{ContentError, TextError, excerpt};
 use super::content_hint::{content_hint, hunk_hint, old_str_fault};
 use super::plain_path;
 use super::wording::Wording;
+use crate::diagnostic::argument_error::{ArgumentError, PathSlip};
 use crate::diagnostic::hint::Hint;
 use crate::diagnostic::kind::{ErrorKind, FileFault, TextEditorError};
+use crate::diagnostic::protection::Protection;
 use crate::disk::DiskError;
 
 /// `kind`'s words, after the path that it concerns.
@@ -17,10 +19,30 @@ pub(super) fn fault(path: Option<&str>, kind: &ErrorKind, wording: &mut Wording)
     path.unwrap_or_default() + &words(kind, wording)
 }
 
+/// The flag is named to every caller, since it is for the user who starts hledit.
+fn protected(protection: &Protection) -> String {
+    let word = |text: &str| format!("'{}'", plain_path(text).replace('\'', r"'\''"));
+    let (what, pattern) = match protection {
+        Protection::VersionStore(it) => ("is part of a version store, and is not written", it),
+        Protection::HostSettings(it) => ("holds an agent host's settings, and is not written", it),
+        Protection::Secret(it) => ("may hold secrets, and is neither read nor written", it),
+        Protection::Listed(it) => return format!("this path is protected by --deny {}", word(it)),
+    };
+    let lift = word(&format!("!{pattern}"));
+    format!("this path {what}; the user can allow it by starting hledit with --deny {lift}")
+}
+
 fn words(kind: &ErrorKind, wording: &mut Wording) -> String {
     let mut nested = |FileFault { path, kind }: &FileFault| fault(path.as_deref(), kind, wording);
     match kind {
+        ErrorKind::Argument(error @ ArgumentError::PathSlip { slip: PathSlip::Spaces, .. }) => {
+            format!(
+                "{error}, or make a second file with `write` and {}",
+                wording.hint("verbatim", true)
+            )
+        }
         ErrorKind::Argument(error) => error.to_string(),
+        ErrorKind::Protected(protection) => protected(protection),
         ErrorKind::Limit { limit, what } => format!("more than {limit} {what}"),
         ErrorKind::Denied => {
             "this path is outside the root, or on no allow list, or on the block list".into()
@@ -84,7 +106,7 @@ fn words(kind: &ErrorKind, wording: &mut Wording) -> String {
         ErrorKind::Stale { named, reason } => {
             format!("the file is no longer version {}, and {reason}", named.tag())
         }
-        ErrorKind::Exists => "the file exists; to overwrite it, give its current tag".into(),
+        ErrorKind::Exists => "the file exists; to overwrite it, read it and give its tag".into(),
         ErrorKind::PathTaken => {
             "the file exists; edit it under its tag, or delete it earlier in the same call".into()
         }

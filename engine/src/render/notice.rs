@@ -18,7 +18,8 @@ use crate::diagnostic::value::{Diagnostic, NoticeLevel};
 const FOLDER_LIST_BYTES: usize = 8 << 10;
 
 /// The notices of a change that only inform. The rest are warnings.
-const NOTES: &[Code] = &[Code::Recovered, Code::Block, Code::DryRun, Code::NamesCutShort];
+const NOTES: &[Code] =
+    &[Code::Recovered, Code::Block, Code::DryRun, Code::NamesCutShort, Code::CrlfAdded];
 
 /// A notice that comes with a change.
 pub(super) fn notice(notice: &Notice, terms: Terms) -> Diagnostic {
@@ -75,6 +76,31 @@ fn words(notice: &Notice, wording: &mut Wording) -> (Code, String) {
             let (hint, paths) = (wording.hint("hidden", true), short(paths));
             (Code::HiddenMatches, format!("hidden files that match were passed over; add {hint} for {paths}"))
         }
+        Notice::IgnoredMatches(paths) => {
+            wording.paths(paths);
+            let message = "ignored files that git tracks match too, and were passed over; name them";
+            (Code::IgnoredMatches, format!("{message}: {}", short(paths)))
+        }
+        Notice::Protected(paths) => {
+            wording.paths(paths);
+            (Code::Protected, format!("protected, and so not searched: {}", short(paths)))
+        }
+        Notice::WordEdges(pattern) => {
+            let message = r"`\<` and `\>` are plain signs here; for the edge of a word, write";
+            (Code::WordEdges, format!("{message} {}", excerpt(&plain_path(pattern))))
+        }
+        Notice::LineBreak => {
+            let message = "the pattern has a line break, but each line is matched alone";
+            (Code::LineBreak, format!("{message}; search for one line, with {}", wording.hint("context", 2)))
+        }
+        Notice::LfsPointer => (
+            Code::LfsPointer,
+            "The file was a Git LFS pointer, not the content that it stands for; undo this, and run `git lfs pull` first".into(),
+        ),
+        Notice::Generated => (
+            Code::Generated,
+            "The file says that it is generated, so this change may be written over; change its source instead".into(),
+        ),
         Notice::SkippedMatches(paths) => {
             wording.paths(paths);
             let (hint, paths) = (wording.hint("encoding", ()), short(paths));
@@ -160,6 +186,10 @@ fn of_plan(notice: &plan::Notice, wording: &mut Wording) -> (Code, String) {
         ),
         plan::Notice::BomLost => lost(Code::BomLost, "a BOM"),
         plan::Notice::CrlfLost => lost(Code::CrlfLost, "CRLF line ends"),
+        plan::Notice::CrlfAdded => (
+            Code::CrlfAdded,
+            "The new file has CRLF line ends, as .gitattributes or .editorconfig asks".into(),
+        ),
         plan::Notice::Reindented { line, width } => (
             Code::Reindented,
             format!("The old text is at line {line} indented by {} {}, so the new text was shifted alike", width.unsigned_abs(), if *width > 0 { "more" } else { "less" }),

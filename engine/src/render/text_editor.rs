@@ -38,10 +38,12 @@ pub(crate) fn editor_view(text: &Text, lines: Range<usize>) -> String {
     page
 }
 
-/// As many of a folder's `paths` as fit a page.
-pub(crate) fn editor_folder(paths: impl Iterator<Item = String>) -> String {
+/// As many of a folder's `paths` as fit a page, each with the number of its entries that are left out.
+pub(crate) fn editor_folder(paths: impl Iterator<Item = (String, Option<usize>)>) -> String {
     let mut page = String::new();
-    for path in paths.map(|path| plain_path(&path)) {
+    for (path, unlisted) in paths {
+        let count = unlisted.map(|count| format!(" [{count} entries, not listed]"));
+        let path = plain_path(&path) + &count.unwrap_or_default();
         if page.len() + path.len() >= ROOM {
             return page + "[there are more; view a folder further down]\n";
         }

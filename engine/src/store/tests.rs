@@ -12,7 +12,8 @@ use super::disk::DiskStore;
 use super::memory::MemoryStore;
 use super::open::folder_of;
 use super::{CallRecord, Mark, OpenStore, StepsRecord, StoreError};
-use crate::files::version::{Codec, Version};
+use crate::files::codec::Codec;
+use crate::files::version::Version;
 
 const CAPACITY: u64 = 100 * ENTRY_OVERHEAD_BYTES;
 
@@ -28,7 +29,7 @@ fn on_disk(folder: &Path) -> OpenStore {
 }
 
 fn keep(store: &OpenStore, path: &str, content: &str) {
-    let version = Version::decode(content.into(), Codec::named(None).unwrap()).unwrap();
+    let version = Version::decode(content.into(), Codec::UTF_8).unwrap();
     store.try_keep(Path::new(path), &version).unwrap();
 }
 

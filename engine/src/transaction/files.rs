@@ -41,7 +41,7 @@ impl Files {
         paths.dedup();
         let entries = paths.iter().zip(call.hold(&paths, access)?).map(|(&path, held)| {
             let read = held.map_err(ErrorKind::from).and_then(|held| {
-                Ok((Rc::new(Version::decode_lossily(held.read()?, call.codec)?), held))
+                Ok((Rc::new(Version::decode_lossily(held.read()?, &call.format(path))?), held))
             });
             let path = path.to_owned();
             match read {

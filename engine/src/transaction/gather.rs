@@ -58,6 +58,7 @@ pub(super) fn gather(call: &Call, files: &Files, jobs: &[Job], reviews: &Reviews
     let gathered = files.entries.iter().zip(needs).map(|(entry, Needs { text, mut tags })| {
         let mut file = File {
             name: call.scope.diff_name(&entry.path),
+            encoding: call.format(&entry.path),
             found: found(entry, text, jobs),
             executable: entry.held.as_ref().is_some_and(|held| held.mode() & 0o100 != 0),
             syntax: reviews.syntax_of(&entry.path),
@@ -114,7 +115,7 @@ fn add_history(
             match lineage.load(&call.store, revision) {
                 Ok(bytes) => {
                     let version =
-                        bytes.and_then(|it| Version::stored(it, revision, call.codec).ok());
+                        bytes.and_then(|it| Version::stored(it, revision, &file.encoding).ok());
                     version.map(|version| slot.insert(Rc::new(version)));
                 }
                 Err(error) => outcome = Err(error),

@@ -38,6 +38,8 @@ pub(crate) struct Options {
     pub dry_run: bool,
     pub atomicity: Atomicity,
     pub row_checks: RowChecks,
+    /// Whether the jobs come from a patch, whose paths the user may never have looked at.
+    pub is_patch: bool,
     pub reversal: Option<Reversal>,
     /// Folders to remove afterwards, if they are empty.
     pub remove_if_empty: Vec<PathBuf>,
@@ -64,6 +66,7 @@ impl Default for Options {
             dry_run: false,
             atomicity: Atomicity::InOrder,
             row_checks: RowChecks::On,
+            is_patch: false,
             reversal: None,
             remove_if_empty: Vec::new(),
             restore: Restore::new(),

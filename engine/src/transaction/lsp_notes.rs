@@ -33,7 +33,7 @@ impl Call<'_> {
         let Some(lsp) = self.lsp else { return Vec::new() };
         let mut room = MAX_TEXT_BYTES;
         let mut read = |path| {
-            let text = Version::read(&Source::open(path)?, self.codec)?.text;
+            let text = Version::read(&Source::open(path)?, &self.format(path))?.text;
             within(text.as_str().len(), room, "bytes left for this call's notes")?;
             room -= text.as_str().len();
             Ok::<_, ErrorKind>(text)

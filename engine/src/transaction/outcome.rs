@@ -1,5 +1,6 @@
 //! From the planner's answers to what a verb reports.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -16,6 +17,7 @@ use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
 use crate::diagnostic::stale::StaleReason;
 use crate::disk::DiskError;
+use crate::files::origin::Origin;
 use crate::files::version::Version;
 use crate::transaction::report::Report;
 
@@ -58,6 +60,23 @@ pub(super) fn report(job: &Job, mut outcome: Outcome) -> Report {
     }
 }
 
+/// Warns once of each changed file that was not meant to be edited by hand.
+pub(super) fn tell_origins(files: &Files, reports: &mut [Report]) {
+    let mut told = HashSet::new();
+    for Report { outcome, notices, .. } in reports {
+        let old = files.entries[outcome.renamed_from.unwrap_or(outcome.file)].version.as_ref();
+        let is_edited =
+            |old: &&Rc<Version>| outcome.revision.is_some_and(|it| it != old.revision());
+        let old = old.filter(is_edited).filter(|_| told.insert(outcome.file));
+        notices.extend(old.and_then(|old| Origin::of(old.text.as_str())).map(
+            |origin| match origin {
+                Origin::LfsPointer => Notice::LfsPointer,
+                Origin::Generated => Notice::Generated,
+            },
+        ));
+    }
+}
+
 /// The refusal of `job`, with the header and rows that its file has after the call.
 pub(super) fn explain(
     call: &Call,
@@ -73,13 +92,17 @@ pub(super) fn explain(
             || call.store.lineage(&place.path, None).map(|it| it.sighting(tag).is_some());
         call.store.was_previewed(&place.path, tag) && is_stored().is_ok_and(|is| !is)
     };
+    // A tag is the licence to overwrite, so it goes only to a caller who is shown what would be lost.
+    let would_overwrite = matches!(fault, Fault::Exists) || matches!(*job.edit, Edit::Write(_));
     let kind = match fault {
         Fault::Unreadable | Fault::Exists if entry.version.is_none() && !entry.is_missing() => {
             entry.fault.take().unwrap_or(DiskError::Changed.into())
         }
         Fault::Unreadable => match (entry.fault.take(), &entry.version) {
             (Some(fault), _) => fault,
-            (_, Some(version)) if version.is_lossy() => version.decoding_fault(call.codec),
+            (_, Some(version)) if version.is_lossy() => {
+                version.decoding_fault(&call.format(&entry.path))
+            }
             _ if matches!(*job.edit, Edit::Splices(_)) => DiskError::Changed.into(),
             _ => ErrorKind::Removed,
         },
@@ -114,7 +137,10 @@ pub(super) fn explain(
         call.store.keep(&entry.path, found);
     }
     let quoted = job.edit.old_string().unwrap_or_default();
-    let current = current.map(|it| Current::around(&place.shown, &it, &lines, quoted));
+    let current = current.and_then(|it| match would_overwrite {
+        true => Current::whole(&place.shown, &it).filter(|_| !it.is_lossy()),
+        false => Some(Current::around(&place.shown, &it, &lines, quoted)),
+    });
     let current = current.map(|it| Current { is_newer: is_of_older_version, ..it });
     kind.at(&place.shown).showing(current)
 }

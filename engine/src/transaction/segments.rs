@@ -8,11 +8,12 @@ use std::path::Path;
 
 use hledit_core::plan::{self, Plan};
 
+use super::admit;
 use super::commit::{CommitFailure, commit};
 use super::files::Files;
 use super::gather::gather;
 use super::job::{Atomicity, Job, Options};
-use super::outcome::{Progress, explain, report};
+use super::outcome::{Progress, explain, report, tell_origins};
 use super::reviews::Reviews;
 use crate::call::Call;
 use crate::diagnostic::kind::ErrorKind;
@@ -25,6 +26,9 @@ const SEGMENT_BYTES: u64 = 64 << 20;
 
 /// Runs `jobs` in order, up to the first that is refused.
 pub(crate) fn run(call: &Call, jobs: &[Job], options: &Options) -> Progress {
+    if let Some((index, error)) = admit::refusal(&call.scope, jobs, options) {
+        return Progress::refused(index, error);
+    }
     let is_whole = options.atomicity != Atomicity::InOrder;
     if let (Atomicity::Required, [first, ..]) = (options.atomicity, jobs)
         && let Err(error) = call.store.journal_folder()
@@ -39,6 +43,9 @@ pub(crate) fn run(call: &Call, jobs: &[Job], options: &Options) -> Progress {
 
 /// As [`run`], all or nothing, for a verb that had to look at the `files` to know its jobs.
 pub(crate) fn run_held(call: &Call, mut files: Files, jobs: &[Job], options: &Options) -> Progress {
+    if let Some((index, error)) = admit::refusal(&call.scope, jobs, options) {
+        return Progress::refused(index, error);
+    }
     let progress = plan_and_commit(call, &mut files, jobs, options);
     checked(call, progress.unwrap_or_else(|failed| Progress::refused(failed.job, failed.error)))
 }
@@ -95,10 +102,12 @@ fn plan_and_commit(
         targets: &gathered.targets,
         all_or_nothing: options.atomicity != Atomicity::InOrder,
         row_checks: options.row_checks,
-        encoding: &call.codec,
     });
     let reports = jobs.iter().zip(outcomes).map(|(job, outcome)| report(job, outcome)).collect();
     let mut progress = Progress { reports, ..Progress::default() };
+    if options.reversal.is_none() {
+        tell_origins(files, &mut progress.reports);
+    }
     if !changes.is_empty() {
         commit(call, files, (jobs, &changes), options, &mut progress)?;
     }

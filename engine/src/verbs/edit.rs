@@ -43,7 +43,7 @@ pub(crate) fn edit(
     };
     let Prepared { jobs, is_all_or_nothing, notices } = match (engine, work) {
         (EditEngine::Auto, Work::Sections(list)) => {
-            return sections::run(call, list, options(true));
+            return sections::run(call, list, Options { is_patch: true, ..options(true) });
         }
         (_, work) => prepare(call, engine, work)?,
     };

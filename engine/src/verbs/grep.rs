@@ -17,7 +17,7 @@ use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
-use crate::files::walk::{Found, Walk, Walked};
+use crate::files::walk::{Found, Veil, Walked, passed_over};
 use crate::render::rows::{self, LINE_BYTES, NOTICE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 
 const DEFAULT_ROWS: usize = 200;
@@ -36,21 +36,27 @@ pub(crate) fn grep(call: &Call, request: &GrepRequest) -> Result<GrepResult, Err
     };
     let count_rows = |found: &Found| {
         let Some(pattern) = &pattern else { return Ok(Some(1)) };
-        let text = &found.load(call).inspect_err(|fault| note_miss(found, fault, pattern))?.text;
+        let text = &call.load(found).inspect_err(|fault| note_miss(found, fault, pattern))?.text;
         let mut wanted = wanted_lines(pattern, request, text);
-        let count = match request.headers_only {
+        let count = match request.headers_only || found.veil.is_some() {
             true => usize::from(wanted.next().is_some()),
             false => wanted.map(|lines| lines.len()).sum(),
         };
         Ok(Some(count).filter(|&count| count > 0))
     };
-    let walk = Walk::new(call, &request.paths, &request.globs, request.hidden)?;
+    let walk = call.walk(&request.paths, &request.globs, request.hidden)?;
     let Walked { kept, skipped, mut notices } = walk.run(count_rows)?;
-    if kept.is_empty() {
-        let hidden = walk.hidden(&kept, count_rows).into_iter().map(|(found, _)| found.shown);
-        notices.extend(Notice::listing(Notice::HiddenMatches, hidden));
-        let unescaped = request.search.as_ref().and_then(Search::with_bars_unescaped);
-        notices.extend(unescaped.map(Notice::EscapedBar));
+    // Nearly every project has hidden files, so a list of names mentions them only if it is empty.
+    let is_news =
+        |it: &&Found| pattern.is_some() || kept.is_empty() || it.veil != Some(Veil::Hidden);
+    let set_aside = walk.hidden(&kept, count_rows);
+    notices.extend(passed_over(set_aside.iter().map(|(it, _)| it).filter(is_news), |it| &it.shown));
+    if let Some((search, pattern)) = request.search.as_ref().zip(pattern.as_ref())
+        && kept.is_empty()
+    {
+        notices.extend(search.respelled(&[(r"\|", "|")]).map(Notice::EscapedBar));
+        notices.extend(search.respelled(&[(r"\<", r"\b"), (r"\>", r"\b")]).map(Notice::WordEdges));
+        notices.extend(pattern.has_line_break().then_some(Notice::LineBreak));
     }
 
     let missed = missed.into_inner().expect("inserting does not panic");
@@ -131,7 +137,7 @@ impl Page {
         found: &Found,
         skip: usize,
     ) {
-        let Ok(version) = found.load(call) else {
+        let Ok(version) = call.load(found) else {
             self.result.skipped_files += 1;
             return;
         };

@@ -16,7 +16,7 @@ use crate::disk::Source;
 use crate::files::scope::Scope;
 use crate::files::suggest;
 use crate::files::version::Version;
-use crate::files::walk;
+use crate::files::walk::{Found, Walked, has_wildcard};
 use crate::render::rows::{self, LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 use crate::syntax::{Outline, syntax_of};
 
@@ -29,7 +29,7 @@ pub(crate) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
             if request.paths.is_empty() { ("path", "given") } else { ("limit", "at least 1") };
         return Err(ArgumentError::Value { key, wanted }.into());
     }
-    let paths = Vec::from_iter(request.paths.iter().flat_map(|path| walk::expand(call, path)));
+    let paths = Vec::from_iter(request.paths.iter().flat_map(|path| expand(call, path)));
     let headers = paths
         .iter()
         .map(|path| {
@@ -39,6 +39,18 @@ pub(crate) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
     within(headers, PAGE_BYTES - 2 * LINE_BYTES, "bytes of headers in one read; name fewer files")?;
     let mut room = PAGE_BYTES - headers;
     paths.iter().map(|shown| read_one(call, request, shown, &mut room)).collect()
+}
+
+/// The files that `path` selects if it is a glob, or else `path` itself.
+fn expand(call: &Call, path: &str) -> Vec<String> {
+    let walk = || call.walk(&[path.to_owned()], &[], false)?.run(|_: &Found| Ok(Some(())));
+    let is_glob = has_wildcard(path) && !call.scope.exists(path);
+    match is_glob.then(walk) {
+        Some(Ok(Walked { kept, .. })) if !kept.is_empty() => {
+            kept.into_iter().map(|(found, ())| found.shown).collect()
+        }
+        _ => vec![path.to_owned()],
+    }
 }
 
 fn read_one(
@@ -51,7 +63,7 @@ fn read_one(
     let load = || {
         let path = call.scope.resolve(shown)?;
         call.settle(|other| other == path)?;
-        let version = Version::read(&Source::open(&path)?, call.codec)?;
+        let version = Version::read(&Source::open(&path)?, &call.format(&path))?;
         call.store.keep(&path, &version);
         Ok((path, version))
     };

@@ -14,11 +14,16 @@ use crate::call::Call;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::{ErrorKind, TextEditorError};
 use crate::disk::Source;
+use crate::files::listing::Rules;
+use crate::files::scope::with_slashes;
 use crate::files::suggest;
 use crate::files::version::Version;
 use crate::render;
 use crate::transaction::{self, Job, Options, Place};
 use crate::verbs::reply::reply_to_one;
+
+/// A view of a folder gives only the number of entries of a larger one in it.
+const MAX_ENTRIES_BELOW: usize = 200;
 
 pub(crate) fn run(
     call: &Call,
@@ -46,12 +51,13 @@ pub(crate) fn run(
 }
 
 fn view(call: &Call, shown: &str, first: u64, last: u64) -> Result<String, ErrorKind> {
-    if call.scope.resolve_folder(shown)?.is_dir() {
-        return Ok(render::editor_folder(folder_entries(call, Path::new(shown))));
+    let folder = call.scope.resolve_folder(shown)?;
+    if folder.is_dir() {
+        return Ok(render::editor_folder(folder_entries(call, Path::new(shown), &folder)));
     }
     let path = call.scope.resolve(shown)?;
     call.settle(|other| other == path)?;
-    let version = Version::read(&Source::open(&path)?, call.codec)?;
+    let version = Version::read(&Source::open(&path)?, &call.format(&path))?;
     let line_count = version.text.line_count();
     if first > line_count.max(1) as u64 {
         return Err(TextEditorError::PastTheEnd { number: first, line_count }.into());
@@ -63,19 +69,31 @@ fn view(call: &Call, shown: &str, first: u64, last: u64) -> Result<String, Error
 }
 
 /// The paths two levels down from a folder that are not hidden. Those of folders end in a slash.
-fn folder_entries(call: &Call, shown: &Path) -> impl Iterator<Item = String> {
+/// An ignored or a large folder comes with the number of its entries instead.
+fn folder_entries(
+    call: &Call,
+    shown: &Path,
+    path: &Path,
+) -> impl Iterator<Item = (String, Option<usize>)> {
     let list = |folder: &Path| {
         let entries = suggest::entries(&call.scope, folder).into_iter();
-        let entries = entries.filter(|(name, _)| !name.starts_with('.'));
-        Vec::from_iter(entries.map(|(name, is_folder)| (folder.join(name), is_folder)))
+        Vec::from_iter(entries.filter(|(name, _)| !name.starts_with('.')))
     };
-    let entries = list(shown).into_iter().flat_map(move |entry| {
-        let below = if entry.1 { list(&entry.0) } else { Vec::new() };
-        [entry].into_iter().chain(below)
-    });
-    entries.map(|(path, is_folder)| {
-        let path = crate::files::scope::with_slashes(&path.to_string_lossy());
-        if is_folder { path + "/" } else { path }
+    let spell = |path: &Path, is_folder| {
+        with_slashes(&path.to_string_lossy()) + if is_folder { "/" } else { "" }
+    };
+    let rules = Rules::above(call.scope.root(), path).list(path).ok().map(|listing| listing.rules);
+    list(shown).into_iter().flat_map(move |(name, is_folder)| {
+        let entry = shown.join(&name);
+        let mut below = if is_folder { list(&entry) } else { Vec::new() };
+        let is_closed = below.len() > MAX_ENTRIES_BELOW
+            || !below.is_empty()
+                && rules.as_ref().is_some_and(|it| it.ignores(&path.join(name), true));
+        let first = (spell(&entry, is_folder), is_closed.then(|| below.drain(..).len()));
+        let below = below
+            .into_iter()
+            .map(move |(name, is_folder)| (spell(&entry.join(name), is_folder), None));
+        [first].into_iter().chain(below)
     })
 }
 
@@ -101,8 +119,11 @@ fn replace(call: &Call, shown: &str, old: String, new: String) -> Result<Job, Er
 
 fn insert(call: &Call, shown: &str, after: u64, text: &str) -> Result<Job, ErrorKind> {
     let file = Place::of(&call.scope, shown)?;
-    let mut ops =
-        if after == 0 { "insert head:\n".to_owned() } else { format!("insert after {after}:\n") };
+    let mut ops = match after {
+        0 => "insert head:\n".to_owned(),
+        u64::MAX => "insert tail:\n".to_owned(),
+        _ => format!("insert after {after}:\n"),
+    };
     ops.extend(text.split_inclusive('\n').flat_map(|row| ["+", row]));
     let tag = last_seen(call, &file);
     Ok(Job::new(file, tag, Edit::Ops(Ops::parse(&ops))))

@@ -162,7 +162,11 @@ fn revert(
     let before = record.before.map(|revision| {
         let bytes = call.store.load(record.old_path(), revision)?;
         let bytes = bytes.ok_or(ErrorKind::UnknownVersion(FileHash::Revision(revision)))?;
-        Ok::<_, ErrorKind>(Rc::new(Version::stored(bytes, revision, call.codec)?))
+        Ok::<_, ErrorKind>(Rc::new(Version::stored(
+            bytes,
+            revision,
+            &call.format(record.old_path()),
+        )?))
     });
     let before = before.transpose()?;
     let is_carried = before.as_ref().zip(live).is_some_and(|(old, live)| old.is_encoded_like(live));

@@ -62,7 +62,7 @@ fn rollback_action(
     let to = request.to.as_ref().map(|to| call.file_hash(to, path)).transpose()?;
     request.file_hash.iter().try_for_each(|written| require(call.file_hash(written, path)?))?;
     let lineage = files.lineage(call, path)?;
-    let load = |hash| load(call, &lineage, hash);
+    let load = |hash| load(call, path, &lineage, hash);
     let mut mode = None;
     let edit = match to {
         Some(to) => Edit::Restore(load(to)?),
@@ -94,9 +94,14 @@ fn mode_of_deleted(call: &Call, id: CallId, path: &Path) -> Result<Option<Mode>,
     }
 }
 
-fn load(call: &Call, lineage: &Lineage, hash: FileHash) -> Result<Rc<Version>, ErrorKind> {
+fn load(
+    call: &Call,
+    path: &Path,
+    lineage: &Lineage,
+    hash: FileHash,
+) -> Result<Rc<Version>, ErrorKind> {
     let unknown = || ErrorKind::UnknownVersion(hash);
     let revision = lineage.sighting(hash).ok_or_else(unknown)?.revision;
     let bytes = lineage.load(&call.store, revision)?.ok_or_else(unknown)?;
-    Ok(Rc::new(Version::stored(bytes, revision, call.codec)?))
+    Ok(Rc::new(Version::stored(bytes, revision, &call.format(path))?))
 }

@@ -141,11 +141,13 @@ impl Search {
         )
     }
 
-    /// The first pattern that has the `\|` of basic regular expressions, with `|` in its place.
-    pub(crate) fn with_bars_unescaped(&self) -> Option<String> {
+    /// The first pattern that has one of another dialect's `escapes`, with RE2's spelling of each.
+    pub(crate) fn respelled(&self, escapes: &[(&str, &str)]) -> Option<String> {
+        let respell =
+            |part: &str| escapes.iter().fold(part.to_owned(), |it, (a, b)| it.replace(a, b));
         let unescape = |pattern: &String| {
             // Splitting at `\\` first keeps the bar of `\\|` out of it.
-            let parts = pattern.split(r"\\").map(|part| part.replace(r"\|", "|"));
+            let parts = pattern.split(r"\\").map(respell);
             Some(Vec::from_iter(parts).join(r"\\")).filter(|other| other != pattern)
         };
         self.patterns.iter().filter(|_| !self.literal).find_map(unescape)

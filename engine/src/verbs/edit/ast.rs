@@ -11,7 +11,7 @@ use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
-use crate::files::walk::{Found, Walk, Walked};
+use crate::files::walk::{self, Found, Walked};
 use crate::transaction::{Job, Place};
 
 const MAX_OPS: usize = 1000;
@@ -32,7 +32,7 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>
     within(edit.ops.len(), MAX_OPS, "ops in one structural edit")?;
     within(edit.paths.len(), MAX_TARGETS, "paths in one structural edit")?;
     let mut rewriter = Rewriter::new(edit.ops.iter().map(|op| (&*op.pat, &*op.out)))?;
-    let walk = Walk::new(call, &edit.paths, &edit.globs, edit.hidden)?;
+    let walk = call.walk(&edit.paths, &edit.globs, edit.hidden)?;
     let Walked { kept, mut skipped, notices: mut passed_over } = walk.run(language)?;
     within(
         kept.len(),
@@ -54,7 +54,7 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>
 
     let (mut jobs, mut notes, mut searched, mut matched) = (Vec::new(), Vec::new(), 0, false);
     for (found, language) in kept.into_iter().filter(|(_, language)| rewriter.handles(*language)) {
-        let version = match found.load(call) {
+        let version = match call.load(&found) {
             Err(_) if !found.named => {
                 skipped += 1;
                 left.extend(likely_matches(call, &found, &rewriter));
@@ -102,7 +102,7 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>
 
 /// Where a file that cannot be rewritten has the words of a pattern.
 fn likely_matches(call: &Call, found: &Found, rewriter: &Rewriter) -> Option<String> {
-    let lines = match found.load(call) {
+    let lines = match call.load(found) {
         Ok(version) => rewriter.likely_matches(version.text.as_str()),
         Err(_) => {
             let is_binary = |bytes: &[u8]| bytes.contains(&0);
@@ -133,7 +133,7 @@ fn languages(files: &[(Found, Language)]) -> Vec<Language> {
 }
 
 /// Names those of the `hidden` files that the edit would not leave alone if it were let at them.
-fn hidden_matches(call: &Call, edit: &AstEdit, hidden: Vec<(Found, Language)>) -> Option<Notice> {
+fn hidden_matches(call: &Call, edit: &AstEdit, hidden: Vec<(Found, Language)>) -> Vec<Notice> {
     // One op may not parse in these languages while another matches, so each is tried by itself.
     let languages = languages(&hidden);
     let rewriters = edit.ops.iter().filter_map(|op| {
@@ -143,11 +143,10 @@ fn hidden_matches(call: &Call, edit: &AstEdit, hidden: Vec<(Found, Language)>) -
     let rewriters = Vec::from_iter(rewriters);
     let matching = hidden.iter().filter(|(found, language)| {
         rewriters.iter().any(|rewriter| rewriter.handles(*language))
-            && found.load(call).is_ok_and(|version| {
+            && call.load(found).is_ok_and(|version| {
                 let rewrite = |it: &Rewriter| it.rewrite(*language, &version.text, &mut Vec::new());
                 rewriters.iter().any(|rewriter| !matches!(rewrite(rewriter), Ok(None)))
             })
     });
-    let names = matching.map(|(found, _)| found.result_name().to_owned());
-    Notice::listing(Notice::HiddenMatches, names)
+    walk::passed_over(matching.map(|(found, _)| found), Found::result_name).collect()
 }

@@ -18,7 +18,7 @@ pub(super) fn job(
     executable: Option<bool>,
 ) -> Result<Option<Job>, ErrorKind> {
     call.settle(|other| other == source.path)?;
-    let version = Version::read(&Source::open(&source.path)?, call.codec)?;
+    let version = Version::read(&Source::open(&source.path)?, &call.format(&source.path))?;
     if version.bytes() != version.text.as_str().as_bytes() {
         return Ok(None);
     }

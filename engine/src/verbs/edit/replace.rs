@@ -15,7 +15,7 @@ use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
-use crate::files::walk::{Found, Walk, Walked};
+use crate::files::walk::{Found, Walked, passed_over};
 use crate::transaction::{Job, Place};
 
 const MAX_PAIRS: usize = 1000;
@@ -61,16 +61,15 @@ pub(super) fn jobs(call: &Call, edit: &TextEdit) -> Result<(Vec<Job>, Vec<Notice
         return Ok((jobs, Vec::new()));
     }
 
-    let walk = Walk::new(call, &edit.paths, &edit.globs, edit.hidden)?;
+    let walk = call.walk(&edit.paths, &edit.globs, edit.hidden)?;
     let examine = |found: &Found| examine(call, found, &pairs);
     let Walked { kept, skipped, mut notices } = walk.run(examine)?;
     let hidden = walk.hidden(&kept, examine);
-    let names = |files: &[(Found, Finding)], usable: bool| {
-        let chosen = files.iter().filter(|(_, it)| matches!(it, Finding::Hits(_)) == usable);
-        Vec::from_iter(chosen.map(|(found, _)| found.result_name().to_owned()))
-    };
-    notices.extend(Notice::listing(Notice::HiddenMatches, names(&hidden, true)));
-    notices.extend(Notice::listing(Notice::SkippedMatches, names(&kept, false)));
+    let matching = hidden.iter().filter(|(_, it)| matches!(it, Finding::Hits(_)));
+    notices.extend(passed_over(matching.map(|(found, _)| found), Found::result_name));
+    let unusable = kept.iter().filter(|(_, it)| matches!(it, Finding::Unusable));
+    let unusable = unusable.map(|(found, _)| found.result_name().to_owned());
+    notices.extend(Notice::listing(Notice::SkippedMatches, unusable));
     notices.extend((skipped > 0).then_some(Notice::Unsearched(skipped)));
 
     let hits = Vec::from_iter(kept.iter().flat_map(|(found, finding)| {
@@ -137,7 +136,7 @@ fn check(edit: &TextEdit, hits: &[(&Found, &Hit)]) -> Result<(), Error> {
 }
 
 fn examine(call: &Call, found: &Found, pairs: &[Pair]) -> Result<Option<Finding>, ErrorKind> {
-    match found.load(call) {
+    match call.load(found) {
         Ok(version) => {
             Ok(Some(hits(version.text, pairs)).filter(|it| !it.is_empty()).map(Finding::Hits))
         }

@@ -90,7 +90,7 @@ fn checked(call: &Call, shown: &str, tag: Option<&str>, change: Change) -> Resul
 
 fn header(call: &Call, file: &Place) -> Option<Current> {
     let bytes = Source::open(&file.path).and_then(|source| source.read()).ok()?;
-    let version = Version::decode_lossily(bytes, call.codec).ok()?;
+    let version = Version::decode_lossily(bytes, &call.format(&file.path)).ok()?;
     call.store.keep(&file.path, &version);
     Some(Current::of(&file.shown, &version, &[]))
 }
