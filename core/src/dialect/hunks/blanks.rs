@@ -25,9 +25,13 @@ pub(super) struct SolidLines<'p> {
 }
 
 impl<'p> SolidLines<'p> {
+    /// `None` if the file has no blank line.
     pub fn of(whole: &Text) -> Option<Self> {
         let solid = MatchLevel::Text.lines(whole, 0).enumerate().filter(|it| !is_blank(it.1));
         let (origins, lines): (Vec<_>, String) = solid.unzip();
+        if origins.len() == whole.line_count() {
+            return None;
+        }
         Some(Self { text: Text::new(lines).ok()?, origins, indexes: Default::default() })
     }
 

@@ -96,9 +96,9 @@ pub(super) struct Prefixes([HashSet<String>; 2]);
 
 impl Prefixes {
     /// Takes an old and a new name, each with the path that it was found to stand for.
-    pub fn note(&mut self, names: [(&String, &String); 2]) {
+    pub fn note(&mut self, names: [(&str, &str); 2]) {
         for (side, (name, path)) in self.0.iter_mut().zip(names).filter(|it| it.1.0 != NO_FILE) {
-            side.extend(name.strip_suffix(path.as_str()).map(str::to_owned));
+            side.extend(name.strip_suffix(path).map(str::to_owned));
         }
     }
 

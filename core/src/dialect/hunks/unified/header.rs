@@ -36,6 +36,12 @@ impl FileHeader {
         let mut header = Self::default();
         if let Some(names) = cursor.peek().and_then(|(_, line)| line.strip_prefix("diff --git ")) {
             (header.is_git, header.path) = (true, git_name(names));
+            // A section with no hunks shows its prefixes only here.
+            if let Some(path) = header.path.as_deref()
+                && let Some((old, new)) = names.split_once(' ')
+            {
+                prefixes.note([(old, path), (new, path)]);
+            }
             cursor.advance();
             header.read_git(cursor)?;
         }
@@ -109,7 +115,7 @@ impl FileHeader {
         self.is_lone = is_lone && known.is_none();
         let path = known.or(path).ok_or_else(|| refuse(PatchFault::TwoNames))?.to_owned();
         if !self.is_lone {
-            prefixes.note([(&old, &path), (&new, self.move_to.as_ref().unwrap_or(&path))]);
+            prefixes.note([(&old, &path), (&new, self.move_to.as_deref().unwrap_or(&path))]);
         }
         (self.path, self.has_names) = (Some(path), true);
         self.is_dated = [old_date, new_date].iter().any(|date| !date.trim().is_empty());
