@@ -106,13 +106,14 @@ impl Place {
         let stays_behind = self.named_line().is_some() || self.written == (0..0);
         let lines = match beside_moved_line {
             Some(gap) => gap..gap,
-            // The lines around the gap went elsewhere, and its own line or the head did not.
+            // The lines around the gap were moved, and the line that the insert names was not.
             None if stays_behind && map.moved(&self.lines).is_some() => {
                 return Err(map.around(&self.lines));
             }
             None => map.carry(&self.lines)?,
         };
-        // Lines that come to a gap land above it. Its own lower neighbour, moved back, must not.
+        // An insert goes below the lines that a step put at its gap. But if one of those is the line
+        // that was below the gap when the insert was written, the insert stays above that line.
         Ok(match self.neighbours.map(|line| map.carry_line(line?)) {
             [Some(above), Some(below)]
                 if self.intent != Intent::BeforeLine && above < below && below < lines.start =>

@@ -27,7 +27,7 @@ use crate::text::lines::{MAX_FILE_BYTES, Text};
 /// What a target makes of a file's content.
 pub(super) struct Effect<'o, V> {
     pub new: Option<Rc<V>>,
-    /// `None` if the two texts are to be compared.
+    /// The changes from the old text to the new; `None` if only comparing the two can tell them.
     pub rewrite: Option<Rewrite<'o>>,
     pub lines: Option<LineMap>,
     pub requests: Vec<Fingerprint>,

@@ -119,7 +119,8 @@ impl<'c, V: Version> Placing<'_, 'c, V> {
         self.edit.lower(text, self.syntax, self.clipboard)
     }
 
-    /// Ends `carry`. `is_recovery` says whether the caller does not know of every step on its way.
+    /// The edit where `carry` has brought it, or the conflict that it met. `is_recovery` says whether
+    /// it went through a step of which the caller does not know.
     fn arrive(
         &self,
         tag: FileHash,

@@ -139,8 +139,8 @@ impl<'t> Lowered<'t> {
         Carry::new(&self.splices, &self.intact).quoting(&self.quoted).watching(named_lines)
     }
 
-    /// Refuses a block that has grown in `current` and left its own lines intact: at its end, if it
-    /// has no closing line, or by a decorator that the op would have taken, had it been there.
+    /// Refuses a block op whose block has grown in `current`, though its old lines are intact. A
+    /// Python function may have gained a last line, and any block a decorator.
     pub fn check_blocks(
         &self,
         carry: &Carry,

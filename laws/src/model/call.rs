@@ -8,7 +8,6 @@ use super::ops::{self, Action};
 use super::placing;
 use super::splice::{Change, in_order};
 use super::target::{Edit, Plan};
-use super::text::File;
 use super::workspace::{Applied, Future, NAMES, Request, StepKind, Target, Workspace};
 use super::{Code, content};
 
@@ -32,8 +31,10 @@ struct Progress {
     /// How many versions it has made.
     versions: usize,
     has_steps: bool,
-    /// Whether a replace-all has been run on it.
-    has_pairs: bool,
+    /// The file as the call found it.
+    found: Option<Rc<State>>,
+    /// The new strings of the replace-all pairs that it has had.
+    written: Vec<String>,
     assumed: Assumed,
 }
 
@@ -47,6 +48,8 @@ struct Draft {
     kind: StepKind,
     /// How many steps earlier calls made.
     earlier_steps: usize,
+    /// The old strings of the call's replace-all pairs that are in their files from the start.
+    original_pairs: Vec<String>,
 }
 
 /// The ways in which one target may end.
@@ -85,11 +88,20 @@ pub(super) fn futures(
         Some(_) if atomic => Future { workspace: start.clone(), applied: Vec::new(), refusal },
         _ => Future { workspace: draft.workspace, applied: draft.applied, refusal },
     };
+    let original_pair = |target: &Target| {
+        let Edit::Content { old, all: true, .. } = &target.edit else { return None };
+        let view = content::view(&start.slots[target.slot].state()?.file);
+        view.contains(&old.replace("\r\n", "\n")).then(|| old.clone())
+    };
     let mut drafts = vec![Draft {
         workspace: start.clone(),
         applied: Vec::new(),
         clipboard: Clipboard::new(),
-        progress: Default::default(),
+        progress: std::array::from_fn(|slot| Progress {
+            found: start.slots[slot].state(),
+            ..Progress::default()
+        }),
+        original_pairs: targets.iter().filter_map(original_pair).collect(),
         kind: if atomic { StepKind::Atomic } else { StepKind::Alone },
         earlier_steps: start.steps.len(),
     }];
@@ -225,14 +237,14 @@ impl Draft {
         if let Err(code) = target.edit.check_text(verbatim) {
             return refused(code);
         }
-        if let Edit::Content { old, all, .. } = &target.edit {
-            let progress = &mut self.progress[target.slot];
-            let follows_a_pair = *all && std::mem::replace(&mut progress.has_pairs, true);
-            // The model knows neither pairs that run into each other nor `content-indent`.
-            let written = target.version.as_deref().map_or(live.file.clone(), File::new);
-            let may_shift = !verbatim
-                && [&written, &live.file].iter().any(|it| content::is_only_reindented(it, old));
-            (!may_shift && !(follows_a_pair && target.version.is_none())).then_some(())?;
+        if let Edit::Content { old, new, all: true } = &target.edit {
+            let Progress { written, found, .. } = &mut self.progress[target.slot];
+            let found = found.as_ref().map(|found| &found.file);
+            let is_chained = content::matches_written(old, written, found, &live.file);
+            if is_chained && target.version.is_none() && self.original_pairs.contains(old) {
+                return refused("ambiguous");
+            }
+            written.extend((old != new).then(|| new.clone()));
         }
         let (slot, is_ops) = (target.slot, matches!(target.edit, Edit::Ops(_)));
         let (lineage, progress) = (&self.workspace.slots[slot].lineage, &self.progress[slot]);
@@ -241,10 +253,12 @@ impl Draft {
             (Some(version), _) if *version != live.bytes => match lineage.since(version, this_call)
             {
                 Lookup::Never => refused("stale"),
-                Lookup::Found(trail, first) => self.carry(target, trail, first + 1 < this_call),
+                Lookup::Found(trail, first) => {
+                    self.carry(target, trail, first + 1 < this_call, verbatim)
+                }
                 Lookup::Unknown => {
                     let written = lineage.state_of_text(version);
-                    let plan = self.plan(&target.edit, &written, true).ok()?;
+                    let plan = self.plan(&target.edit, &written, verbatim).ok()?;
                     // Where the lines are does not matter to a request that has been made.
                     let is_made = self
                         .has(slot, &Request::Lines(version.clone(), plan.changes(&written.file)));
@@ -262,7 +276,7 @@ impl Draft {
                     (Some(_), Assumed::Of(..) | Assumed::Unknown) => Assumed::Lost,
                     (_, assumed) => assumed,
                 };
-                let plan = match self.plan(&target.edit, &live, true) {
+                let plan = match self.plan(&target.edit, &live, verbatim) {
                     Ok(plan) => plan,
                     Err(code) => return refused(code),
                 };
@@ -291,13 +305,13 @@ impl Draft {
     }
 
     /// A target with the tag of an earlier version, which `is_older` than the one that the call found.
-    fn carry(mut self, target: &Target, trail: Trail, is_older: bool) -> Turns {
+    fn carry(mut self, target: &Target, trail: Trail, is_older: bool, verbatim: bool) -> Turns {
         let (slot, written, live) = (target.slot, trail.0[0].clone(), trail.live().clone());
-        let plan = match self.plan(&target.edit, &written, true) {
+        let plan = match self.plan(&target.edit, &written, verbatim) {
             Ok(plan) => plan,
             Err(code) if matches!(target.edit, Edit::Ops(_)) => return refused(code),
             Err(_) => {
-                return refused(self.plan(&target.edit, &live, true).err().unwrap_or("stale"));
+                return refused(self.plan(&target.edit, &live, verbatim).err().unwrap_or("stale"));
             }
         };
         let lowered = plan.narrowed(&written.file);

@@ -1,5 +1,7 @@
 //! The chapter "Content edits".
 
+use std::collections::BTreeSet;
+
 use super::ops::are_labelled;
 use super::splice::Change;
 use super::text::File;
@@ -45,12 +47,72 @@ fn matches(view: &str, old: &str, all: bool) -> Result<Vec<usize>, Code> {
     }
 }
 
+/// `content-indent`: the one place of `old` when it is shifted, and the two strings as shifted.
+fn reindented(view: &str, old: &str, new: &str) -> Option<(Vec<usize>, String, String)> {
+    let code = |line: &str| line.trim_start_matches([' ', '\t']).to_owned();
+    let (old, new) =
+        if old.starts_with('\n') { (&old[1..], new.strip_prefix('\n')?) } else { (old, new) };
+    (!old.ends_with('\n') || new.is_empty() || new.ends_with('\n')).then_some(())?;
+    let shifted = |text: &str, (remove, add): (&str, &str)| -> Option<String> {
+        let shift = |line: &str| match line.trim_ascii() {
+            "" => Some(line.to_owned()),
+            _ => Some(format!("{add}{}", line.strip_prefix(remove)?)),
+        };
+        text.split_inclusive('\n').map(shift).collect()
+    };
+    // Any start of an indentation, in either text, may be what is added or removed.
+    let margins = view
+        .lines()
+        .chain(old.lines())
+        .flat_map(|line| (1..=line.len() - code(line).len()).map(|len| &line[..len]));
+    let shifts: BTreeSet<_> = margins.flat_map(|margin| [(margin, ""), ("", margin)]).collect();
+    let mut places = Vec::new();
+    for (shift, old) in shifts.into_iter().filter_map(|it| Some((it, shifted(old, it)?))) {
+        for (at, _) in view.char_indices().filter(|&(at, _)| at == 0 || view[..at].ends_with('\n'))
+        {
+            let rest = view[at..].strip_prefix(&old);
+            if rest.is_some_and(|rest| {
+                old.ends_with('\n') || rest.is_empty() || rest.starts_with('\n')
+            }) {
+                places.push((at, shift, old.clone()));
+            }
+        }
+    }
+    let [(at, shift, old)] = <[_; 1]>::try_from(places).ok()?;
+    let [lines, rows] =
+        [view, new].map(|text| Vec::from_iter(text.split_terminator('\n').map(code)));
+    let first = view[..at].matches('\n').count();
+    let covers = |start: usize| {
+        start + rows.len() >= first + old.lines().count() && lines[start..].starts_with(&rows)
+    };
+    (!(0..=first).any(covers)).then_some((vec![at], old.clone(), shifted(new, shift)?))
+}
+
+/// `replace`: whether `old` matches what earlier pairs wrote, when their new strings were `written`
+/// and they turned `found` into `live`.
+pub fn matches_written(old: &str, written: &[String], found: Option<&File>, live: &File) -> bool {
+    let old = old.replace("\r\n", "\n");
+    let count = |file: &File| view(file).matches(&old).count();
+    let is_in_new = written.iter().any(|new| new.replace("\r\n", "\n").contains(&old));
+    !written.is_empty() && count(live) > if is_in_new { 0 } else { found.map_or(0, count) }
+}
+
 /// `content` and `content-lines`. `old` must not be empty.
-pub fn resolve(file: &File, old: &str, new: &str, all: bool) -> Result<Replaced, Code> {
+pub fn resolve(
+    file: &File,
+    old: &str,
+    new: &str,
+    all: bool,
+    verbatim: bool,
+) -> Result<Replaced, Code> {
     let (old, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
     let view = view(file);
-    let found = matches(&view, &old, all)?;
-    let new_view = view.replace(&old, &new);
+    let (found, old, new) = match matches(&view, &old, all) {
+        Err("no_match") if !verbatim => reindented(&view, &old, &new).ok_or("no_match")?,
+        found => (found?, old, new),
+    };
+    let mut new_view = view.clone();
+    found.iter().rev().for_each(|&at| new_view.replace_range(at..at + old.len(), &new));
     if view.ends_with('\n') && !new_view.ends_with('\n') && !new_view.is_empty() {
         return Err("final_newline");
     }
@@ -106,16 +168,4 @@ pub fn narrowed(file: &File, touched: &[Change]) -> Vec<Change> {
         }
     }
     changes
-}
-
-/// Whether `old` is in the file only if the indentation of every line is left out.
-pub fn is_only_reindented(file: &File, old: &str) -> bool {
-    let code = |text: &str| {
-        text.split('\n')
-            .map(|line| line.trim_start_matches([' ', '\t']))
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
-    let (view, old) = (view(file), old.replace("\r\n", "\n"));
-    !view.contains(&old) && code(&view).contains(&code(&old))
 }

@@ -78,7 +78,7 @@ impl Edit {
                 Ok(Plan { lowered, is_content: false, adds_final_newline: false })
             }
             Self::Content { old, new, all } => {
-                let found = content::resolve(file, old, new, *all)?;
+                let found = content::resolve(file, old, new, *all, verbatim)?;
                 let steps = found.touched.into_iter().map(Step::on_lines).collect();
                 let lowered = Lowered { steps, ..Lowered::default() };
                 Ok(Plan { lowered, is_content: true, adds_final_newline: found.adds_final_newline })
