@@ -24,6 +24,10 @@ impl Candidate {
         Splices::new(splices.text(), list, SharedGap::InOrder).expect("no range has changed")
     }
 
+    pub(crate) fn is_shift(&self) -> bool {
+        self.change == RowRepair::Shifted
+    }
+
     pub(crate) fn notice(&self, splices: &Splices) -> SyntaxNotice {
         let lines = splices.as_slice()[self.index].old.clone();
         SyntaxNotice::Repaired { lines, repair: self.change }

@@ -116,7 +116,10 @@ fn examine<'t>(
 /// The repaired edit, if one text among the candidates' is certainly valid and the others are
 /// certainly invalid.
 fn only_repair<'t>(judge: Judge, splices: &Splices<'t>, budget: Budget) -> Option<Finding<'t>> {
-    let candidates: Vec<_> = candidates(splices).take(MAX_CANDIDATES + 1).collect();
+    // In a shell script indentation counts only in a here-document, whose lines are text.
+    let is_shell = matches!(judge, Judge::Shell(_));
+    let candidates = candidates(splices).filter(|it| !(is_shell && it.is_shift()));
+    let candidates: Vec<_> = candidates.take(MAX_CANDIDATES + 1).collect();
     if candidates.len() > MAX_CANDIDATES {
         return None;
     }

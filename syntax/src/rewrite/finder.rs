@@ -86,8 +86,10 @@ impl Finder {
             }));
         };
         let mut found = trees.nodes(|node| {
-            text.get(node.byte_range()) == Some(name)
-                && (is_member_name(node) || is_renamed(node, text))
+            let own = text.get(node.byte_range()).unwrap_or_default();
+            (own == name && (is_member_name(node) || is_renamed(node, text)))
+                // Ruby's `attr_reader :size` declares a member.
+                || (own.strip_prefix(':') == Some(name) && node.kind() == "simple_symbol")
         });
         let names: Vec<_> = found.iter().map(Code::get_inner_node).collect();
         let members = members(&names, trees, budget)?;

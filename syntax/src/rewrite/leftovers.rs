@@ -38,7 +38,9 @@ pub(crate) fn left_in(bytes: Range<usize>, sought: Sought, trees: &Trees) -> Opt
         let is_formatted = sought == Sought::Name && language.is(Rust) && is_in_macro;
         return (is_formatted && is_placeholder).then_some(LeftIn::FormatString);
     }
-    let is_whole_token = token.byte_range() == bytes && token.is_named();
+    // Marks belong to the token in Elixir's `size: 1` and Ruby's `:size` and `@size`.
+    let word = trees.source.text_of(token).trim_matches([':', '@', ' ']);
+    let is_whole_token = word.len() == bytes.len() && token.is_named();
     match sought {
         Sought::Qualified => {
             // A comment above may end in a full stop.

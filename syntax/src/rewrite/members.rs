@@ -77,6 +77,7 @@ fn is_member_by_place(path: &[Node], source: &Source) -> Option<bool> {
     let is_first = name.start_byte() == parent.start_byte();
     let is_before = |sign| name.next_sibling().is_some_and(|next| next.kind() == sign);
     Some(match (source.language.bundled()?, parent.kind()) {
+        (Ruby, _) if name.kind() == "simple_symbol" => true,
         (CSharp, "generic_name") => {
             is_member_by_place(&path[1..], source)? && !above(2).contains("argument")
         }
@@ -160,6 +161,10 @@ fn declared_member<'t>(path: &[Node<'t>], source: &Source) -> Option<(Node<'t>, 
         && path.get(3).is_some_and(|it| it.kind() == "record_declaration");
     if is_record_field && name.kind() == "identifier" {
         return Some((path[1], path[3]));
+    }
+    if name.kind() == "simple_symbol" {
+        let call = *path.get(2)?;
+        return source.text_of(call).starts_with("attr_").then(|| (call, path[at]));
     }
     let is_function = own.kind == DefinitionKind::Function;
     let may_be_member = match language {

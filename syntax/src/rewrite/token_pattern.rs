@@ -147,8 +147,16 @@ impl<'t> Scan<'t, '_> {
                     if token == ","
                         && !self.text.get(self.stop..)?.trim_start().starts_with(',') => {}
                 (Piece::Token(token), _) => self.token(token)?,
-                (Piece::Hole(hole), Some(Piece::Token(next))) => self.hole(hole, next)?,
-                (Piece::Hole(hole), None) => self.hole(hole, "")?,
+                (Piece::Hole(hole), Some(Piece::Token(next))) => {
+                    let past_list = match &pieces[index + 2..] {
+                        [Piece::Hole(list), Piece::Token(end), ..] if list.many && next == "," => {
+                            end
+                        }
+                        _ => next,
+                    };
+                    self.hole(hole, [next, past_list])?;
+                }
+                (Piece::Hole(hole), None) => self.hole(hole, [""; 2])?,
                 (Piece::Hole(_), Some(Piece::Hole(_))) => return None,
             }
         }
@@ -187,12 +195,13 @@ impl<'t> Scan<'t, '_> {
         None
     }
 
-    /// Gives `hole` the largest node that the token `next` follows, or all the nodes up to it.
-    fn hole(&mut self, hole: &Metavariable, next: &str) -> Option<()> {
+    /// Gives `hole` the largest node that one of the tokens `next` follows, or all the nodes up to it.
+    fn hole(&mut self, hole: &Metavariable, next: [&str; 2]) -> Option<()> {
         let text = self.text;
         if hole.many {
-            let is_inside =
-                |node: &mut Code| next.is_empty() || text.get(node.range()) != Some(next);
+            let is_inside = |node: &mut Code| {
+                next[0].is_empty() || text.get(node.range()).is_none_or(|own| !next.contains(&own))
+            };
             let nodes: Vec<_> = std::iter::from_fn(|| self.pending.pop_if(is_inside)).collect();
             self.stop = nodes.last().map_or(self.stop, |last| last.range().end);
             return self.env.insert_multi(&hole.name, nodes).map(drop);
@@ -201,7 +210,7 @@ impl<'t> Scan<'t, '_> {
             let node = self.pending.pop()?;
             let after = text.get(node.range().end..)?.trim_start();
             let past_mark = after.strip_prefix(['?', '&', ',']).unwrap_or(after).trim_start();
-            if after.starts_with(next) || past_mark.starts_with(next) {
+            if next.iter().any(|next| after.starts_with(next) || past_mark.starts_with(next)) {
                 self.stop = node.range().end;
                 return self.env.insert(&hole.name, node).map(drop);
             }

@@ -62,7 +62,7 @@ fn likely_matches_that_were_left_are_named() {
         ("a.rb", "g(1)\ng(2) { x }\ng(3, 4)\n", &call, "match_left 2"),
         ("a.kt", "fun t() {\n  g(1) { x }\n}\n", &call, "match_left 2"),
         ("a.sol", "function t() {\n  assembly { x := g(1) }\n}\n", &call, "Unparsed 2"),
-        ("a.scala", "import a.B\nimport c.a.B\n", &[("a.B", "d.B")], "Unparsed 1"),
+        ("a.scala", "import a.B\nimport c.a.B\n", &[("a.B", "d.B")], "Qualified 2; Unparsed 1"),
         ("a.swift", "let a = 1 + g(2)\nlet b = g(1, 2)\n", &call, "Unparsed 1"),
         (
             "a.js",
@@ -220,7 +220,7 @@ fn qualified_calls_and_paths_are_named() {
         ("a.py", "g($A)", "m.g(1)\n# m.g(1)\n'm.g(1)'\nm.gg(1)\n(m\n  .g(2))\n", "1,6"),
         ("a.py", "g($A, longer_word)", "m.g(1, longer_word)\n", "1"),
         ("a.rs", "g($A)", "fn t() { crate::g(1);\nself.g(2);\nm!(a::g(3)); }", "1,2,3"),
-        ("a.rs", "a::G", "use crate::a::G;\n", "1"),
+        ("a.rs", "g::A", "use crate::g::A;\n", "1"),
         ("a.ts", "g($A)", "a?.g(1);\n[...g(1, 2)]; // see.\ng(1, 2);", "1"),
         ("a.cpp", "g($A)", "void t() { a->g(1);\n::g(2); }", "1,2"),
         ("a.java", "g($A)", "class A { void t() { this.g(1); } }", "1"),
@@ -228,7 +228,7 @@ fn qualified_calls_and_paths_are_named() {
         ("a.php", "g($A)", "<?php $a->g(1);\n\\B\\g(2);\n", "1,2"),
     ] {
         let left = (code.to_owned(), format!("Qualified {want}"));
-        assert_eq!(rewrite(name, code, &[(pat, &pat.replace(['g', 'G'], "h"))]), left);
+        assert_eq!(rewrite(name, code, &[(pat, &pat.replace('g', "h"))]), left);
     }
     check(&[("a.py", "g($A)", "m.g($A)", "g(1)\n", "m.g(1)\n")]);
 }

@@ -45,6 +45,7 @@ fn a_rename_leaves_members_in_every_language() {
             "a.dart",
             "void f(int §) { a.n = §; a?.n(); f(n: §); a..n = §; }\nclass A { int n; A(this.n); int f() => n; }",
         ),
+        ("a.rb", "class A\n  attr_reader :n\n  def f; n; end\n  def g(§); @n = §; end\nend\n"),
         ("a.lua", "a.n = §; a:n(§); t = { n = §, [§] = 1, § }\n"),
         (
             "a.php",

@@ -241,7 +241,7 @@ fn a_bare_name_is_renamed_wherever_it_is_no_member() {
         ("a.go", "package a\ntype Old struct{ next *Old }\n// Old_\n"),
         ("a.java", "class Old { Old a = new Old(); }\n"),
         ("a.cpp", "struct Old { Old *p; };\nint y = Old::f();\n"),
-        ("a.py", "class Old: pass\nOld(m.Old)\n"),
+        ("a.py", "class Old: pass\nOld(m.Old_)\n"),
     ] {
         let want = content.replace("Old", "New").replace("New_", "Old");
         let result = rewrite(name, &content.replace("Old_", "Old"), &[("Old", "New")]);

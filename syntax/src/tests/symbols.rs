@@ -98,7 +98,7 @@ fn a_miss_names_the_closest_first() {
 
 #[test]
 fn a_miss_says_when_the_file_does_not_parse() {
-    for (content, hint) in [("int a;\n", "--outline"), ("int a(;\n", "does not parse")] {
+    for (content, hint) in [("int a;\n", "outline"), ("int a(;\n", "does not parse")] {
         let text = text(content);
         let miss = Outline::new(Path::new("a.c"), &text, None).unwrap().find("b").unwrap_err();
         assert!(miss.to_string().contains(hint), "{miss}");

@@ -153,6 +153,7 @@ fn shell() {
             "a=$(cat <<E\nb\n«E»)",
             "case a in b «|» c«)» d;; (if) ;; esac\nfor e «in» f; do g; done",
             "((a) | b«)»",
+            "case a in b) c=(d«)» ;; e) ;; esac",
             "#!/bin/zsh\nfor a (b c) {",
         ],
     );

@@ -279,6 +279,9 @@ impl<'t> Scanner<'t> {
                 return Ok(());
             } else if closer == b')' && self.eat("(") {
                 self.nested(|scanner| scanner.enclosed(start, opener, closer))?;
+            } else if opener == "(" && self.eat(";;") {
+                // The branch of a `case` ends, and a later pattern's `)` would close the array.
+                break;
             } else if opener == "(" && byte == b'#' && follows_blank {
                 self.rest_of_line();
             } else {
@@ -293,6 +296,9 @@ impl<'t> Scanner<'t> {
         let strips_tabs = self.eat("-");
         self.skip_blanks();
         let word = self.word()?;
+        if word.is_empty() {
+            return unexpected(self.at, "<<");
+        }
         let end = word.replace(['"', '\'', '\\'], "");
         self.heredocs.push(Heredoc { joins_lines: end == word, end, strips_tabs });
         Ok(())
