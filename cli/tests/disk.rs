@@ -335,3 +335,33 @@ fn a_call_may_have_more_files_than_descriptors() {
     all_hold("", "old\n");
     assert_eq!(project.file_count(), names.len());
 }
+
+#[test]
+fn a_renamed_folder_takes_all_along_and_comes_back() {
+    let project = Project::new();
+    let script = r#"
+        mkdir -p old/empty; echo a >old/f; ln -s f old/link; chmod 750 old
+        list() { (cd "$1"; ls -AliR; ls -di .); }
+        before=$(list old)
+        printf '¶old/\nrename to lib/new\n' | hledit edit
+        test "$(list lib/new)" = "$before"; test ! -e old
+        hledit undo
+        test "$(list old)" = "$before"; test ! -e lib"#;
+    let output = project.shell(script, "");
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
+fn an_undo_restores_the_properties_of_files_and_folders() {
+    let project = Project::new();
+    let (file, folder) = (project.put("keys/f", "a\n"), project.path("keys"));
+    fs::set_permissions(&folder, Permissions::from_mode(0o710)).unwrap();
+    [&file, &folder].iter().for_each(|path| xattr::set(path, "user.k", b"%\0\xff").unwrap());
+    project.run(&["edit"], "--- a/keys/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n");
+    assert!(!folder.exists());
+    assert!(project.run(&["undo"], "").status.success());
+    assert_eq!(fs::metadata(&folder).unwrap().mode() & 0o777, 0o710);
+    for path in [file, folder] {
+        assert_eq!(xattr::get(path, "user.k").unwrap().unwrap(), b"%\0\xff");
+    }
+}

@@ -206,22 +206,26 @@ impl Staged<'_> {
         }
         self.deferral.before_first_rename().map_err(CommitError::at(first))?;
         // Before a renamed file loses its old name, its new folder and its copy must be safe from a
-        // power cut. So must all that was done in a folder before that is renamed.
+        // power cut. So must all that was done in a folder before that is renamed or removed.
         let mut is_unsynced = !self.done.is_empty();
         for operation in &operations {
-            match *operation {
-                Operation::MakeFolder(..) => is_unsynced = true,
-                Operation::Place(index) if self.journal.is_none() => {
-                    is_unsynced |= self.schedule.models[index].is_some_and(|from| from != index);
+            let needs_sync = match *operation {
+                Operation::Move { .. } | Operation::Remove(_) => mem::take(&mut is_unsynced),
+                Operation::MoveFolder(..) => true,
+                Operation::RemoveFolder(..) => {
+                    matches!(self.done.last(), Some(Operation::Remove(_)))
                 }
-                Operation::Move { .. } | Operation::Remove(_) | Operation::MoveFolder(..)
-                    if mem::take(&mut is_unsynced)
-                        || matches!(operation, Operation::MoveFolder(..)) =>
-                {
-                    sync_folders_of(paths(&self.changes, &self.done));
-                }
-                _ => {}
+                Operation::MakeFolder(..) | Operation::Place(_) | Operation::Overwrite(_) => false,
+            };
+            if needs_sync {
+                sync_folders_of(paths(&self.changes, &self.done));
             }
+            is_unsynced |= match *operation {
+                Operation::Place(index) if self.journal.is_none() => {
+                    self.schedule.models[index].is_some_and(|from| from != index)
+                }
+                _ => matches!(operation, Operation::MakeFolder(..)),
+            };
             let performed = self.perform(operation);
             self.rest(operation);
             performed.map_err(CommitError::at(operation.index()))?;

@@ -1,6 +1,6 @@
 //! Making and renaming folders.
 
-use std::fs;
+use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -51,6 +51,25 @@ impl FolderMove {
     /// Whether the new name is taken only by the folder itself, as letter case does not count.
     fn is_respelling(&self) -> bool {
         case::is_respelling(&self.from, &self.to) && !case::is_listed(&self.to)
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        fs::symlink_metadata(&self.to).is_ok() && !self.is_respelling()
+    }
+
+    /// Up to `most` of the things in the folder, at any depth. No link is followed.
+    pub fn entries(&self, most: usize) -> Result<Vec<(PathBuf, Metadata)>, DiskError> {
+        attempt(Step::MoveFolder, || {
+            let (mut entries, mut folders) = (Vec::new(), vec![self.from.clone()]);
+            while let Some(folder) = folders.pop() {
+                for entry in fs::read_dir(folder)?.take(most - entries.len()) {
+                    let (path, metadata) = entry.and_then(|it| Ok((it.path(), it.metadata()?)))?;
+                    folders.extend(metadata.is_dir().then(|| path.clone()));
+                    entries.push((path, metadata));
+                }
+            }
+            Ok(entries)
+        })
     }
 
     pub(super) fn check(&self) -> Result<(), DiskError> {

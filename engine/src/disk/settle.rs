@@ -109,27 +109,33 @@ fn settle(
     if !finish {
         journal.remove_made_folders();
     }
-    repair(&journal.header, &contents, &mut files, &wrong, finish)?;
-    // The writer may have died before its own syncs. If these fail, no later try would do better.
+    // The writer may have died before its own syncs, and the repair must not outlast the evidence
+    // for it. If these fail, no later try would do better.
+    sync_names(&journal.header);
     for (entry, file) in entries.iter().zip(&files) {
         if let (Some(Method::InPlace), Some((held, _))) = (entry.method, file) {
             _ = held.source().map(|source| sync_files(&[(0, source)]));
         }
     }
+    repair(&journal.header, &contents, &mut files, &wrong, finish)?;
     rescue_staged(entries, &contents, &progress)?;
     if !moves_left.is_empty() {
         files.clear();
         moves_left.iter().try_for_each(|folder| folder.perform().map_err(at(&folder.from)))?;
         follow_folders(&mut journal.header);
+        sync_names(&journal.header);
     }
-    let Header { entries, moved_folders, call, .. } = &journal.header;
-    let moved = moved_folders.iter().flat_map(|moved| [&moved.names.from, &moved.names.to]);
-    let names = entries.iter().map(|entry| &entry.path).chain(moved).map(PathBuf::as_path);
-    sync_folders_of(names.chain(journal.header.made_folders()));
     journal.mark_verdict(verdict);
-    call.iter().for_each(|&call| tell(call, verdict));
+    journal.header.call.iter().for_each(|&call| tell(call, verdict));
     journal.clear_and_end(verdict);
     Ok(())
+}
+
+#[cfg_attr(test, track_caller)]
+fn sync_names(header: &Header) {
+    let moved = header.moved_folders.iter().flat_map(|moved| [&moved.names.from, &moved.names.to]);
+    let names = header.entries.iter().map(|entry| &entry.path).chain(moved).map(PathBuf::as_path);
+    sync_folders_of(names.chain(header.made_folders()));
 }
 
 /// Gives the entries the paths that they have now, and gives the renames that are yet to be made.

@@ -5,12 +5,14 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hledit_core::excerpt;
 use hledit_core::plan::{Edit, RowChecks};
 
 use super::job::{Job, Options, Place};
 use crate::diagnostic::argument_error::{ArgumentError, PathSlip};
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
+use crate::disk::FolderMove;
 use crate::files::names::{is_reserved_on_windows, without_spaces};
 use crate::files::scope::Scope;
 
@@ -19,7 +21,9 @@ pub(super) fn refusal(scope: &Scope, jobs: &[Job], options: &Options) -> Option<
     let places = jobs.iter().flat_map(Job::places);
     let named = places.flat_map(|place| place.path.ancestors()).collect();
     let mut admission = Admission { scope, options, named, folders: HashMap::new() };
-    jobs.iter().enumerate().find_map(|(index, job)| Some((index, admission.check(job).err()?)))
+    let of_a_job = (0..jobs.len()).find_map(|at| Some((at, admission.check(&jobs[at]).err()?)));
+    let moves = FolderMove::net(&options.moved_folders).unwrap_or_default();
+    of_a_job.or_else(|| moves.iter().find_map(|it| Some((0, admission.check_move(it).err()?))))
 }
 
 struct Admission<'a> {
@@ -49,6 +53,28 @@ impl Admission<'_> {
             true => self.check_new_name(&place.path).map_err(|kind| kind.at(&place.shown)),
             false => Ok(()),
         }
+    }
+
+    /// A folder also takes along what has no job, such as a link, or a file that came after the
+    /// rename that an undo takes back.
+    fn check_move(&self, folder: &FolderMove) -> Result<(), Error> {
+        let entries = (folder.entries(usize::MAX))
+            .map_err(|error| ErrorKind::from(error).at(&self.scope.shown_name(&folder.from)))?;
+        for (old, metadata) in entries.iter().filter(|(_, metadata)| !metadata.is_dir()) {
+            let new = FolderMove::follow([folder], old);
+            let exists = |path: &Path| self.named.contains(path) || path.exists();
+            for path in [old, &new] {
+                let shown = self.scope.shown_name(path);
+                let checked = self.scope.check_write(&shown, path, self.options.is_patch, &exists);
+                checked.map_err(|kind| kind.at(&shown))?;
+            }
+            // A path under the new name could not be resolved through a link that is yet to come.
+            if metadata.is_symlink() && self.named.contains(&*new) {
+                let shown = self.scope.shown_name(&new);
+                return Err(ErrorKind::from(ArgumentError::Symlink(excerpt(&shown))).at(&shown));
+            }
+        }
+        Ok(())
     }
 
     fn check_new_name(&mut self, path: &Path) -> Result<(), ErrorKind> {

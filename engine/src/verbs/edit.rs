@@ -4,6 +4,7 @@
 mod ast;
 mod copy;
 mod diff_paths;
+mod folder;
 mod replace;
 mod sections;
 mod targets;
@@ -14,6 +15,7 @@ use crate::api::result::EditResult;
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::notice::Notice;
+use crate::disk::FolderMove;
 use crate::transaction::{self, Atomicity, Job, Options};
 use crate::verbs::reply::reply;
 
@@ -25,6 +27,7 @@ struct Prepared {
     is_all_or_nothing: bool,
     /// Of the call as a whole.
     notices: Vec<Notice>,
+    moved_folders: Vec<FolderMove>,
 }
 
 pub(crate) fn edit(
@@ -41,13 +44,13 @@ pub(crate) fn edit(
         };
         Options { dry_run, atomicity, ..Options::default() }.verbatim(verbatim)
     };
-    let Prepared { jobs, is_all_or_nothing, notices } = match (engine, work) {
+    let Prepared { jobs, is_all_or_nothing, notices, moved_folders } = match (engine, work) {
         (EditEngine::Auto, Work::Sections(list)) => {
             return sections::run(call, list, Options { is_patch: true, ..options(true) });
         }
         (_, work) => prepare(call, engine, work)?,
     };
-    let options = options(is_all_or_nothing);
+    let options = Options { moved_folders, ..options(is_all_or_nothing) };
     reply(call, (&jobs, &options), transaction::run(call, &jobs, &options), notices)
 }
 
@@ -69,15 +72,12 @@ fn prepare(call: &Call, engine: EditEngine, work: Work) -> Result<Prepared, Edit
         .into()),
         (EditEngine::Auto, Work::Replace(edit)) => {
             let (jobs, notices) = replace::jobs(call, &edit)?;
-            Ok(Prepared { jobs, notices, is_all_or_nothing: true })
+            Ok(Prepared { jobs, notices, is_all_or_nothing: true, ..Prepared::default() })
         }
         (_, Work::Targets(targets)) if engine == EditEngine::Auto || targets.iter().all(is_ops) => {
             let is_all_or_nothing = targets.iter().any(targets::is_all_or_nothing);
-            Ok(Prepared {
-                jobs: targets::jobs(call, targets)?,
-                is_all_or_nothing,
-                ..Prepared::default()
-            })
+            let (jobs, moved_folders) = targets::jobs(call, targets)?;
+            Ok(Prepared { jobs, is_all_or_nothing, moved_folders, ..Prepared::default() })
         }
         _ => Err(ArgumentError::Engine("`targets`: [{path, file_hash, ops}]").into()),
     }

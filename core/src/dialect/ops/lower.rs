@@ -184,7 +184,7 @@ impl Ops {
                     );
                     relied_on.push(lines);
                 }
-                Op::DeleteFile | Op::Rename(_) => {}
+                Op::DeleteFile | Op::Rename(_) | Op::Mode(_) => {}
             }
         }
         clipboard.clips.iter_mut().for_each(|clip| clip.move_id = None);

@@ -34,7 +34,7 @@ pub enum OpsFault {
     Empty,
     /// The line is not a header.
     #[error(
-        "not an operation; use `replace N..M:`, `delete N..M`, `insert before|after N:`, `insert head|tail:`, `move N..M before|after K`, `cut N..M` or `copy N..M` with `paste before|after N` or `paste head|tail`, `indent|dedent N..M by K`, `create:`, `delete file` or `rename to PATH`; `block N` may stand for N..M"
+        "not an operation; use `replace N..M:`, `delete N..M`, `insert before|after N:`, `insert head|tail:`, `move N..M before|after K`, `cut N..M` or `copy N..M` with `paste before|after N` or `paste head|tail`, `indent|dedent N..M by K`, `create:`, `delete file`, `rename to PATH` or `mode +x|-x`; `block N` may stand for N..M"
     )]
     UnknownOp,
     /// The line follows an op that takes rows, and is neither a row nor a header.
@@ -75,7 +75,7 @@ pub enum OpsFault {
     ShiftAmount,
     /// An op on the whole file stands with ops that contradict it.
     #[error(
-        "a section has at most one of `create:`, `delete file` and `rename to`; `create:` comes first, and only `cut` and `copy` may stand beside `delete file`"
+        "a section has at most one of `create:`, `delete file` and `rename to`, and one `mode`; `create:` comes first, and only `cut` and `copy` may stand beside `delete file`"
     )]
     FileOps,
     /// A header's pilcrow has become a question mark or other characters.
@@ -107,7 +107,7 @@ impl Ops {
     pub fn parse(source: &str) -> Result<Self, OpsError> {
         let mut ops: Vec<Op> = Vec::new();
         let mut last_header = (0, "");
-        let (mut blank, mut file_op, mut edits_lines) = (None, None, false);
+        let (mut blank, mut file_op, mut edits_file, mut sets_mode) = (None, None, false, false);
         let needs_rows = |ops: &[Op], (index, line)| match ops.last().and_then(Op::rows) {
             Some(rows) if rows.is_empty() && !matches!(ops, [Op::Create(_)]) => {
                 Err(OpsError::new(index, line, OpsFault::NoRows))
@@ -141,10 +141,11 @@ impl Ops {
                 if ops.len() == MAX_OPS {
                     return Err(refuse(OpsFault::TooMany));
                 }
-                edits_lines |= !op.is_file_op() && !matches!(op, Op::Cut(_) | Op::Copy(_));
-                let is_second = op.is_file_op() && file_op.replace(op.clone()).is_some();
+                edits_file |= !op.is_file_op() && !matches!(op, Op::Cut(_) | Op::Copy(_));
+                let is_second = op.is_file_op() && file_op.replace(op.clone()).is_some()
+                    || matches!(op, Op::Mode(_)) && std::mem::replace(&mut sets_mode, true);
                 let is_late = matches!(op, Op::Create(_)) && !ops.is_empty();
-                if is_second || is_late || (edits_lines && file_op == Some(Op::DeleteFile)) {
+                if is_second || is_late || (edits_file && file_op == Some(Op::DeleteFile)) {
                     return Err(refuse(OpsFault::FileOps));
                 }
                 ops.push(op);
@@ -226,6 +227,8 @@ impl Cursor<'_> {
             Op::Shift(self.block_or(Self::range)?, Shift::Dedent(self.amount()?))
         } else if self.word("create") {
             Op::Create(Rows::default())
+        } else if self.word("mode") {
+            Op::Mode(self.word("+x") || self.word("-x").then_some(false)?)
         } else if self.word("rename") && self.0.starts_with("to ") {
             Op::Rename(self.path()?)
         } else {

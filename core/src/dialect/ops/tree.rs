@@ -47,6 +47,8 @@ pub(super) enum Op {
     Create(Rows),
     DeleteFile,
     Rename(String),
+    /// Whether the file is to be executable.
+    Mode(bool),
 }
 
 /// The parsed operations of one target. They print back as text that parses to the same value.
@@ -64,14 +66,29 @@ impl Ops {
         self.0.contains(&Op::DeleteFile)
     }
 
-    /// Whether they name no line: they only create, delete or rename the file.
+    /// Whether they name no line: they only create, delete or rename the file, or set its mode.
     pub fn is_of_whole_file(&self) -> bool {
-        self.creates_file() || self.0.iter().all(Op::is_file_op)
+        self.creates_file() || self.0.iter().all(|op| op.is_file_op() || matches!(op, Op::Mode(_)))
     }
 
     /// The path after `rename to`.
     pub fn new_path(&self) -> Option<&str> {
         self.0.iter().find_map(|op| if let Op::Rename(path) = op { Some(&**path) } else { None })
+    }
+
+    /// The path after `rename to`, if that is the only op.
+    pub fn lone_new_path(&self) -> Option<&str> {
+        self.new_path().filter(|_| self.0.len() == 1)
+    }
+
+    /// True for `mode +x`, and false for `mode -x`.
+    pub fn executable(&self) -> Option<bool> {
+        self.0.iter().find_map(|op| if let Op::Mode(is) = op { Some(*is) } else { None })
+    }
+
+    /// Whether `mode` is the only op.
+    pub fn only_sets_mode(&self) -> bool {
+        matches!(self.0[..], [Op::Mode(_)])
     }
 
     /// The rows of each op that takes rows.
@@ -182,6 +199,7 @@ impl fmt::Display for Op {
             Self::Shift(span, Shift::Indent(by)) => write!(f, "indent {span} by {by}"),
             Self::Shift(span, Shift::Dedent(by)) => write!(f, "dedent {span} by {by}"),
             Self::Create(_) => write!(f, "create:"),
+            Self::Mode(is) => write!(f, "mode {}x", if *is { '+' } else { '-' }),
             Self::DeleteFile => write!(f, "delete file"),
             Self::Rename(path) => write!(f, "rename to {}", serde_json::Value::from(path.as_str())),
         }

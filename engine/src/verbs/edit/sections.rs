@@ -129,7 +129,13 @@ fn job(scope: &Scope, shown: &str, action: FileAction) -> Result<Job, ErrorKind>
         FileAction::Update { hunks, move_to, executable } => {
             let file = Place::of(scope, shown)?;
             let to = move_to.map(|to| Place::to_create(scope, &to)).transpose()?;
-            let to = to.filter(|to| to.path != file.path || is_link_to(scope, to, &file));
+            // A rename that changes only the letter case of a folder is refused, not dropped.
+            let is_recased = |to: &Place| {
+                to.shown != file.shown && to.shown.to_lowercase() == file.shown.to_lowercase()
+            };
+            let to = (to.map(|to| to.respelled(&file.path))).filter(|to| {
+                to.path != file.path || is_recased(to) || is_link_to(scope, to, &file)
+            });
             let rename_to = to.map(|to| to.not_a_symlink(scope)).transpose()?;
             let file = if rename_to.is_some() { file.not_a_symlink(scope)? } else { file };
             let edit = if hunks.is_empty() { Edit::Keep } else { Edit::Hunks(hunks) };

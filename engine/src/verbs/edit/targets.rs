@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use hledit_core::plan::Edit;
+use hledit_core::plan::{Edit, Mode};
 use hledit_core::{ContentError, Ops};
 
+use super::folder;
 use crate::api::refusal::EditBatchError;
 use crate::api::request::{Change, MAX_TARGETS, Target, within};
 use crate::call::Call;
@@ -13,7 +14,7 @@ use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::current::Current;
 use crate::diagnostic::error::{Error, clipped};
 use crate::diagnostic::kind::ErrorKind;
-use crate::disk::Source;
+use crate::disk::{FolderMove, Source};
 use crate::files::version::Version;
 use crate::transaction::{Job, Place};
 
@@ -21,38 +22,45 @@ pub(super) fn is_all_or_nothing(target: &Target) -> bool {
     matches!(&target.change, Change::Ops(source) if Ops::is_all_or_nothing(source))
 }
 
-pub(super) fn jobs(call: &Call, targets: Vec<Target>) -> Result<Vec<Job>, EditBatchError> {
+pub(super) fn jobs(
+    call: &Call,
+    targets: Vec<Target>,
+) -> Result<(Vec<Job>, Vec<FolderMove>), EditBatchError> {
     within(targets.len(), MAX_TARGETS, "targets in one call")?;
     if targets.is_empty() {
         return Err(ArgumentError::Mode.into());
     }
     let (mut jobs, mut seen, mut targets) = (Vec::new(), HashSet::new(), targets.into_iter());
+    let mut moves = Vec::new();
     while let Some(target) = targets.next() {
-        match job(call, target, &mut seen) {
-            Ok(job) => jobs.push(job),
-            Err(error) => {
-                let others = jobs.into_iter().map(|job| job.file.shown);
-                let others = others.chain(targets.map(|target| target.path));
-                let skipped = others.map(|path| clipped(&path)).collect();
-                return Err(EditBatchError { error, applied: Vec::new(), skipped });
-            }
+        let before = jobs.len();
+        let added = match folder::new_name(&target) {
+            Some(to) => folder::rename(call, (&target.path, &to), &mut jobs, &mut moves),
+            None => job(call, target, &seen).map(|job| jobs.push(job)),
+        };
+        if let Err(error) = added {
+            let others = jobs.into_iter().map(|job| job.file.shown);
+            let others = others.chain(targets.map(|target| target.path));
+            let skipped = others.map(|path| clipped(&path)).collect();
+            return Err(EditBatchError { error, applied: Vec::new(), skipped });
         }
+        seen.extend(jobs[before..].iter().flat_map(Job::places).map(|place| place.path.clone()));
     }
-    Ok(jobs)
+    Ok((jobs, moves))
 }
 
 /// `seen` has the paths that earlier targets name, on which one with no tag can build.
-fn job(call: &Call, target: Target, seen: &mut HashSet<PathBuf>) -> Result<Job, Error> {
+fn job(call: &Call, target: Target, seen: &HashSet<PathBuf>) -> Result<Job, Error> {
     let may_create = is_all_or_nothing(&target);
     let Target { path: shown, file_hash, change } = target;
     let job = checked(call, &shown, file_hash.as_deref(), change).map_err(|it| it.at(&shown))?;
-    let is_first = seen.insert(job.file.path.clone());
-    seen.extend(job.rename_to.as_ref().map(|place| place.path.clone()));
     match &*job.edit {
-        _ if job.tag.is_some() || !is_first => Ok(job),
+        _ if job.tag.is_some() || seen.contains(&job.file.path) => Ok(job),
         Edit::Ops(Ok(ops)) if ops.creates_file() => Ok(job),
         // What is wrong with a `create:` is of more use than that it has no tag.
         Edit::Ops(Err(_)) if may_create && !job.file.path.exists() => Ok(job),
+        // Nothing that it does depends on what the file holds.
+        Edit::Ops(Ok(ops)) if ops.only_sets_mode() => Ok(job),
         // A binary file cannot be read, so this is where its tag comes from.
         Edit::Ops(Ok(ops)) if ops.is_of_whole_file() => {
             Err(ErrorKind::from(ArgumentError::NoTag).at(&shown).showing(header(call, &job.file)))
@@ -85,7 +93,8 @@ fn checked(call: &Call, shown: &str, tag: Option<&str>, change: Change) -> Resul
     let rename_to =
         rename_to.map(|to| Place::to_create(scope, to)?.respelled(&file.path).not_a_symlink(scope));
     let tag = tag.map(|written| call.file_hash(written, &file.path)).transpose()?;
-    Ok(Job { rename_to: rename_to.transpose()?, ..Job::new(file, tag, edit) })
+    let mode = ops.and_then(Ops::executable).map(Mode::Executable);
+    Ok(Job { rename_to: rename_to.transpose()?, mode, ..Job::new(file, tag, edit) })
 }
 
 fn header(call: &Call, file: &Place) -> Option<Current> {
