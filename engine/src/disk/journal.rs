@@ -127,8 +127,8 @@ impl Journal {
         attempt(Step::Journal, || {
             let mut file = file;
             file.seek(SeekFrom::End(0))?;
-            // The line feed comes first, to end what a power cut may have left of an earlier mark.
-            file.write_all(format!("\n{}", serde_json::to_string(mark)?).as_bytes())
+            // The line feeds keep it apart from what a power cut leaves of the marks around it.
+            file.write_all(format!("\n{}\n", serde_json::to_string(mark)?).as_bytes())
         })?;
         Ok(file)
     }

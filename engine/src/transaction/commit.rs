@@ -11,6 +11,7 @@ use super::layout::Layout;
 use super::outcome::Progress;
 use super::record::{self, Change};
 use crate::call::Call;
+use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
@@ -47,7 +48,9 @@ pub(super) fn commit(
     });
     let changes = Vec::from_iter(changes);
     let layout = Layout::new(&changes, &options.moved_folders).map_err(|index| {
-        let error = ErrorKind::PathTaken.at(shown(jobs, &paths[index]));
+        let wanted = "apart from the folders that the call renames";
+        let error = ErrorKind::from(ArgumentError::Value { key: "path", wanted });
+        let error = error.at(shown(jobs, &paths[index]));
         CommitFailure { job: planned[index].first_target, error, spares_earlier_jobs: false }
     })?;
     let (journal, no_journal) = journal(call, planned.len(), options);

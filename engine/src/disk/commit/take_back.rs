@@ -28,9 +28,11 @@ impl Staged<'_> {
             let undone = self.undo(operation);
             self.rest(operation);
             let Err(cause) = undone else {
-                // A file must be safe at its old name before its copy or its new folder goes.
-                use Operation::{Move, MoveFolder, Remove};
-                if matches!(operation, Move { .. } | Remove(_) | MoveFolder(..)) {
+                // A file must be safe at its old name before its copy or its new folder goes, and
+                // so must a folder before a file comes back into it.
+                use Operation::{Move, MoveFolder, Remove, RemoveFolder};
+                if matches!(operation, Move { .. } | Remove(_) | MoveFolder(..) | RemoveFolder(..))
+                {
                     sync_folders_of(paths(&self.changes, [operation]));
                 }
                 continue;

@@ -17,10 +17,14 @@ use crate::files::scope::Scope;
 use crate::transaction::{Job, Place};
 
 /// The folder's new name, if `target` does nothing but rename a folder.
-pub(super) fn new_name(target: &Target) -> Option<String> {
+pub(super) fn new_name(scope: &Scope, target: &Target) -> Option<String> {
     let Change::Ops(source) = &target.change else { return None };
-    let is_folder = target.path.ends_with(is_separator) && target.file_hash.is_none();
-    Ops::parse(Some(source).filter(|_| is_folder)?).ok()?.lone_new_path().map(str::to_owned)
+    let ops = Ops::parse(Some(source).filter(|_| target.file_hash.is_none())?).ok()?;
+    let is_folder = || {
+        target.path.ends_with(is_separator)
+            || scope.resolve_folder(&target.path).is_ok_and(|path| path.is_dir())
+    };
+    ops.lone_new_path().filter(|_| is_folder()).map(str::to_owned)
 }
 
 /// Adds to the `jobs` so far, and to the `moves`, those that rename the folder `from`.

@@ -34,7 +34,7 @@ pub(super) fn jobs(
     let mut moves = Vec::new();
     while let Some(target) = targets.next() {
         let before = jobs.len();
-        let added = match folder::new_name(&target) {
+        let added = match folder::new_name(&call.scope, &target) {
             Some(to) => folder::rename(call, (&target.path, &to), &mut jobs, &mut moves),
             None => job(call, target, &seen).map(|job| jobs.push(job)),
         };
@@ -59,8 +59,8 @@ fn job(call: &Call, target: Target, seen: &HashSet<PathBuf>) -> Result<Job, Erro
         Edit::Ops(Ok(ops)) if ops.creates_file() => Ok(job),
         // What is wrong with a `create:` is of more use than that it has no tag.
         Edit::Ops(Err(_)) if may_create && !job.file.path.exists() => Ok(job),
-        // Nothing that it does depends on what the file holds.
-        Edit::Ops(Ok(ops)) if ops.only_sets_mode() => Ok(job),
+        // A change of mode alone does not depend on what the file holds.
+        Edit::Keep => Ok(job),
         // A binary file cannot be read, so this is where its tag comes from.
         Edit::Ops(Ok(ops)) if ops.is_of_whole_file() => {
             Err(ErrorKind::from(ArgumentError::NoTag).at(&shown).showing(header(call, &job.file)))
@@ -94,6 +94,7 @@ fn checked(call: &Call, shown: &str, tag: Option<&str>, change: Change) -> Resul
         rename_to.map(|to| Place::to_create(scope, to)?.respelled(&file.path).not_a_symlink(scope));
     let tag = tag.map(|written| call.file_hash(written, &file.path)).transpose()?;
     let mode = ops.and_then(Ops::executable).map(Mode::Executable);
+    let edit = if ops.is_some_and(Ops::only_sets_mode) { Edit::Keep } else { edit };
     Ok(Job { rename_to: rename_to.transpose()?, mode, ..Job::new(file, tag, edit) })
 }
 
