@@ -41,7 +41,7 @@ const PLAIN: Tool = Tool {
 
 const FILE_PATH: (&str, &str) = ("file_path", "Same as path");
 
-const OPS: &str = "One op a line: `replace N..M:`, `insert before N:`, `insert after N:`, `insert head:`, `insert tail:`, `replace block N:` or `insert after block N:`, then the new lines, each with a + and no `N| ` label; or `delete N..M`, `move N..M before K` (or after), `indent N..M by K`, `dedent N..M by K`, `cut N..M`, `copy N..M`, then `paste before N` (after N, head, tail) here or in a later file; `rename to PATH`, `delete file`, `create:` with new lines and no tag. A line `¶path#TAG` (`¶path` to create) goes on to another file. `block N`, the function, class or statement that starts on line N, can stand for N..M. Example: \"replace 3..4:\\n+x = 1\\ndelete 9\"";
+const OPS: &str = "One op a line: `replace N..M:`, `insert before N:`, `insert after N:`, `insert head:`, `insert tail:`, `replace block N:` or `insert after block N:`, then the new lines, each with a + and no `N| ` label; or `delete N..M`, `move N..M before K` (or after), `indent N..M by K`, `dedent N..M by K`, `cut N..M`, `copy N..M`, then `paste before N` (after N, head, tail) here or in a later file; `rename to PATH` (of a folder too, with no tag), `mode +x`, `mode -x`, `delete file`, `create:` with new lines and no tag. A line `¶path#TAG` (`¶path` to create) goes on to another file. `block N`, the function, class or statement that starts on line N, can stand for N..M. Example: \"replace 3..4:\\n+x = 1\\ndelete 9\"";
 
 const TOOLS: &[Tool] = &[
     Tool {
