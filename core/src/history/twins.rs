@@ -2,7 +2,8 @@
 //!
 //! In `[prod] a b [dev] a b`, only the heads tell one `a b` from the other. If another writer swaps
 //! the two sections, the longest alignment keeps both bodies where they were and changes the heads.
-//! So the nearest lines above and below at which a target and its twin differ must be kept.
+//! So a target is judged by its telling lines: the nearest above and below at which it differs from
+//! a twin.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -94,7 +95,7 @@ impl Twins {
         })
     }
 
-    /// Whether `lines` stand at `twin` too, and a line that told the two places apart is not kept.
+    /// Whether `lines` stand at `twin` too, and the two places can no longer be told apart.
     fn is_confusable(&self, lines: &Range<usize>, twin: usize) -> bool {
         let (all, same) = (&self.lines, |(a, b): &(&Line, &Line)| a.first == b.first);
         let below = all[lines.start..].iter().zip(&all[twin..]).take_while(same).count();
@@ -110,11 +111,19 @@ impl Twins {
             let chars = all[shared.clone()].iter().map(|line| usize::from(line.chars));
             shared.len() >= LEAST_SHARED_LINES && chars.sum::<usize>() >= LEAST_SHARED_CHARS
         };
-        let telling = [shared.start.checked_sub(1), Some(shared.end)];
-        telling.into_iter().filter_map(|index| all.get(index?)).any(|line| match line.fate {
-            Fate::Kept => false,
-            Fate::Changed => is_substantial(),
-            Fate::Moved => true,
+        let line = |index: Option<usize>| all.get(index?);
+        let telling = [
+            (line(shared.start.checked_sub(1)), line((twin - above).checked_sub(1))),
+            (line(Some(shared.end)), line(Some(twin + below))),
+        ];
+        telling.into_iter().any(|(own, twins)| {
+            // While the twin keeps its own telling line, it has not come to these lines' place.
+            let is_twin_lost = twins.is_some_and(|line| line.fate != Fate::Kept);
+            own.is_some_and(|own| match own.fate {
+                Fate::Kept => false,
+                Fate::Changed => is_twin_lost && is_substantial(),
+                Fate::Moved => is_twin_lost || all[own.first as usize].count == 1,
+            })
         })
     }
 }

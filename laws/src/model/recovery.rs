@@ -134,14 +134,20 @@ impl<'a> Drift<'a> {
             }
             let shared = &old[start - above..start + below];
             let chars = shared.concat().chars().filter(|c| !c.is_whitespace()).count();
-            let is_lost = |index: usize| {
-                index < old.len()
-                    && !is_kept(index)
-                    && (has_moved(index) || (shared.len() >= 2 && chars >= 6))
+            let is_gone = |index: usize| index < old.len() && !is_kept(index);
+            let is_unique =
+                |index: usize| old.iter().filter(|text| **text == old[index]).count() == 1;
+            let is_lost = |own: usize, twins: Option<usize>| {
+                let both_are_gone = twins.is_some_and(is_gone);
+                is_gone(own)
+                    && ((has_moved(own) && (both_are_gone || is_unique(own)))
+                        || (both_are_gone && shared.len() >= 2 && chars >= 6))
             };
+            let is_lost_above =
+                start > above && is_lost(start - above - 1, (twin - above).checked_sub(1));
             twin != start
                 && below >= len
-                && ((start > above && is_lost(start - above - 1)) || is_lost(start + below))
+                && (is_lost_above || is_lost(start + below, Some(twin + below)))
         };
         let has_twin = |start: usize, len| (0..old.len()).any(|twin| is_untold(start, len, twin));
         match change.is_insert() {

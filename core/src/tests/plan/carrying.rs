@@ -409,8 +409,8 @@ fn a_twin_needs_the_lines_that_tell_it_apart() {
         &[
             ("f= D|one|two|six|P|one|two|six|E; f0: delete 7", "Twin"),
             ("f= D|one|two|six|P|one|two|six|E; f0: insert after 2:/+X", "Twin"),
-            ("f= P|one|two|six|Q|one|two|six|E; f0: delete 7", "Twin"),
-            ("f= P|one|two|six|D|one|two|six|F; f0: delete 7", "Twin"),
+            ("f= R|one|two|six|Q|one|two|six|E; f0: delete 7", "Twin"),
+            ("f= P|one|two|six|E|one|two|six|D; f0: delete 7", "Twin"),
             ("f= Q|one|two|six|D|one|two|six|E; f0: delete 7", "Q|one|two|six|D|one|six|E"),
             ("f= D|one|two|six|P|one|two|six|E; f0: insert head:/+X & f-: delete 8", "Twin"),
             ("f= D|one|two|six|P|one|two|six|E; f0* two > 2", "D|one|2|six|P|one|2|six|E"),
