@@ -224,7 +224,7 @@ fn refusals_carry_the_rows_to_show() {
     assert_eq!(fault("x\nm\nx \n", "-m\n@@\n-x"), (ambiguous(2, false), vec![(0, 1), (2, 3)]));
     assert_eq!(fault("z\na\nnew\n", " a\n-old\n+new"), (HunkFault::Applied, vec![(1, 3)]));
     let (near, places) = fault("z\nfirst = 1\nsecond = 2\n", " first = 1\n-secnod = 2");
-    assert!(matches!(near, HunkFault::NoMatch(Some(it)) if it.differing_line.get() == 3));
+    assert!(matches!(near, HunkFault::NoMatch(Some(it)) if it.differences[0].line.get() == 3));
     assert_eq!(places, [(1, 3)]);
     check(bare, &[("a\n", " a\n+b\n@@\n a\n+b", "overlap"), ("a\n", "-a\n@@\n-a\n+b", "overlap")]);
 }
