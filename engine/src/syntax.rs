@@ -4,13 +4,13 @@ use std::path::Path;
 
 use hledit_core::Syntax;
 #[cfg(feature = "syntax")]
-pub(crate) use hledit_syntax::Outline;
-#[cfg(feature = "syntax")]
 #[expect(unused_imports, reason = "for searches of a tree")]
 pub(crate) use hledit_syntax::{Found, Language, Searcher, closest_names, may_define, search_word};
+#[cfg(feature = "syntax")]
+pub(crate) use hledit_syntax::{Names, Outline, Readings, matters_to_names};
 
 #[cfg(not(feature = "syntax"))]
-pub(crate) use self::absent::Outline;
+pub(crate) use self::absent::{Names, Outline, Readings, matters_to_names};
 
 /// The language of the file at `path`.
 #[cfg(feature = "syntax")]
@@ -23,12 +23,39 @@ pub(crate) fn syntax_of(_: &Path) -> Box<dyn Syntax> {
     Box::new(hledit_core::PlainText)
 }
 
+/// As [`syntax_of`], for reviews that leave the names that they read in `readings`.
+#[cfg(feature = "syntax")]
+pub(crate) fn reviewing(path: &Path, readings: &Readings) -> Box<dyn Syntax> {
+    Box::new(hledit_syntax::FileSyntax::of(path).keeping(readings))
+}
+
+#[cfg(not(feature = "syntax"))]
+pub(crate) fn reviewing(path: &Path, _: &Readings) -> Box<dyn Syntax> {
+    syntax_of(path)
+}
+
 #[cfg(not(feature = "syntax"))]
 mod absent {
     use std::path::Path;
     use std::time::Duration;
 
     use hledit_core::{Code, Definition, SyntaxRefusal, Text};
+
+    /// No file has names.
+    pub(crate) enum Names {}
+
+    #[derive(Clone, Default)]
+    pub(crate) struct Readings;
+
+    impl Readings {
+        pub(crate) fn take(&self, _: &Path, _: &Text) -> Option<Names> {
+            None
+        }
+    }
+
+    pub(crate) fn matters_to_names(_: &Path) -> bool {
+        false
+    }
 
     /// No file has an outline.
     pub(crate) enum Outline {}

@@ -4,12 +4,15 @@
 //! planner, and commits its plan. What comes back is data, for `render`.
 
 mod admit;
+pub(crate) mod changes;
 mod commit;
 mod files;
 mod gather;
 mod job;
 mod layout;
 pub(crate) mod lsp_notes;
+#[cfg(feature = "syntax")]
+mod names;
 mod outcome;
 mod record;
 pub(crate) mod report;

@@ -44,6 +44,7 @@ fn main() {
     }
     let trials = trials![
         diagnostics_arrive_however_they_are_sent,
+        older_diagnostics_are_only_counted,
         a_failing_server_costs_a_note,
         a_slow_server_costs_only_its_own_files,
         a_server_that_stays_silent_is_replaced,
@@ -125,10 +126,25 @@ fn diagnostics_arrive_however_they_are_sent() {
         let notes = project.edit("a.x", "fine\nBAD one\nODD\nHINT\nBAD two\n").unwrap();
         let note = |line, text| json!({"path":"a.x", "line":line, "message":text, "source":"mock"});
         let errors = [note(2, "BAD one"), note(5, "BAD two")];
-        assert_eq!(json!(notes), json!({"errors": errors, "warnings": [note(3, "ODD")]}), "{mode}");
+        assert_eq!(
+            json!(notes),
+            json!({"errors": errors, "warnings": [note(3, "ODD")], "older": 0}),
+            "{mode}"
+        );
         assert_eq!(project.edit("a.x", "fine\n"), Ok(LspNotes::default()), "{mode}");
         assert_eq!(project.errors_after("a.x", "BAD\n"), [1], "{mode}");
         assert_eq!(scene.started().len(), 1, "{mode} stays warm");
+    }
+}
+
+fn older_diagnostics_are_only_counted() {
+    for mode in ["push", "unversioned", "pull"] {
+        let scene = Scene::new();
+        let project = scene.project(mode, AMPLE);
+        assert_eq!(project.errors_after("a.x", "BAD\nfine\nODD\nBAD twice\n"), [1, 4], "{mode}");
+        let notes = project.edit("a.x", "top\nBAD\nBAD twice\nfine\nODD\nBAD twice\n").unwrap();
+        let lines = Vec::from_iter(notes.errors.iter().map(|note| note.line));
+        assert_eq!((lines, notes.warnings.len(), notes.older), (vec![3], 0, 3), "{mode}");
     }
 }
 

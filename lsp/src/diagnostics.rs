@@ -1,5 +1,7 @@
 //! From a server's diagnostics to notes of bounded size.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -48,6 +50,11 @@ impl Diagnostic {
         self.severity.unwrap_or(ERROR)
     }
 
+    /// What tells it from the others, when it stands on `line`.
+    fn identity(&self, line: usize) -> (usize, usize, u64, &str) {
+        (line, self.range.start.character, self.severity(), &self.message)
+    }
+
     /// Whether this is the hint by which rust-analyzer says that it passed over all of `text`.
     fn skips(&self, text: &str) -> bool {
         let last_line = || text.trim_end().matches('\n').count();
@@ -56,10 +63,11 @@ impl Diagnostic {
     }
 }
 
-/// The errors and warnings among `all` that `server` sent for `file`. A `doubt` of the server's
-/// about its own results comes first among the warnings.
+/// The errors and warnings among `all` that `server` sent for `file`, less those among `earlier`
+/// that it sent for the same line of the old text. A `doubt` of the server's about its own results
+/// comes first among the warnings.
 pub(super) fn notes(
-    mut all: Vec<&Diagnostic>,
+    (mut all, earlier): (Vec<&Diagnostic>, &[&Diagnostic]),
     doubt: Option<&str>,
     file: &Edited<'_>,
     server: &Server,
@@ -72,7 +80,19 @@ pub(super) fn notes(
     all.sort_by_key(|&one| (one.range.start, one.severity(), &one.message));
     all.dedup_by_key(|&mut one| (one.range.start, one.severity(), &one.message));
 
-    let lines = Lines::of(file.text, server.cr_ends_line.unwrap_or(true));
+    all.retain(|one| matches!(one.severity(), ERROR | WARNING));
+
+    let lines_of = |text| Lines::of(text, server.cr_ends_line.unwrap_or(true));
+    let (lines, count) = (lines_of(file.text), all.len());
+    if let Some(before) = file.before.filter(|_| !earlier.is_empty()) {
+        let old_lines = lines_of(before.text);
+        let known = earlier.iter().map(|one| one.identity(old_lines.ours(one.range.start.line)));
+        let known = HashSet::<_>::from_iter(known);
+        all.retain(|one| {
+            let old_line = before.old_line(lines.ours(one.range.start.line));
+            !old_line.is_some_and(|line| known.contains(&one.identity(line)))
+        });
+    }
     let note = |diagnostic: &Diagnostic| LspNote {
         path: file.shown.to_owned(),
         line: lines.ours(diagnostic.range.start.line),
@@ -98,7 +118,7 @@ pub(super) fn notes(
         own_note(1, brief(&format!("{} may miss or invent errors: {why}", server.name())))
     });
     let warnings = doubt.into_iter().chain(of_severity(WARNING)).collect();
-    Ok(LspNotes { errors: of_severity(ERROR), warnings })
+    Ok(LspNotes { errors: of_severity(ERROR), warnings, older: count - all.len() })
 }
 
 /// Turns a server's line numbers into ours. In LSP a lone CR ends a line, and in hledit it does not.

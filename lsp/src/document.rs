@@ -54,7 +54,7 @@ impl<'a> Document<'a> {
     }
 
     /// All that was pulled and pushed. One source that failed leaves the file unchecked.
-    pub(super) fn answer(&self, status: &Status, server: &Server) -> Answer {
+    pub(super) fn reported(&self, status: &Status) -> Result<Vec<&Diagnostic>, Fault> {
         if status.loading || !self.is_answered() {
             return Err(Fault::Slow);
         }
@@ -72,10 +72,20 @@ impl<'a> Document<'a> {
                 _ => fault.clone(),
             })?);
         }
+        Ok(all)
+    }
+
+    /// The notes, without what the server said `earlier` of the old text.
+    pub(super) fn answer(
+        &self,
+        earlier: &[&Diagnostic],
+        status: &Status,
+        server: &Server,
+    ) -> Answer {
         let doubt = match &status.health {
             Health::Doubtful(why) => Some(why.as_str()),
             _ => None,
         };
-        notes(all, doubt, self.file, server)
+        notes((self.reported(status)?, earlier), doubt, self.file, server)
     }
 }

@@ -28,6 +28,6 @@ mod status;
 mod workspace;
 
 pub use fault::{BadSettings, Fault, Unchecked};
-pub use notes::{Edited, LspNote, LspNotes};
+pub use notes::{Before, Edited, LspNote, LspNotes};
 #[cfg(feature = "client")]
 pub use pool::Lsp;

@@ -21,6 +21,7 @@ use crate::workspace::{Survey, identity, uri};
 
 /// Nothing marks a push as the last, so we listen until a server has been silent for this long.
 const DEFAULT_QUIET: Duration = Duration::from_millis(500);
+const LEAST_WAIT_FOR_OLD: Duration = Duration::from_secs(1);
 const PAUSE_BEFORE_PULLING_AGAIN: Duration = Duration::from_millis(50);
 /// Each is a copy of the user's settings, so one request could otherwise fill memory.
 const MAX_SECTIONS: usize = 1000;
@@ -29,6 +30,13 @@ const METHOD_NOT_FOUND: i64 = -32601;
 /// `ServerCancelled`, `ContentModified` and `RequestCancelled`.
 const TRY_AGAIN: std::ops::RangeInclusive<i64> = -32802..=-32800;
 const INITIALIZE_ID: u64 = 0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Texts {
+    New,
+    /// These are not reported as saved, since a check that a save starts reads the disk.
+    Old,
+}
 
 #[derive(Debug)]
 pub(super) struct Session {
@@ -122,7 +130,53 @@ impl Session {
         // Tasks that began before these texts are not about them.
         self.status.tasks.clear();
 
-        let opened = files.iter().map(|file| self.open(file));
+        let started = Instant::now();
+        let documents = self.show(files, Texts::New, deadline)?;
+        let answer = |document: &Document<'_>| {
+            let notes = document.answer(&[], &self.status, &self.server)?;
+            self.awaited_task().map_or(Ok(notes), |title| Err(Fault::Unfinished(title.clone())))
+        };
+        let mut answers = Vec::from_iter(documents.iter().map(answer));
+        if files.iter().zip(&answers).any(|(file, answer)| may_be_older(file, answer)) {
+            // A server that checks only on a save may never answer, so this wait is a short one.
+            let deadline = deadline.min(Instant::now() + LEAST_WAIT_FOR_OLD + started.elapsed());
+            // Without an answer about the old texts, all the notes stand.
+            let _ = self.leave_out_older(&documents, &mut answers, deadline);
+        }
+        Ok(answers)
+    }
+
+    /// Shows the server the old texts, all at once since one file's errors may come from another.
+    fn leave_out_older(
+        &mut self,
+        documents: &[Document<'_>],
+        answers: &mut [Answer],
+        deadline: Instant,
+    ) -> Result<(), Fault> {
+        let (olds, edited): (Vec<_>, Vec<_>) = (documents.iter().zip(answers))
+            .filter_map(|(new, answer)| {
+                Some((Edited { text: new.file.before?.text, ..*new.file }, (new, answer)))
+            })
+            .unzip();
+        self.catch_up(self.survey.clone(), deadline)?;
+        for (old, (new, answer)) in self.show(&olds, Texts::Old, deadline)?.iter().zip(edited) {
+            let earlier = old.reported(&self.status);
+            let notes = earlier.and_then(|it| new.answer(&it, &self.status, &self.server));
+            if answer.is_ok() && notes.is_ok() {
+                *answer = notes;
+            }
+        }
+        Ok(())
+    }
+
+    /// Opens `files`, listens for what the server says of them, and closes them.
+    fn show<'a>(
+        &mut self,
+        files: &'a [Edited<'a>],
+        texts: Texts,
+        deadline: Instant,
+    ) -> Result<Vec<Document<'a>>, Fault> {
+        let opened = files.iter().map(|file| self.open(file, texts));
         let mut documents = opened.collect::<Result<Vec<_>, _>>()?;
         self.collect(&mut documents, deadline)?;
         for document in &documents {
@@ -131,11 +185,7 @@ impl Session {
             let closed = json!({"textDocument": {"uri": document.uri}});
             let _ = self.notify("textDocument/didClose", closed);
         }
-        let answer = |document: &Document<'_>| {
-            let notes = document.answer(&self.status, &self.server)?;
-            self.awaited_task().map_or(Ok(notes), |title| Err(Fault::Unfinished(title.clone())))
-        };
-        Ok(documents.iter().map(answer).collect())
+        Ok(documents)
     }
 
     /// Tells the server what changed on disk, and passes over all it said of earlier texts.
@@ -164,7 +214,7 @@ impl Session {
         self.response(ping, deadline).map(drop)
     }
 
-    fn open<'a>(&mut self, file: &'a Edited<'a>) -> Result<Document<'a>, Fault> {
+    fn open<'a>(&mut self, file: &'a Edited<'a>, texts: Texts) -> Result<Document<'a>, Fault> {
         self.counter += 1;
         let document = Document::new(file, &self.server, self.counter);
         let Document { uri, language, version, .. } = &document;
@@ -173,6 +223,7 @@ impl Session {
         self.notify("textDocument/didOpen", json!({"textDocument": item}))?;
         // Some servers run their slower checks only on a save.
         let saved = match self.status.on_save {
+            _ if texts == Texts::Old => return Ok(document),
             OnSave::Nothing => return Ok(document),
             OnSave::Notice => json!({"textDocument": {"uri": uri}}),
             OnSave::Text => json!({"textDocument": {"uri": uri}, "text": file.text}),
@@ -344,6 +395,12 @@ impl Session {
             _ => return None,
         })
     }
+}
+
+/// Whether a note is on a line that the call did not write.
+fn may_be_older(file: &Edited<'_>, answer: &Answer) -> bool {
+    let (Some(before), Ok(notes)) = (file.before, answer) else { return false };
+    notes.errors.iter().chain(&notes.warnings).any(|note| before.old_line(note.line).is_some())
 }
 
 /// The server numbers its own requests too, so an id alone does not make a response.

@@ -10,6 +10,7 @@ mod parallel;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use hledit_core::excerpt;
 
@@ -81,6 +82,7 @@ pub(crate) struct Walk<'a> {
     folders: Vec<Folder>,
     filters: Vec<Glob>,
     with_hidden: bool,
+    deadline: Option<Instant>,
     /// What the last run set aside, each with the index of its folder.
     set_aside: Mutex<Vec<(usize, Vec<Entry>)>>,
 }
@@ -98,7 +100,8 @@ impl<'a> Walk<'a> {
         let filters = globs.iter().map(|glob| Glob::filter(glob, scope.root()));
         let filters = filters.collect::<Result<_, _>>()?;
         let (files, folders, set_aside) = Default::default();
-        let mut walk = Self { scope, files, folders, filters, with_hidden, set_aside };
+        let mut walk =
+            Self { scope, files, folders, filters, with_hidden, deadline: None, set_aside };
         if paths.is_empty() {
             walk.add(PathBuf::new(), None, None, settle)?;
         }
@@ -155,6 +158,12 @@ impl<'a> Walk<'a> {
             Ok(())
         };
         add().map_err(|kind| suggest::hinted(scope, ErrorKind::at(kind, &name)))
+    }
+
+    /// Has the walk pass over all that it has not reached by `deadline`.
+    #[cfg_attr(not(feature = "syntax"), expect(dead_code))]
+    pub fn until(self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self }
     }
 
     /// Calls `visit` on each file, in parallel. Symlinks under a folder are not followed.
@@ -230,13 +239,16 @@ impl<'a> Walk<'a> {
         visit: &impl Visit<T>,
     ) -> Vec<Outcome<(Found, T)>> {
         let (scope, filters, with_hidden) = (self.scope, &self.filters, self.with_hidden);
-        Descent { scope, folder, filters, with_hidden }.run(starts, |shown, path, veil| {
-            let found = Found { shown, path, named: false, veil };
-            match visit(&found) {
-                Ok(value) => value.map(|value| Outcome::Kept((found, value))),
-                Err(_) => Some(Outcome::Unusable),
-            }
-        })
+        Descent { scope, folder, filters, with_hidden, deadline: self.deadline }.run(
+            starts,
+            |shown, path, veil| {
+                let found = Found { shown, path, named: false, veil };
+                match visit(&found) {
+                    Ok(value) => value.map(|value| Outcome::Kept((found, value))),
+                    Err(_) => Some(Outcome::Unusable),
+                }
+            },
+        )
     }
 }
 

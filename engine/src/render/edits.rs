@@ -231,5 +231,8 @@ pub(super) fn write_lsp_notes(result: &EditResult, text: &mut String) {
                 note.source
             );
         }
+        if notes.older > 0 {
+            _ = writeln!(text, "lsp: {} more from before this call", notes.older);
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use hledit_lsp::{LspNotes, Unchecked};
 
+use super::changes::Changes;
 use crate::call::Call;
 use crate::diagnostic::kind::ErrorKind;
 
@@ -19,10 +20,21 @@ pub(crate) enum NoLspNotes {
 }
 
 impl Call<'_> {
+    pub(super) fn has_lsp(&self) -> bool {
+        #[cfg(feature = "lsp")]
+        return self.lsp.is_some();
+        #[cfg(not(feature = "lsp"))]
+        false
+    }
+
     /// An outcome for each of `changed`, a resolved path with its spelling in the reply; none at all
     /// if this call has no language servers. Let the files' locks go first: this may take seconds.
     #[cfg(feature = "lsp")]
-    pub fn lsp_notes(&self, changed: &[(&Path, &str)]) -> Vec<Result<LspNotes, NoLspNotes>> {
+    pub fn lsp_notes(
+        &self,
+        changed: &[(&Path, &str)],
+        changes: &Changes,
+    ) -> Vec<Result<LspNotes, NoLspNotes>> {
         use crate::api::request::within;
         use crate::disk::Source;
         use crate::files::version::Version;
@@ -39,9 +51,20 @@ impl Call<'_> {
             Ok::<_, ErrorKind>(text)
         };
         let texts: Vec<_> = changed.iter().map(|&(path, _)| read(path)).collect();
-        let files = changed.iter().zip(&texts).filter_map(|(&(path, shown), text)| {
-            Some(hledit_lsp::Edited { path, shown, text: text.as_ref().ok()?.body() })
+        // A server sees the old texts, but the disk as it is. Errors that come of a path being gone
+        // would pass for old ones.
+        let keeps_paths = changes.iter().all(|(_, changed)| changed.new.is_some());
+        let olds = changed.iter().zip(&texts).map(|(&(path, _), text)| {
+            let old = &changes.get(path).filter(|_| keeps_paths)?.old.as_ref()?.text;
+            Some((old.body(), old.changed_lines(text.as_ref().ok()?)))
         });
+        let olds = Vec::from_iter(olds);
+        let files =
+            changed.iter().zip(&texts).zip(&olds).filter_map(|((&(path, shown), text), old)| {
+                let before =
+                    old.as_ref().map(|(text, changes)| hledit_lsp::Before { text, changes });
+                Some(hledit_lsp::Edited { path, shown, text: text.as_ref().ok()?.body(), before })
+            });
         let mut answers = lsp.notes(self.scope.root(), &files.collect::<Vec<_>>()).into_iter();
         let outcomes = texts.into_iter().map(|text| {
             text.map_err(NoLspNotes::Unread)?;
@@ -51,7 +74,7 @@ impl Call<'_> {
     }
 
     #[cfg(not(feature = "lsp"))]
-    pub fn lsp_notes(&self, _: &[(&Path, &str)]) -> Vec<Result<LspNotes, NoLspNotes>> {
+    pub fn lsp_notes(&self, _: &[(&Path, &str)], _: &Changes) -> Vec<Result<LspNotes, NoLspNotes>> {
         Vec::new()
     }
 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use hledit_core::Revision;
 use hledit_core::plan::{Conflict, Edit, Fault, Obstacle, Outcome, Refusal, Staleness};
 
+use super::changes::Changes;
 use super::files::Files;
 use super::gather::Gathered;
 use super::job::Job;
@@ -28,6 +29,7 @@ pub(crate) struct Progress {
     pub reports: Vec<Report>,
     /// The index of the job that was refused, and why.
     pub failure: Option<(usize, Error)>,
+    pub changes: Changes,
     /// The versions that an undo would need, each with the index of a report for its file.
     pub(super) replaced: Vec<(usize, PathBuf, Revision)>,
 }
@@ -41,6 +43,7 @@ impl Progress {
     pub(super) fn extend(&mut self, next: Self) {
         let done = self.reports.len();
         self.reports.extend(next.reports);
+        self.changes.extend(next.changes, done);
         self.failure = next.failure.map(|(index, error)| (done + index, error));
         let replaced = next.replaced.into_iter();
         self.replaced.extend(replaced.map(|(index, path, old)| (done + index, path, old)));

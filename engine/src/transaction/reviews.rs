@@ -17,12 +17,16 @@ use hledit_core::{
 };
 
 use crate::diagnostic::notice::Notice;
-use crate::syntax::syntax_of;
+use crate::syntax::{Readings, reviewing};
 use crate::transaction::report::Report;
 
 /// The reviews that one plan has put off.
 #[derive(Clone, Default)]
-pub(super) struct Reviews(Rc<RefCell<Option<Reviewer>>>);
+pub(super) struct Reviews {
+    reviewer: Rc<RefCell<Option<Reviewer>>>,
+    /// The names that any review of the plan has read.
+    pub readings: Readings,
+}
 
 /// The two ends of the thread, which is started for the first review.
 struct Reviewer {
@@ -33,14 +37,14 @@ struct Reviewer {
 }
 
 impl Reviewer {
-    fn start() -> Option<Self> {
+    fn start(readings: Readings) -> Option<Self> {
         let (edits, queue) = channel::<(PathBuf, Text, Vec<Splice>)>();
         let (found, findings) = channel();
         let work = move || {
             for (path, text, list) in queue {
                 let splices = Splices::new(&text, list, SharedGap::InOrder)
                     .expect("they were splices of this text");
-                let notices = syntax_of(&path).review(splices, Repair::Never).notices;
+                let notices = reviewing(&path, &readings).review(splices, Repair::Never).notices;
                 if found.send(notices).is_err() {
                     break;
                 }
@@ -53,12 +57,16 @@ impl Reviewer {
 impl Reviews {
     /// The language of the file at `path`, with its reviews put off where they can be.
     pub fn syntax_of(&self, path: &Path) -> Box<dyn Syntax> {
-        Box::new(Deferring { syntax: syntax_of(path), path: path.into(), reviews: self.clone() })
+        Box::new(Deferring {
+            syntax: reviewing(path, &self.readings),
+            path: path.into(),
+            reviews: self.clone(),
+        })
     }
 
     /// Waits for the reviews, and adds what each found to the last report for its file.
-    pub fn finish(self, reports: &mut [Report]) {
-        let Some(Reviewer { findings, paths, .. }) = self.0.take() else { return };
+    pub fn finish(&self, reports: &mut [Report]) {
+        let Some(Reviewer { findings, paths, .. }) = self.reviewer.take() else { return };
         let failed = |_| vec![SyntaxNotice::Unchecked { reason: "the parser failed".to_owned() }];
         let next = |path| (path, findings.recv().unwrap_or_else(failed));
         let mut findings: HashMap<_, _> = paths.into_iter().map(next).collect();
@@ -70,8 +78,8 @@ impl Reviews {
 
     /// Whether the thread took the review.
     fn put_off(&self, path: &Path, splices: &Splices) -> bool {
-        let mut reviewer = self.0.borrow_mut();
-        *reviewer = reviewer.take().or_else(Reviewer::start);
+        let mut reviewer = self.reviewer.borrow_mut();
+        *reviewer = reviewer.take().or_else(|| Reviewer::start(self.readings.clone()));
         let edit = (path.into(), splices.text().clone(), splices.as_slice().to_vec());
         let taker = reviewer.as_mut().filter(|reviewer| reviewer.edits.send(edit).is_ok());
         taker.map(|reviewer| reviewer.paths.push(path.into())).is_some()

@@ -9,6 +9,7 @@ use std::path::Path;
 use hledit_core::plan::{self, Plan};
 
 use super::admit;
+use super::changes::Changes;
 use super::commit::{CommitFailure, commit};
 use super::files::Files;
 use super::gather::gather;
@@ -47,11 +48,15 @@ pub(crate) fn run_held(call: &Call, mut files: Files, jobs: &[Job], options: &Op
         return Progress::refused(index, error);
     }
     let progress = plan_and_commit(call, &mut files, jobs, options);
+    drop(files);
     checked(call, progress.unwrap_or_else(|failed| Progress::refused(failed.job, failed.error)))
 }
 
-/// Warns of each file whose old version the call has itself pushed out of the store.
+/// Warns of the names that the call broke, and of each file whose old version it has itself pushed
+/// out of the store.
 fn checked(call: &Call, mut progress: Progress) -> Progress {
+    #[cfg(feature = "syntax")]
+    super::names::warn(call, &progress.changes, &mut progress.reports);
     for (index, path, revision) in &progress.replaced {
         if call.store.has_lost(path, *revision) {
             progress.reports[*index].notices.push(Notice::NotUndoable(StoreError::Evicted.into()));
@@ -122,6 +127,7 @@ fn plan_and_commit(
         call.store.mark_previewed(changed.filter_map(|it| Some((&*it.path, it.outcome.revision?))));
     }
     reviews.finish(&mut progress.reports);
+    progress.changes = Changes::of(call, (files, &changes), &progress.reports, &reviews.readings);
     progress.failure = refusal.map(|refusal| {
         let job = &jobs[refusal.target];
         (refusal.target, explain(call, (files, &mut gathered), job, refusal))

@@ -12,6 +12,7 @@ use crate::diagnostic::notice::Notice;
 use crate::files::suggest;
 use crate::render::edit_result;
 use crate::store::Reversal;
+use crate::transaction::changes::Changes;
 use crate::transaction::report::Report;
 use crate::transaction::{Job, Options, Progress};
 
@@ -22,7 +23,7 @@ pub(crate) fn reply(
     progress: Progress,
     notices: Vec<Notice>,
 ) -> Result<Vec<EditResult>, EditBatchError> {
-    let Progress { mut reports, failure, .. } = progress;
+    let Progress { mut reports, failure, changes, .. } = progress;
     let mut passed_over = Vec::new();
     match reports.last_mut() {
         Some(last) => last.notices.extend(notices),
@@ -32,7 +33,7 @@ pub(crate) fn reply(
     if options.dry_run {
         reports.iter_mut().for_each(|report| report.notices.push(Notice::DryRun));
     } else {
-        add_lsp_notes(call, jobs, &mut reports);
+        add_lsp_notes(call, (jobs, &changes), &mut reports);
     }
     let undoes = match options.reversal {
         Some(Reversal::Undo(other)) => Some(other),
@@ -67,7 +68,7 @@ pub(crate) fn reply_to_one(
 }
 
 /// Gives the language servers' notes on each changed file to its last report.
-fn add_lsp_notes(call: &Call, jobs: &[Job], reports: &mut [Report]) {
+fn add_lsp_notes(call: &Call, (jobs, changes): (&[Job], &Changes), reports: &mut [Report]) {
     let mut last_reports = BTreeMap::new();
     for (index, report) in reports.iter().enumerate().filter(|(_, it)| it.outcome.is_change) {
         last_reports.remove(&*jobs[index].file.path);
@@ -75,7 +76,7 @@ fn add_lsp_notes(call: &Call, jobs: &[Job], reports: &mut [Report]) {
             .extend(report.outcome.revision.map(|_| (&*jobs[index].destination().path, index)));
     }
     let files = last_reports.iter().map(|(&path, &index)| (path, reports[index].shown.as_str()));
-    let outcomes = call.lsp_notes(&Vec::from_iter(files));
+    let outcomes = call.lsp_notes(&Vec::from_iter(files), changes);
     for (index, outcome) in last_reports.into_values().zip(outcomes) {
         match outcome {
             Ok(notes) => reports[index].lsp_notes = Some(notes),

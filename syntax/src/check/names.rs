@@ -20,6 +20,8 @@ mod python;
 mod reader;
 mod rust;
 mod script;
+#[cfg(test)]
+mod tests;
 mod users;
 mod versions;
 mod words;

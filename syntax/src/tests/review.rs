@@ -7,7 +7,7 @@ use super::{samples, text};
 use crate::{Parsed, SyntaxError, Unparsed};
 
 fn review<'t>(path: &Path, splices: Splices<'t>, repair: Repair) -> (Splices<'t>, Vec<String>) {
-    let review = crate::check::review::review(path, splices, repair);
+    let review = crate::check::review::review(path, splices, repair, None);
     (review.splices, review.notices.iter().map(shown).collect())
 }
 

@@ -4,6 +4,7 @@ use std::fs::FileType;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use super::glob::Glob;
 use super::parallel;
@@ -59,6 +60,7 @@ pub(super) struct Descent<'a> {
     pub folder: &'a Folder,
     pub filters: &'a [Glob],
     pub with_hidden: bool,
+    pub deadline: Option<Instant>,
 }
 
 impl Descent<'_> {
@@ -73,7 +75,7 @@ impl Descent<'_> {
         while !level.is_empty() {
             let (folders, files) = level.drain(..).partition(|entry| entry.rules.is_some());
             outcomes.extend(parallel::flat_map(files, |Entry { path, veil, .. }| {
-                let shown = self.shown(&path);
+                let shown = self.has_time().then(|| self.shown(&path))?;
                 shown.map_or(Some(Outcome::Unusable), |shown| visit(shown, path, veil))
             }));
             for outcome in parallel::flat_map(folders, |folder| self.list(folder)) {
@@ -88,6 +90,10 @@ impl Descent<'_> {
         outcomes
     }
 
+    fn has_time(&self) -> bool {
+        self.deadline.is_none_or(|deadline| Instant::now() < deadline)
+    }
+
     fn shown(&self, path: &Path) -> Option<String> {
         Some(with_slashes(self.folder.shown.join(self.inside(path)).to_str()?))
     }
@@ -97,7 +103,8 @@ impl Descent<'_> {
     }
 
     fn list(&self, Entry { path, rules, veil }: Entry) -> Vec<Outcome<Entry>> {
-        let Some(Ok(listing)) = rules.map(|rules| rules.list(&path)) else {
+        let Some(Ok(listing)) = rules.filter(|_| self.has_time()).map(|rules| rules.list(&path))
+        else {
             return vec![Outcome::Unusable];
         };
         let consider = |(path, kind)| self.consider(path, kind, &listing.rules, veil);

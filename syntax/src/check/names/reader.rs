@@ -52,7 +52,7 @@ impl Dialect {
 
 /// Whether a change of the file at `path` can break a name.
 pub fn matters_to_names(path: &Path) -> bool {
-    Dialect::importing(path).is_some()
+    Dialect::importing(path).is_some() || path.ends_with("go.mod")
 }
 
 /// What `judge` says of `text`, and the names in it if it is valid.
