@@ -132,3 +132,15 @@ fn deny_counts_on_both_sides_of_the_verb() {
     let reply = project.json(&["--deny", "a", "grep", "--files", "--deny=b", "--json"], "");
     assert_eq!(reply["files"], serde_json::json!(["c"]));
 }
+
+#[test]
+fn a_read_of_a_glob_is_refused_for_a_secret_that_it_means() {
+    let project = Project::new();
+    for name in [".env", "a", "tls/a", "tls/a.key"] {
+        project.put(name, "x\n");
+    }
+    let read = |glob| project.json(&["read", glob, "--root=.", "--json"], "");
+    assert_eq!(read("*")["results"][0]["path"], "a");
+    assert_eq!(read(".e*")["failed_path"], ".env");
+    assert_eq!(read("tls/*")["failed_path"], "tls/a.key");
+}

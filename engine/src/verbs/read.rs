@@ -12,7 +12,9 @@ use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::current::Current;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::notice::Notice;
 use crate::disk::Source;
+use crate::files::listing::is_hidden;
 use crate::files::scope::Scope;
 use crate::files::suggest;
 use crate::files::version::Version;
@@ -45,12 +47,20 @@ pub(crate) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
 fn expand(call: &Call, path: &str) -> Vec<String> {
     let walk = || call.walk(&[path.to_owned()], &[], false)?.run(|_: &Found| Ok(Some(())));
     let is_glob = has_wildcard(path) && !call.scope.exists(path);
-    match is_glob.then(walk) {
-        Some(Ok(Walked { kept, .. })) if !kept.is_empty() => {
-            kept.into_iter().map(|(found, ())| found.shown).collect()
+    let Some(Ok(Walked { kept, notices, .. })) = is_glob.then(walk) else {
+        return vec![path.to_owned()];
+    };
+    let mut paths = Vec::from_iter(kept.into_iter().map(|(found, ())| found.shown));
+    // A read has no notices, so protected files stay in, to be refused by name. But `*` does not
+    // mean `.env`.
+    let has_others = !paths.is_empty();
+    let is_meant = |name: &String| !(name.ends_with('/') || has_others && is_hidden(name.as_ref()));
+    for notice in notices {
+        if let Notice::Protected(protected) = notice {
+            paths.extend(protected.into_iter().filter(is_meant));
         }
-        _ => vec![path.to_owned()],
     }
+    if paths.is_empty() { vec![path.to_owned()] } else { paths }
 }
 
 fn read_one(
