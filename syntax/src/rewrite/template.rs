@@ -10,7 +10,7 @@ use ast_grep_language::SupportLang::{Python, Rust};
 use crate::error::SyntaxError;
 use crate::lang::kinds::{is_bare_list, is_comment, is_literal};
 use crate::lang::language::Language;
-use crate::lang::lines::indent_of;
+use crate::lang::lines::{indent_of, starts_line};
 use crate::lang::walk::walk;
 use crate::rewrite::byte_edits::Output;
 use crate::rewrite::capture::Metavariable;
@@ -23,6 +23,8 @@ pub(crate) struct Template {
     /// Each metavariable, after the text that leads up to it.
     parts: Vec<(String, Metavariable)>,
     tail: String,
+    /// Whether it was put together for one match, in the layout of that match's lists.
+    is_laid_out: bool,
 }
 
 impl Template {
@@ -44,12 +46,13 @@ impl Template {
                 done = text.len() - after.len();
             }
         }
-        Self { parts, tail: text[done..].to_owned() }
+        Self { parts, tail: text[done..].to_owned(), is_laid_out: false }
     }
 
     /// Adds `written`, which may have metavariables, and then `literal`, which is only text.
     pub(crate) fn append(&mut self, written: &str, literal: &str) {
-        let Self { parts, tail } = Self::new(written);
+        let Self { parts, tail, .. } = Self::new(written);
+        self.is_laid_out = true;
         for (text, metavariable) in parts {
             self.parts.push((std::mem::take(&mut self.tail) + &text, metavariable));
         }
@@ -112,7 +115,7 @@ impl Template {
                 is_spaced: end.is_some(),
             };
             let start = output.len();
-            push_captured(output, bytes, &nodes)?;
+            push_captured(output, bytes, &nodes, self.is_laid_out)?;
             placed
                 .extend((nodes.len() == 1).then(|| (start..output.len(), first.get_inner_node())));
         }
@@ -278,10 +281,12 @@ pub(crate) fn margin_at(text: &str, at: usize) -> &str {
 }
 
 /// Pushes `bytes` of the source, which hold `nodes`, shifted to the margin of the current line.
+/// With `aligns`, the later elements of a list line up under its first.
 fn push_captured(
     output: &mut Output,
     bytes: Range<usize>,
     nodes: &[Node<StrDoc<Language>>],
+    aligns: bool,
 ) -> Result<(), SyntaxError> {
     let captured = output.source.get(bytes.clone()).unwrap_or_default();
     if !captured.contains('\n') {
@@ -295,8 +300,21 @@ fn push_captured(
         .iter()
         .find(|node| !is_comment(node.get_inner_node()))
         .filter(|node| starts_with_comment && is_bare_list(*node.lang(), node.get_inner_node()));
-    let from = margin_at(output.source, code.map_or(bytes.start, |code| code.range().start));
-    let to = margin_at(output.text(), output.len()).to_owned();
+    let start = code.map_or(bytes.start, |code| code.range().start);
+    let mut from = margin_at(output.source, start);
+    let mut to = margin_at(output.text(), output.len()).to_owned();
+    let elements = nodes.windows(2).filter(|pair| aligns && pair[0].kind() == ",");
+    let below =
+        elements.map(|pair| pair[1].range().start).find(|&at| starts_line(output.source, at));
+    if let Some(below) = below.map(|at| margin_at(output.source, at)) {
+        let column = |text: &str| text.chars().rev().take_while(|&c| c != '\n').count();
+        let was_aligned = !below.contains('\t') && column(&output.source[..start]) == below.len();
+        if starts_line(output.text(), output.len()) {
+            from = below;
+        } else if was_aligned {
+            (from, to) = (below, " ".repeat(column(output.text())));
+        }
+    }
     if from == to && bytes.start >= output.done() {
         return output.keep(bytes);
     }

@@ -57,6 +57,8 @@ fn a_list_keeps_one_element_to_a_line() {
             "{\n  f(\n    {\n      a,\n    },\n    b\n  );\n}",
             "{\n  go(\n    {\n      a,\n    },\n    c,\n    b\n  );\n}",
         ),
+        add("a.py", "f(a, b,\n  d)\n", "go(a,\n   c,\n   b,\n   d)\n"),
+        ("a.py", "f($$$A)", "go($$$A, z)", "f(a,\n  b)\n", "go(a,\n   b,\n   z)\n"),
         add("a.js", "f(a, {\n  b,\n});", "go(a, c, {\n  b,\n});"),
         add(
             "a.rs",
