@@ -39,7 +39,7 @@ pub(crate) fn left_in(bytes: Range<usize>, sought: Sought, trees: &Trees) -> Opt
         return (is_formatted && is_placeholder).then_some(LeftIn::FormatString);
     }
     // Marks belong to the token in Elixir's `size: 1` and Ruby's `:size` and `@size`.
-    let word = trees.source.text_of(token).trim_matches([':', '@', ' ']);
+    let word = trees.source.text_of(token).trim_end_matches(": ").trim_start_matches([':', '@']);
     let is_whole_token = word.len() == bytes.len() && token.is_named();
     match sought {
         Sought::Qualified => {
