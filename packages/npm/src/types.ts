@@ -250,12 +250,14 @@ export interface LspNote {
   source: string;
 }
 
-/** What a language server says of one edited file, in line order. */
+/** The diagnostics that a call brought to one edited file, in line order. */
 export interface LspNotes {
   /** Diagnostics of the severity "error", or of none. */
   errors: LspNote[];
   /** Diagnostics of the severity "warning". */
   warnings: LspNote[];
+  /** How many more errors and warnings the file has, which it had before the call too. */
+  older: number;
 }
 
 /** What one target, `write` or `rollback` did, or what `undo` did to one file. */

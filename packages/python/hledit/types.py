@@ -293,12 +293,14 @@ class LspNote(TypedDict):
 
 
 class LspNotes(TypedDict):
-    """What a language server says of one edited file, in line order."""
+    """The diagnostics that a call brought to one edited file, in line order."""
 
     errors: list[LspNote]
     """Diagnostics of the severity \"error\", or of none."""
     warnings: list[LspNote]
     """Diagnostics of the severity \"warning\"."""
+    older: int
+    """How many more errors and warnings the file has, which it had before the call too."""
 
 
 class _EditResult(TypedDict):
