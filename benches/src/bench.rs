@@ -74,7 +74,7 @@ impl Bench {
                 if self.path(&probe).exists() {
                     fs::remove_file(self.path(&probe))?;
                 }
-                if run.stdout.contains(r#""warnings":[]"#) {
+                if run.stdout.contains(OK) && !run.stdout.contains(r#""code":"syntax_"#) {
                     text += source;
                 }
             }

@@ -3,6 +3,7 @@
 mod bench;
 mod edit;
 mod many;
+mod names;
 mod peers;
 mod scaling;
 
@@ -25,6 +26,12 @@ struct Args {
     /// The same of .rs files
     #[arg(long)]
     rust: Option<PathBuf>,
+    /// The same of .go files, for the names tables
+    #[arg(long)]
+    go: Option<PathBuf>,
+    /// A build of ours that does not check names, for the first of those
+    #[arg(long)]
+    before: Option<PathBuf>,
     /// Go hledit 3.2.0
     #[arg(long)]
     peer: PathBuf,
@@ -35,7 +42,7 @@ struct Args {
     #[arg(long, default_value = "target/release/hledit")]
     bin: PathBuf,
     /// Only these tables
-    #[arg(value_parser = ["anchor", "memory", "edit", "patch", "many", "scaling", "grep"])]
+    #[arg(value_parser = ["anchor", "memory", "edit", "patch", "many", "names", "scaling", "grep"])]
     tables: Vec<String>,
 }
 
@@ -52,10 +59,10 @@ fn main() -> Outcome {
     if wanted("memory") {
         peers::memory(&bench, &peer)?;
     }
+    let mut languages = vec![("Python", "py", "#", args.source.as_path())];
+    languages.extend(args.typescript.as_deref().map(|it| ("TypeScript", "ts", "//", it)));
+    languages.extend(args.rust.as_deref().map(|it| ("Rust", "rs", "//", it)));
     if wanted("edit") {
-        let mut languages = vec![("Python", "py", "#", args.source.as_path())];
-        languages.extend(args.typescript.as_deref().map(|it| ("TypeScript", "ts", "//", it)));
-        languages.extend(args.rust.as_deref().map(|it| ("Rust", "rs", "//", it)));
         edit::table(&bench, &peer, &languages)?;
     }
     if wanted("patch") {
@@ -69,6 +76,13 @@ fn main() -> Outcome {
     }
     if wanted("scaling") {
         scaling::table(&bench)?;
+    }
+    if wanted("names") {
+        languages.extend(args.go.as_deref().map(|it| ("Go", "go", "//", it)));
+        if let Some(before) = &args.before {
+            names::one_file(&bench, &before.canonicalize()?, &languages)?;
+        }
+        names::tree(&bench, &languages)?;
     }
     Ok(())
 }
