@@ -271,5 +271,5 @@ fn another_writer_after_a_kill() {
 #[test]
 fn every_sync_is_needed() {
     let trials = [POWER_CUT, ERROR_AND_POWER_CUT, KILL_AND_POWER_CUT];
-    assert_eq!(assert_each_sync_is_needed("src/disk/", &scripts(), &trials), 16);
+    assert_eq!(assert_each_sync_is_needed("src/disk/", &scripts(), &trials), 17);
 }
