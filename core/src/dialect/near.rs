@@ -14,6 +14,9 @@ pub(crate) const MAX_SEARCHED_BYTES: usize = 32 << 20;
 /// Edit distance is quadratic, so it sees only this much of the string's start.
 const COMPARED_CHARS: usize = 600;
 
+/// How many lines above the closest text are tried as its start too.
+const EARLIER_STARTS: usize = 3;
+
 /// No more differences than this are listed.
 const MAX_DIFFERENCES: usize = 100;
 
@@ -70,8 +73,19 @@ pub(crate) fn nearest(text: &str, wanted: &str) -> Option<NearMatch> {
     };
     (percent >= LEAST_PERCENT).then(|| {
         let from = overlay_start(text, start, wanted);
-        let line = count_breaks(&text.as_bytes()[..from]);
-        let differences = differences(wanted, &text[from..], line);
+        // Among lines that look alike, a string that left some out can seem to start further down.
+        let is_line_start = text[..from].ends_with('\n');
+        let breaks = text[..from].rmatch_indices('\n').map(|(at, _)| at + 1).chain([0]);
+        let above = breaks.skip(1).take(if is_line_start { EARLIER_STARTS } else { 0 });
+        let first_line = count_breaks(&text.as_bytes()[..from]);
+        let compared = (0..).zip(above).map(|(up, from)| (first_line - up - 1, from));
+        let (line, differences) = compared.fold(
+            (first_line, differences(wanted, &text[from..], first_line)),
+            |best, (line, from)| {
+                let found = differences(wanted, &text[from..], line);
+                if found.len() < best.1.len() { (line, found) } else { best }
+            },
+        );
         NearMatch { percent: percent.min(99), line: LineNumber::of(line), differences }
     })
 }

@@ -97,9 +97,12 @@ impl<'a, V: Version> Document<'a, V> {
     /// Whether the file is still as the call that answered `request` left it.
     pub fn is_as_left_by(&self, request: Fingerprint) -> bool {
         let steps = || self.source.into_iter().flat_map(|file| file.history.in_effect());
+        let former = self.source.into_iter().flat_map(|file| file.history.former_in_effect());
         steps().next_back().is_some_and(|last| {
             last.after == self.current.as_deref().map(V::revision)
-                && steps().any(|step| step.id.0 == last.id.0 && step.requests.contains(&request))
+                && steps()
+                    .chain(former)
+                    .any(|step| step.id.0 == last.id.0 && step.requests.contains(&request))
         })
     }
 

@@ -59,7 +59,7 @@ fn a_deletion_or_a_rename_is_not_made_twice() {
             ("f: rename to h; f0: rename to h", "Already"),
             ("f: rename to h; rm h; f= a|b|c; f0: rename to h", "MadeOnce"),
             ("f: insert head:/+n & f-: rename to h; f= a|b|c; f0: insert head:/+n", "MadeOnce"),
-            ("f: rename to h & f-: create:/+n; rm h; f0: rename to h", "MadeOnce"),
+            ("f: rename to h & f-: create:/+n; rm h; f0: rename to h", "Already"),
             ("f: rename to h; h: delete 1/rename to f; f0: rename to h", "MadeOnce"),
             (&format!("{swap}; {swap}"), "Already"),
             (
