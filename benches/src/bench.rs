@@ -9,7 +9,7 @@ use hledit_core::{Anchor, LineNumber, Revision};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::Outcome;
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// The file that the verbs work on.
 pub const FILE: &str = "sample.py";

@@ -3,8 +3,7 @@
 use std::cell::Cell;
 use std::path::Path;
 
-use crate::Outcome;
-use crate::bench::{Bench, OK, batch_request, medians, middle_line, sources};
+use crate::bench::{Bench, OK, Outcome, batch_request, medians, middle_line, sources};
 
 /// A language's name, its extension, how a comment starts, and a folder of its files.
 pub type Language<'a> = (&'a str, &'a str, &'a str, &'a Path);

@@ -7,12 +7,11 @@ mod names;
 mod peers;
 mod scaling;
 
-use std::error::Error;
 use std::path::PathBuf;
 
 use clap::Parser;
 
-use bench::Bench;
+use bench::{Bench, Outcome};
 
 /// Times hledit beside its peers, on real source code.
 #[derive(Parser)]
@@ -45,8 +44,6 @@ struct Args {
     #[arg(value_parser = ["anchor", "memory", "edit", "patch", "many", "names", "scaling", "grep"])]
     tables: Vec<String>,
 }
-
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 fn main() -> Outcome {
     let args = Args::parse();

@@ -6,8 +6,7 @@ use std::path::Path;
 
 use hledit_core::Revision;
 
-use crate::Outcome;
-use crate::bench::{Bench, medians};
+use crate::bench::{Bench, Outcome, medians};
 
 const TARGETS: usize = 3000;
 const FILES: usize = 1000;

@@ -4,8 +4,7 @@ use std::cell::Cell;
 use std::fs;
 use std::path::Path;
 
-use crate::Outcome;
-use crate::bench::{Bench, medians, sources};
+use crate::bench::{Bench, Outcome, medians, sources};
 use crate::edit::Language;
 
 const TREE_FILES: usize = 5000;

@@ -3,8 +3,7 @@
 use std::cell::Cell;
 use std::path::Path;
 
-use crate::Outcome;
-use crate::bench::{Bench, FILE, OK, batch_request, medians};
+use crate::bench::{Bench, FILE, OK, Outcome, batch_request, medians};
 
 const VERBS: [(&str, &[&str]); 4] = [
     ("`read-range`", &["read-range", FILE]),

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use crate::Outcome;
-use crate::bench::{Bench, FILE, medians};
+use crate::bench::{Bench, FILE, Outcome, medians};
 
 /// A file as it was read, the file as it is, an edit without its header, and part of the reply.
 struct Case {
