@@ -42,6 +42,12 @@ pub struct Cli {
     /// Write into the file itself: for a hard link, a bind mount, another user's file or an open log
     #[arg(long, global = true)]
     pub in_place: bool,
+    /// Who makes the call; by default $HLEDIT_CALLER, or the conversation of a known agent host
+    #[arg(long, global = true, value_name = "NAME")]
+    pub caller: Option<String>,
+    /// Let undo, diff and recovery from a crash reach recorded paths outside the working tree, or protected ones
+    #[arg(long, global = true)]
+    pub anywhere: bool,
 }
 
 #[derive(Subcommand)]
@@ -74,15 +80,29 @@ pub enum Verb {
     /// Create a file from stdin, or overwrite one whose tag is given
     #[command(after_help = "Example:\n  echo 'target/' | hledit write .gitignore")]
     Write(whole::Write),
-    /// Take back one whole call, and keep what anyone has done since
-    #[command(after_help = "Examples:\n  hledit undo\n  hledit undo 3fa9c01b7e")]
+    /// Take back whole calls, and keep what anyone has done since
+    #[command(
+        after_help = "Examples:\n  hledit undo\n  hledit undo 3fa9c01b7e\n  hledit undo --since 3fa9c01b7e"
+    )]
     Undo(whole::Undo),
+    /// Show the net change of your calls, without what others wrote
+    #[command(after_help = "Examples:\n  hledit diff\n  hledit diff --since 3fa9c01b7e src")]
+    Diff(whole::Diff),
     /// List the recent calls, or the versions of a file that rollback can restore
     #[command(after_help = "Examples:\n  hledit history\n  hledit history greet.py")]
     History { path: Option<String> },
     /// Undo the last edit of a file, or restore a version
     #[command(after_help = "Example:\n  hledit rollback greet.py")]
     Rollback(whole::Rollback),
+    /// Remove the stored versions of a file, or empty the store
+    #[command(after_help = "Example:\n  hledit forget config/token.txt")]
+    Forget {
+        #[arg(required_unless_present = "all")]
+        path: Option<String>,
+        /// Remove every version and every call, of all folders
+        #[arg(long, conflicts_with = "path")]
+        all: bool,
+    },
     /// Serve these verbs over MCP on stdio, confined to --root or the current folder
     #[cfg(feature = "mcp")]
     #[command(after_help = "Example:\n  hledit mcp --root ~/project")]

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 use hledit_engine::{
-    Calls, EditBatchError, EditResult, GrepResult, Hint, History, PatchResult, ReadResult,
-    RefusalReply, TextEditorResult, ToText,
+    Calls, Diff, EditBatchError, EditResult, Error, Forgotten, GrepResult, Hint, History,
+    PatchResult, ReadResult, RefusalReply, TextEditorResult, ToText,
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -103,6 +103,8 @@ replies! {
     GrepResult: page => page;
     History: history => history;
     Calls: calls => calls;
+    Diff: diff => diff;
+    Forgotten: forgotten => forgotten;
 }
 
 #[derive(Serialize)]
@@ -135,6 +137,20 @@ impl Format {
         };
         finish_call(&text, status)
     }
+
+    /// As [`reply`](Self::reply). As text, standard output has the whole diff and nothing else, so
+    /// that git can apply it, and the status says whether a file is left out.
+    pub fn diff(self, outcome: Result<Diff, Error>) -> u8 {
+        match (self, outcome) {
+            (Self::Text, Ok(diff)) => {
+                let (remarks, status) = (diff.remarks(), if diff.complete { 0 } else { FAILED });
+                let status = finish(&coloured(diff.diff), status);
+                _ = io::stderr().write_all(remarks.as_bytes());
+                status
+            }
+            (_, outcome) => self.reply(outcome),
+        }
+    }
 }
 
 fn json_line(ok: bool, fields: impl Serialize) -> String {
@@ -162,7 +178,8 @@ fn with_controls_shown(text: &str) -> String {
 
 /// Colours whole lines, on a terminal and unless `NO_COLOR` is set and not empty.
 fn coloured(text: String) -> String {
-    const STYLES: [(&str, Style); 6] = [
+    const STYLES: [(&str, Style); 7] = [
+        ("diff --git ", Style::new().bold()),
         ("¶", Style::new().bold()),
         ("@@", AnsiColor::Cyan.on_default()),
         ("+", AnsiColor::Green.on_default()),

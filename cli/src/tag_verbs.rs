@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::CommandFactory;
-use hledit_engine::{EditBatchError, Fs, MAX_FILE_BYTES};
+use hledit_engine::{EditBatchError, Fs, MAX_FILE_BYTES, caller_from_environment};
 
 use crate::args::shared::LspFlag;
 use crate::args::{self, Cli, Verb};
@@ -23,10 +23,13 @@ pub fn run(args: Vec<OsString>) -> u8 {
 /// A fault in the command line that its grammar cannot catch, with the verb that it is in.
 type Misuse = (Option<&'static str>, String);
 
-fn dispatch(Cli { verb, json, root, deny, encoding, in_place }: Cli) -> Result<u8, Misuse> {
+fn dispatch(
+    Cli { verb, json, root, deny, encoding, in_place, caller, anywhere }: Cli,
+) -> Result<u8, Misuse> {
     let (format, encoding) = (if json { Format::Json } else { Format::Text }, encoding.as_deref());
     let fs = root.as_ref().map_or_else(|| Fs::new().unconfined(), |root| Fs::new().cwd(root));
-    let fs = fs.deny(&deny).in_place(in_place).terms(output::as_flag);
+    let fs = fs.deny(&deny).in_place(in_place).anywhere(anywhere).terms(output::as_flag);
+    let fs = fs.caller(caller.clone().unwrap_or_else(caller_from_environment));
     let Some(verb) = verb else {
         return Ok(output::finish(&Cli::command().render_help().to_string(), 0));
     };
@@ -58,7 +61,13 @@ fn dispatch(Cli { verb, json, root, deny, encoding, in_place }: Cli) -> Result<u
         }
         Verb::Undo(args) => format.reply(fs.undo(args.request())),
         Verb::History { path: Some(path) } => format.reply(fs.history(&path)),
-        Verb::History { path: None } => format.reply(fs.calls()),
+        Verb::History { path: None } => {
+            format.reply(caller.map_or_else(|| fs.calls(), |caller| fs.calls_by(&caller)))
+        }
+        Verb::Diff(args) => format.diff(fs.diff(args.request())),
+        Verb::Forget { path, .. } => {
+            format.reply(path.map_or_else(|| fs.forget_all(), |path| fs.forget(&path)))
+        }
         Verb::Rollback(args) => {
             format.reply(fs.rollback(args.request().encoding(encoding)).map(|result| vec![result]))
         }
@@ -72,6 +81,8 @@ fn dispatch(Cli { verb, json, root, deny, encoding, in_place }: Cli) -> Result<u
                 .cwd(root.clone().unwrap_or_else(|| ".".into()))
                 .deny(&deny)
                 .in_place(in_place);
+            // A process serves one connection.
+            let fs = fs.caller(caller.unwrap_or_else(|| hledit_engine::unique_caller("mcp")));
             crate::mcp::serve(with_lsp(fs, &lsp), root.as_deref(), tools)
         }
         Verb::Guide => output::finish(GUIDE, 0),

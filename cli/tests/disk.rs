@@ -259,9 +259,9 @@ fn the_store_is_private() {
     );
     assert_eq!(project.file_count(), 1);
     let mode = |path| fs::metadata(path).unwrap().mode() & 0o777;
-    assert_eq!([mode(project.state()), mode(project.state().join("v1"))], [0o700; 2]);
+    assert_eq!([mode(project.state()), mode(project.state().join("v2"))], [0o700; 2]);
 
-    fs::set_permissions(project.state().join("v1"), Permissions::from_mode(0o755)).unwrap();
+    fs::set_permissions(project.state().join("v2"), Permissions::from_mode(0o755)).unwrap();
     assert!(project.stdout(&["history", "f"], "").contains("not a folder private to this user"));
 }
 

@@ -6,12 +6,13 @@ use crate::record::{Definitions, Record, Type};
 
 /// The options of each method that passes them on as flags: the verb, the structs that they come
 /// from, and the keys that the method takes as its own parameters.
-const OPTIONS: [(&str, &[&str], &[&str]); 6] = [
+const OPTIONS: [(&str, &[&str], &[&str]); 7] = [
     ("Read", &["ReadRequest", "Parts"], &["path"]),
     ("Grep", &["GrepRequest", "Search"], &["pattern"]),
     ("Write", &["WriteRequest"], &["path", "content"]),
     ("Patch", &["PatchRequest"], &[]),
     ("Undo", &["UndoRequest"], &["call_id"]),
+    ("Diff", &["DiffRequest"], &["paths"]),
     ("Rollback", &["RollbackRequest"], &["path"]),
 ];
 

@@ -112,10 +112,25 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "undo",
         title: "Undo",
-        description: "Take back one whole call, keeping what anyone did since.",
-        effect: Effect::WritesOnce,
+        description: "Take back whole calls, keeping what anyone did since.",
+        effect: Effect::Writes,
         parts: &["UndoRequest"],
-        required: Some(&["call_id"]),
+        ..PLAIN
+    },
+    Tool {
+        name: "diff",
+        title: "Diff",
+        description: "The net change of your own calls.",
+        effect: Effect::Reads,
+        parts: &["DiffRequest"],
+        ..PLAIN
+    },
+    Tool {
+        name: "history",
+        title: "History",
+        description: "List recent calls, with their IDs.",
+        effect: Effect::Reads,
+        parts: &["HistoryRequest"],
         ..PLAIN
     },
     Tool {
@@ -129,7 +144,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "str_replace_based_edit_tool",
         title: "Text editor",
-        description: "View a file or folder, create a file, replace text that occurs exactly once, or insert lines. View a file before you create another over it.",
+        description: "View a file or folder, create a file, replace text that occurs exactly once, insert lines, or undo your last edit of a file. View a file before you create another over it.",
         effect: Effect::Writes,
         parts: &["Command", "View", "Create", "StrReplace", "Insert", "TextEditorRequest"],
         required: Some(&["command", "path"]),

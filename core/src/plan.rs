@@ -33,6 +33,7 @@ mod effect;
 mod excerpt;
 mod line_edit;
 mod lower;
+mod net;
 mod outcome;
 mod pairs;
 mod planner;
@@ -44,11 +45,20 @@ mod utf8;
 mod workspace;
 
 pub use excerpt::{ExcerptRow, HunkExcerpt};
+pub use net::{Archive, NamedText, Net, Tangle, git_diff};
 pub use outcome::{Edge, Fault, FileChange, Notice, Outcome, Plan, Refusal, Staleness};
 pub use planner::plan;
 pub use request::{Edit, File, Found, Mode, Request, Revert, RowChecks, Target, Version};
 pub use utf8::Utf8;
 
 pub use crate::edit::line_map::LineMap;
+pub use crate::history::calls::{
+    CallFacts, CallsFault, MAX_SPAN_CALLS, is_undone, span, undo_choices,
+};
 pub use crate::history::carry::{Conflict, Obstacle};
+pub use crate::history::lineage::{Lineage, MAX_RENAMES, RecordedEdit};
+pub use crate::history::log::{
+    Arrival, CallState, CallerId, Event, FileId, Handover, PathChange, PathKey, Seen, Succession,
+    Viewer, departure, occupant, successions,
+};
 pub use crate::history::steps::{CallId, Fingerprint, History, Sighting, Step, StepId};

@@ -1,5 +1,6 @@
 //! Requests and results: the one description of what a call takes and gives.
 
+pub(crate) mod caller;
 pub(crate) mod cancel;
 mod json;
 pub(crate) mod lenient;

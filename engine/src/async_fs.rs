@@ -3,9 +3,9 @@
 use blocking::unblock;
 
 use crate::{
-    Calls, EditBatchError, EditRequest, EditResult, Error, Fs, GrepRequest, GrepResult, History,
-    PatchRequest, PatchResult, ReadRequest, ReadResult, RollbackRequest, TextEditorRequest,
-    TextEditorResult, UndoRequest, WriteRequest,
+    Calls, Diff, DiffRequest, EditBatchError, EditRequest, EditResult, Error, Forgotten, Fs,
+    GrepRequest, GrepResult, History, PatchRequest, PatchResult, ReadRequest, ReadResult,
+    RollbackRequest, TextEditorRequest, TextEditorResult, UndoRequest, WriteRequest,
 };
 
 /// An [`Fs`] whose calls run on a thread pool. Dropping a future does not stop a call that has begun.
@@ -92,6 +92,16 @@ impl AsyncFs {
     /// See [`Fs::undo`].
     pub async fn undo(&self, request: UndoRequest) -> Result<Vec<EditResult>, EditBatchError> {
         self.run(request, Fs::undo).await
+    }
+
+    /// See [`Fs::diff`].
+    pub async fn diff(&self, request: DiffRequest) -> Result<Diff, Error> {
+        self.run(request, Fs::diff).await
+    }
+
+    /// See [`Fs::forget`].
+    pub async fn forget(&self, path: &str) -> Result<Forgotten, Error> {
+        self.run(path.to_owned(), |fs, path| fs.forget(&path)).await
     }
 
     /// See [`Fs::calls`].

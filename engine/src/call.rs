@@ -1,27 +1,38 @@
 //! What every verb works with: the scope, the store, and the way to hold files.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use crate::diagnostic::hint::Terms;
-use hledit_core::plan::CallId;
+use hledit_core::plan::{CallId, CallerId};
 use hledit_core::{FileHash, Header, excerpt};
 
 use crate::api::cancel::Cancellation;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
+use crate::diagnostic::history::HistoryError;
 use crate::diagnostic::kind::ErrorKind;
 use crate::disk::{Access, DiskError, Held, SettleError, Unsettled};
 use crate::files::codec::{Codec, Format};
+use crate::files::protect::is_secret;
 use crate::files::scope::Scope;
+use crate::files::tree::working_tree;
 use crate::files::version::Version;
 use crate::files::walk::{Found, Walk};
 use crate::store::OpenStore;
 
 pub(crate) struct Call<'a> {
     pub id: CallId,
+    pub caller: Option<&'a str>,
     pub scope: Scope,
+    pub is_confined: bool,
+    /// Whether the store's records may lead outside the working tree, and to protected paths.
+    pub anywhere: bool,
+    /// Lazy, since a call that only reads has no use for it.
+    pub tree: OnceLock<PathBuf>,
     pub store: OpenStore,
     /// The label that `codec` was named by.
     pub encoding: Option<String>,
@@ -60,6 +71,42 @@ impl Call<'_> {
         Version::read(&found.open()?, &self.format(&found.path))
     }
 
+    pub fn caller_id(&self) -> Option<CallerId> {
+        self.caller.map(CallerId::of)
+    }
+
+    /// The working tree.
+    pub fn tree(&self) -> &Path {
+        let root = self.scope.root();
+        if self.is_confined {
+            root
+        } else {
+            self.tree.get_or_init(|| working_tree(root).to_owned())
+        }
+    }
+
+    /// Whether the call may show or write a path that only the store names, if the scope admits it.
+    /// A sandboxed command may be able to write the store, and must not get further by that than it
+    /// could itself.
+    pub fn reaches(&self, path: &Path) -> bool {
+        let is_free = self.anywhere && !self.is_confined;
+        is_free || path.starts_with(self.tree()) && !self.scope.is_protected(self.tree(), path)
+    }
+
+    /// Refuses unless each of `paths`, which only the store names, may be written.
+    pub fn check_reach<'p>(&self, paths: impl Iterator<Item = &'p Path>) -> Result<(), ErrorKind> {
+        // Secrets are protected from being seen. A user may take back an edit of one in the tree.
+        let is_own_secret = |path: &Path| {
+            !self.is_confined && is_secret(path) && self.reaches(&path.with_file_name("file.txt"))
+        };
+        let beyond = paths.filter(|path| !self.reaches(path) && !is_own_secret(path));
+        match BTreeSet::from_iter(beyond.map(|path| self.scope.shown_name(path))) {
+            beyond if beyond.is_empty() => Ok(()),
+            _ if self.is_confined => Err(ErrorKind::Denied),
+            beyond => Err(HistoryError::BeyondTree(Vec::from_iter(beyond)).into()),
+        }
+    }
+
     /// Asked once the locks are held, and again just before the files are changed.
     pub fn check_cancelled(&self) -> Result<(), ErrorKind> {
         if self.cancellation.is_cancelled() { Err(ErrorKind::Cancelled) } else { Ok(()) }
@@ -76,14 +123,25 @@ impl Call<'_> {
     }
 
     fn settle_found(&self, unsettled: Unsettled) -> Result<(), ErrorKind> {
-        unsettled.settle(|path| self.scope.may_settle(path), |_, _| ()).map_err(|error| {
-            ErrorKind::Unsettled(match error {
-                SettleError::Denied => ErrorKind::Denied.of_file(None),
-                SettleError::Disk { path, cause } => {
-                    ErrorKind::from(cause).of_file(Some(&path.to_string_lossy()))
-                }
-            })
-        })
+        // A folder on the way may have become a symlink, and a forged path may have `..` in it.
+        let is_admitted = |path: &Path| self.scope.resolve_path(path).is_ok_and(|it| it == path);
+        let may_write =
+            |path: &Path| is_admitted(path) && self.check_reach([path].into_iter()).is_ok();
+        unsettled.settle(may_write, |call, verdict| self.store.settle_call(call, verdict)).map_err(
+            |error| {
+                ErrorKind::Unsettled(match error {
+                    SettleError::Denied(paths) => {
+                        let refusal = self.check_reach(paths.iter().map(PathBuf::as_path)).err();
+                        let refusal =
+                            refusal.filter(|_| paths.iter().all(|path| is_admitted(path)));
+                        refusal.unwrap_or(ErrorKind::Denied).of_file(None)
+                    }
+                    SettleError::Disk { path, cause } => {
+                        ErrorKind::from(cause).of_file(Some(&path.to_string_lossy()))
+                    }
+                })
+            },
+        )
     }
 
     /// Opens `paths`, which are sorted, so that all callers take their locks in one order.

@@ -8,6 +8,7 @@ pub(crate) mod current;
 pub(crate) mod encoding_error;
 pub(crate) mod error;
 pub(crate) mod hint;
+pub(crate) mod history;
 pub(crate) mod kind;
 pub(crate) mod notice;
 pub(crate) mod protection;

@@ -11,5 +11,6 @@ mod repository;
 pub(crate) mod scope;
 mod small_file;
 pub(crate) mod suggest;
+pub(crate) mod tree;
 pub(crate) mod version;
 pub(crate) mod walk;

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 #[cfg(feature = "lsp")]
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 use crate::api::cancel::Cancellation;
 use crate::api::refusal::EditBatchError;
 use crate::api::request::{
-    EditEngine, EditRequest, EditorCommand, GrepRequest, PatchRequest, ReadRequest,
-    RollbackRequest, TextEditorRequest, UndoRequest, WriteRequest,
+    DiffRequest, EditEngine, EditRequest, EditorCommand, GrepRequest, OutsideChange, PatchRequest,
+    ReadRequest, RollbackRequest, TextEditorRequest, UndoRequest, WriteRequest,
 };
 use crate::api::result::{
-    Calls, EditResult, GrepResult, History, PatchResult, ReadResult, TextEditorResult,
+    Calls, Diff, EditResult, Forgotten, GrepResult, History, PatchResult, ReadResult,
+    TextEditorResult,
 };
 use crate::call::{self, Call};
 use crate::diagnostic::argument_error::ArgumentError;
@@ -21,6 +23,7 @@ use crate::diagnostic::kind::ErrorKind;
 use crate::files::codec::Codec;
 use crate::files::scope::{Scope, ScopeSettings};
 use crate::store::Store;
+use crate::verbs::history;
 
 /// Reads and edits the files under one root.
 ///
@@ -31,6 +34,8 @@ pub struct Fs {
     scope_settings: ScopeSettings,
     engine: EditEngine,
     store: Store,
+    caller: Option<String>,
+    anywhere: bool,
     in_place: bool,
     terms: Terms,
     cancellation: Cancellation,
@@ -51,6 +56,8 @@ impl Fs {
             scope_settings: ScopeSettings::default(),
             engine: EditEngine::Auto,
             store: Store::user(),
+            caller: None,
+            anywhere: false,
             in_place: false,
             terms: Hint::as_field,
             cancellation: Cancellation::default(),
@@ -121,6 +128,23 @@ impl Fs {
     #[must_use]
     pub fn store(mut self, store: Store) -> Self {
         self.store = store;
+        self
+    }
+
+    /// Names who makes the calls. [`undo`](Self::undo) with no ID, [`diff`](Self::diff) and the text
+    /// editor tool then keep to this caller's own work. An empty name is no caller, which is the
+    /// default. Give each agent a name of its own, such as a [`unique_caller`](crate::unique_caller).
+    #[must_use]
+    pub fn caller(mut self, name: impl Into<String>) -> Self {
+        self.caller = Some(name.into()).filter(|name| !name.is_empty());
+        self
+    }
+
+    /// Lets `undo`, `diff` and the settling of a killed call follow the store's records outside the
+    /// working tree, and to protected paths. It has no effect unless this is [unconfined](Self::unconfined).
+    #[must_use]
+    pub fn anywhere(mut self, anywhere: bool) -> Self {
+        self.anywhere = anywhere;
         self
     }
 
@@ -209,7 +233,7 @@ impl Fs {
         let editor_call = request.into().into_call()?;
         let is_edit = matches!(
             editor_call.command,
-            EditorCommand::Replace { .. } | EditorCommand::Insert { .. }
+            EditorCommand::Replace { .. } | EditorCommand::Insert { .. } | EditorCommand::Undo
         );
         if is_edit && self.engine != EditEngine::Auto {
             return Err(ArgumentError::Engine("`view` and `create` from this tool").into());
@@ -236,13 +260,11 @@ impl Fs {
 
     /// The versions of a file that `rollback` can restore.
     pub fn history(&self, path: &str) -> Result<History, Error> {
-        self.worded(
-            crate::verbs::history::versions(&self.call(None)?, path).map_err(|kind| kind.at(path)),
-        )
+        self.worded(history::versions(&self.call(None)?, path).map_err(|kind| kind.at(path)))
     }
 
-    /// Takes back one whole call, and keeps what anyone has done since. It gives a result for each
-    /// file of that call.
+    /// Takes back whole calls, and keeps what anyone has done since. It gives a result for each of
+    /// their files.
     pub fn undo(&self, request: UndoRequest) -> Result<Vec<EditResult>, EditBatchError> {
         self.worded(crate::verbs::undo::undo(
             |encoding| self.writing_call(encoding, request.in_place),
@@ -250,9 +272,40 @@ impl Fs {
         ))
     }
 
-    /// The recent calls that changed files under the root.
+    /// The recent calls of the working tree: the root, or if this is unconfined the nearest folder at
+    /// or above it that is under version control.
     pub fn calls(&self) -> Result<Calls, Error> {
-        self.worded(crate::verbs::history::calls(&self.call(None)?).map_err(Into::into))
+        self.worded(history::recent_calls(&self.call(None)?, None).map_err(Into::into))
+    }
+
+    /// Those of one caller, or with an empty name those that had none.
+    pub fn calls_by(&self, caller: &str) -> Result<Calls, Error> {
+        self.worded(history::recent_calls(&self.call(None)?, Some(caller)).map_err(Into::into))
+    }
+
+    /// The net change of the [caller](Self::caller)'s calls in the working tree, without what others wrote.
+    pub fn diff(&self, request: DiffRequest) -> Result<Diff, Error> {
+        self.worded(crate::verbs::diff::diff(|encoding| self.call(encoding), &request))
+    }
+
+    /// Puts on record, as one call of the [caller](Self::caller), changes that another program has
+    /// made. It writes no file, and refuses unless each is still as that program left it. The
+    /// results have the warnings that the same edit would get here.
+    pub fn record(
+        &self,
+        changes: impl IntoIterator<Item = OutsideChange>,
+    ) -> Result<Vec<EditResult>, EditBatchError> {
+        self.worded(crate::verbs::record::record(&self.call(None)?, Vec::from_iter(changes)))
+    }
+
+    /// Removes every stored version of a file. Its edits can then no longer be undone.
+    pub fn forget(&self, path: &str) -> Result<Forgotten, Error> {
+        self.worded(history::forget(&self.call(None)?, Some(path)).map_err(|kind| kind.at(path)))
+    }
+
+    /// Empties the store, for every folder. It is refused unless this is [unconfined](Self::unconfined).
+    pub fn forget_all(&self) -> Result<Forgotten, Error> {
+        self.worded(history::forget(&self.call(None)?, None).map_err(Into::into))
     }
 
     fn worded<T, E: AsMut<Error>>(&self, mut outcome: Result<T, E>) -> Result<T, E> {
@@ -272,6 +325,10 @@ impl Fs {
             id: call::new_id(),
             codec: encoding.map(Codec::named).transpose()?,
             encoding: encoding.map(Into::into),
+            caller: self.caller.as_deref(),
+            is_confined: !self.scope_settings.unconfined,
+            anywhere: self.anywhere,
+            tree: OnceLock::new(),
             in_place: self.in_place,
             scope: Scope::new(&self.scope_settings)?,
             store: self.store.open(),

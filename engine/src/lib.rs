@@ -51,17 +51,18 @@ mod tests;
 mod transaction;
 mod verbs;
 
+pub use api::caller::{caller_from_environment, unique_caller};
 pub use api::cancel::Cancellation;
 pub use api::lenient::without_filler;
 pub use api::refusal::{EditBatchError, RefusalReply};
 pub use api::request::{
-    AstEdit, EditEngine, EditRequest, GrepRequest, MAX_REQUEST_BYTES, Part, PatchRequest,
-    ReadRequest, RollbackRequest, Search, Target, TextEdit, TextEditorRequest, UndoRequest,
-    WriteRequest,
+    AstEdit, DiffRequest, EditEngine, EditRequest, GrepRequest, HistoryRequest, MAX_REQUEST_BYTES,
+    OutsideChange, Part, PatchRequest, ReadRequest, RollbackRequest, Search, Target, TextEdit,
+    TextEditorRequest, UndoRequest, WriteRequest,
 };
 pub use api::result::{
-    CallEntry, Calls, EditResult, FileEntry, FileOperation, GrepResult, History, HistoryEntry,
-    PatchAnswer, PatchResult, ReadResult, TextEditorResult,
+    CallEntry, Calls, Diff, EditResult, FileEntry, FileOperation, Forgotten, GrepResult, History,
+    HistoryEntry, PatchAnswer, PatchResult, ReadResult, TextEditorResult,
 };
 pub use api::schema;
 #[cfg(feature = "async")]
@@ -71,6 +72,7 @@ pub use diagnostic::current::Current;
 pub use diagnostic::encoding_error::EncodingError;
 pub use diagnostic::error::Error;
 pub use diagnostic::hint::{Hint, Terms};
+pub use diagnostic::history::HistoryError;
 pub use diagnostic::kind::FileFault;
 pub use diagnostic::kind::{ErrorKind, TextEditorError};
 pub use diagnostic::protection::Protection;

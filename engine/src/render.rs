@@ -3,6 +3,7 @@
 mod content_hint;
 mod edits;
 mod history;
+mod history_words;
 mod hunks;
 mod kind;
 mod names;
@@ -20,7 +21,7 @@ use std::fmt::Write;
 use hledit_core::Header;
 
 pub(crate) use edits::edit_result;
-pub(crate) use notice::note;
+pub(crate) use notice::{note, notice};
 pub(crate) use text_editor::{editor_change, editor_folder, editor_view};
 
 use crate::api::result::ReadResult;

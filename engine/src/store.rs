@@ -1,4 +1,4 @@
-//! The snapshot store: the versions whose tags were handed out, and the steps and calls that made them.
+//! The snapshot store: the versions whose tags were handed out, and the log of the calls that made them.
 //!
 //! No edit's safety rests on it. Whatever it returns is checked against its hash.
 
@@ -6,10 +6,14 @@ mod backend;
 mod calls;
 mod disk;
 mod eviction;
+mod folder;
+mod index;
 mod log;
 mod memory;
+mod migrate;
 mod open;
-mod steps;
+mod paths;
+mod records;
 #[cfg(test)]
 mod tests;
 
@@ -17,10 +21,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use crate::diagnostic::store_error::StoreError;
-pub(crate) use calls::{CallRecord, FileRecord, RecordedCall, Reversal};
-pub(crate) use log::Mark;
-pub(crate) use open::OpenStore;
-pub(crate) use steps::{Lineage, StepsRecord};
+pub(crate) use calls::RecordedCall;
+pub(crate) use index::Index;
+pub(crate) use open::{OpenStore, key_of, now};
+pub(crate) use records::{CallRecord, FileRecord, Reversal};
 
 use crate::disk::platform;
 use disk::DiskStore;
@@ -89,7 +93,7 @@ impl Store {
     pub(crate) fn open(&self) -> OpenStore {
         match &self.0 {
             Location::Off => OpenStore::off(),
-            Location::Memory(store) => OpenStore::new(store.clone()),
+            Location::Memory(store) => OpenStore::new(store.for_call()),
             Location::Disk(candidates) => {
                 OpenStore::new(DiskStore::new(candidates.clone(), CAPACITY_BYTES))
             }

@@ -14,12 +14,15 @@ pub(crate) mod lsp_notes;
 #[cfg(feature = "syntax")]
 mod names;
 mod outcome;
+mod past;
 mod record;
 pub(crate) mod report;
+mod resend;
 mod reviews;
 mod segments;
 
 pub(crate) use files::Files;
 pub(crate) use job::{Atomicity, Job, Options, Place};
-pub(crate) use outcome::Progress;
-pub(crate) use segments::{run, run_held};
+pub(crate) use outcome::{Progress, stale_reason};
+pub(crate) use past::Past;
+pub(crate) use segments::{run, run_held, run_idle};

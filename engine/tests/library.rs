@@ -107,8 +107,8 @@ fn a_damaged_snapshot_costs_only_recovery() {
     let editor = editor.store(Store::at(state.path()));
     let request = EditRequest::new([Target::ops("f", "delete 1").file_hash(header(&editor, "f"))]);
     let folder =
-        fs::read_dir(state.path().join("v1/files")).unwrap().next().unwrap().unwrap().path();
-    fs::write(fs::read_dir(folder).unwrap().next().unwrap().unwrap().path(), "b\na\n").unwrap();
+        fs::read_dir(state.path().join("v2/files")).unwrap().next().unwrap().unwrap().path();
+    fs::write(folder.join(Revision::of("a\nb\n").hex()), "b\na\n").unwrap();
     fs::write(root.path().join("f"), "b\na\nc\n").unwrap();
     let refusal = editor.apply(request).unwrap_err();
     assert!(
@@ -120,37 +120,6 @@ fn a_damaged_snapshot_costs_only_recovery() {
             .apply(EditRequest::new([Target::ops("f", "delete 1").file_hash(header(&editor, "f"))]))
             .is_ok()
     );
-}
-
-/// This store is laid out by hand from docs/store.md, so a change of format fails here.
-#[cfg(unix)]
-#[test]
-fn a_store_of_format_1_opens() {
-    use std::os::unix::fs::PermissionsExt;
-
-    let (root, editor) = project(&[("f", b"new\n"), ("g", b"new\n"), ("h", b"old\n")]);
-    let path = |name| {
-        root.path().join(name).canonicalize().unwrap().into_os_string().into_string().unwrap()
-    };
-    let (folder, old, new) = (
-        format!("v1/files/{}", &Revision::of(path("f")).hex()[..32]),
-        Revision::of("old\n").hex(),
-        Revision::of("new\n").hex(),
-    );
-    let entry = |name| json!({"path": path(name), "staged": path(name) + ".tmp", "old": {"sha256": old, "len": 4}, "new": {"sha256": new, "len": 4}});
-    let (state, _) = project(&[
-        (&format!("{folder}/{old}"), b"old\n"),
-        (&format!("{folder}/undo"), format!("{} {old}\n{old} {new}\n", "-".repeat(64)).as_bytes()),
-        (
-            "v1/journal/0.journal",
-            format!("{}\nold\nnew\nold\nnew\n", json!([entry("g"), entry("h")])).as_bytes(),
-        ),
-    ]);
-    fs::set_permissions(state.path().join("v1"), fs::Permissions::from_mode(0o700)).unwrap();
-    let editor = editor.store(Store::at(state.path()));
-    assert_eq!(editor.read("g").unwrap()[0].content, "1| old\n");
-    assert!(editor.rollback("f").unwrap().diff.unwrap().ends_with("-new\n+old\n"));
-    assert_eq!(editor.rollback("f").unwrap().to_text().lines().next(), Some("removed f"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
-//! `hledit write`, `undo` and `rollback`.
+//! `hledit write`, `undo`, `diff` and `rollback`.
 
 use clap::Args;
-use hledit_engine::{Error, RollbackRequest, UndoRequest, WriteRequest};
+use hledit_engine::{DiffRequest, Error, RollbackRequest, UndoRequest, WriteRequest};
 
 #[derive(Args)]
 pub struct Write {
@@ -23,9 +23,12 @@ impl Write {
 
 #[derive(Args)]
 pub struct Undo {
-    /// The call; by default, the last that changed files under the current folder or --root
+    /// The call; by default, your last in this working tree
     #[arg(value_name = "ID")]
     call_id: Option<String>,
+    /// Take back that call and all the later ones of its caller, or none
+    #[arg(long, value_name = "ID", conflicts_with = "call_id")]
+    since: Option<String>,
     /// Show the diff, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -33,7 +36,23 @@ pub struct Undo {
 
 impl Undo {
     pub fn request(self) -> UndoRequest {
-        self.call_id.map_or_else(UndoRequest::last, UndoRequest::new).dry_run(self.dry_run)
+        let request = self.call_id.map_or_else(UndoRequest::last, UndoRequest::new);
+        request.since(self.since.as_deref()).dry_run(self.dry_run)
+    }
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// Only these files and folders
+    paths: Vec<String>,
+    /// Start at that call, and show the calls of its caller
+    #[arg(long, value_name = "ID")]
+    since: Option<String>,
+}
+
+impl Diff {
+    pub fn request(self) -> DiffRequest {
+        DiffRequest::new().since(self.since.as_deref()).paths(self.paths)
     }
 }
 
@@ -42,6 +61,9 @@ pub struct Rollback {
     path: String,
     /// The version to restore
     #[arg(value_name = "TAG")]
+    version: Option<String>,
+    /// The same as TAG
+    #[arg(long, value_name = "TAG", conflicts_with = "version")]
     to: Option<String>,
     /// Refuse unless this is the file's current tag
     #[arg(long, value_name = "CURRENT", alias = "file-hash")]
@@ -50,6 +72,8 @@ pub struct Rollback {
 
 impl Rollback {
     pub fn request(self) -> RollbackRequest {
-        RollbackRequest::new(self.path).to(self.to.as_deref()).file_hash(self.tag.as_deref())
+        RollbackRequest::new(self.path)
+            .to(self.to.or(self.version).as_deref())
+            .file_hash(self.tag.as_deref())
     }
 }

@@ -3,8 +3,8 @@
 
 use clap::ValueEnum;
 use hledit_engine::{
-    EditBatchError, EditRequest, Fs, GrepRequest, ReadRequest, RollbackRequest, ToText,
-    UndoRequest, WriteRequest, without_filler,
+    DiffRequest, EditBatchError, EditRequest, Fs, GrepRequest, HistoryRequest, ReadRequest,
+    RollbackRequest, ToText, UndoRequest, WriteRequest, without_filler,
 };
 use rmcp::model::JsonObject;
 use serde_json::Value;
@@ -24,7 +24,9 @@ pub enum ToolSet {
 impl ToolSet {
     fn handlers(self) -> &'static [Handler] {
         match self {
-            Self::Hashline => &[READ, GREP, EDIT_LINES, EDIT_TEXT, EDIT_AST, WRITE, ROLLBACK, UNDO],
+            Self::Hashline => {
+                &[READ, GREP, EDIT_LINES, EDIT_TEXT, EDIT_AST, WRITE, ROLLBACK, UNDO, DIFF, HISTORY]
+            }
             Self::ApplyPatch => &[APPLY_PATCH],
             Self::TextEditor => &[TEXT_EDITOR],
         }
@@ -111,6 +113,17 @@ const ROLLBACK: Handler = Handler::new("rollback", Touches::Path, |fs, arguments
 const UNDO: Handler = Handler::new("undo", Touches::AnyFile, |fs, arguments| {
     let request = UndoRequest::from_json(arguments).map_err(EditBatchError::from);
     text(request.and_then(|request| fs.undo(request)).as_deref())
+});
+
+const DIFF: Handler = Handler::new("diff", Touches::AnyFile, |fs, arguments| {
+    text(DiffRequest::from_json(arguments).and_then(|request| fs.diff(request)).as_ref())
+});
+
+const HISTORY: Handler = Handler::new("history", Touches::AnyFile, |fs, arguments| {
+    match HistoryRequest::path_in(arguments).map_err(|error| error.to_text())? {
+        Some(path) => text(fs.history(&path).as_ref()),
+        None => text(fs.calls().as_ref()),
+    }
 });
 
 const APPLY_PATCH: Handler = Handler::new("apply_patch", Touches::AnyFile, |fs, arguments| {

@@ -40,6 +40,20 @@ impl Rewrite<'_> {
         self.diff_between(side, side, event)
     }
 
+    /// As [`Self::diff_between`], always under git's header. Among the diffs of other files, one
+    /// without it would be read as the hunks of a rename before it.
+    pub(crate) fn git_diff(&self, old: DiffSide, new: DiffSide, event: FileEvent) -> String {
+        let diff = self.diff_between(old, new, event);
+        match diff.starts_with("--- ") {
+            true => format!(
+                "diff --git {} {}\n{diff}",
+                git_name("a/", old.path),
+                git_name("b/", new.path)
+            ),
+            false => diff,
+        }
+    }
+
     /// As [`Self::unified_diff`], for a file that may also change its name or its mode.
     pub(crate) fn diff_between(&self, old: DiffSide, new: DiffSide, event: FileEvent) -> String {
         let (old_name, new_name) = (git_name("a/", old.path), git_name("b/", new.path));

@@ -4,6 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,23 @@ pub struct StepId(pub CallId, pub usize);
 pub struct Fingerprint(u64);
 
 impl Fingerprint {
+    /// Of a request as it was said, for one that names no version.
+    pub fn of_request(request: &impl Hash) -> Self {
+        struct Bytes(Vec<u8>);
+        impl Hasher for Bytes {
+            fn write(&mut self, bytes: &[u8]) {
+                self.0.extend(bytes);
+            }
+
+            fn finish(&self) -> u64 {
+                Revision::of(&self.0).prefix()
+            }
+        }
+        let mut bytes = Bytes(Vec::new());
+        request.hash(&mut bytes);
+        Self(bytes.finish())
+    }
+
     /// The same lines and rows have the same fingerprint, however they were said.
     pub(crate) fn of_splices(version: Tag, splices: &Splices) -> Self {
         let splices = splices.as_slice();
@@ -137,14 +155,39 @@ impl History {
     /// The same for a file at a path where other files took the `former` steps. No edit is carried
     /// through those, but a request that one of them answered has still been made.
     pub fn after(former: Vec<Step>, steps: Vec<Step>) -> Self {
-        let mut undone = HashSet::new();
+        let former = former.into_iter().map(|step| (step, false));
+        Self::of_path(former.chain(steps.into_iter().map(|step| (step, true))).collect())
+    }
+
+    /// The same from the steps of all those files in their order, each with whether it is this one's.
+    pub(crate) fn of_path(all: Vec<(Step, bool)>) -> Self {
+        let mut history = Self::default();
         // Newest first, since an undo that was itself undone takes nothing back.
-        for step in former.iter().chain(&steps).rev() {
-            if !undone.contains(&step.id) {
-                undone.extend(&step.undoes);
+        for (step, _) in all.iter().rev() {
+            if !history.undone.contains(&step.id) {
+                history.undone.extend(&step.undoes);
             }
         }
-        Self { steps, former, undone }
+        for (step, is_own) in all {
+            if is_own { &mut history.steps } else { &mut history.former }.push(step);
+        }
+        history
+    }
+
+    pub(crate) fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// The steps of `calls`, but for those that another call has taken back.
+    pub fn left_of(&self, calls: &HashSet<CallId>) -> HashSet<StepId> {
+        let standing = self.in_effect().map(|step| step.id);
+        let mut left: HashSet<_> = standing.filter(|id| calls.contains(&id.0)).collect();
+        for step in self.steps.iter().rev() {
+            if left.contains(&step.id) {
+                left.extend(step.undoes.iter().filter(|id| calls.contains(&id.0)));
+            }
+        }
+        left
     }
 
     /// The steps that have not been undone.

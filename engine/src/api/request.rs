@@ -5,6 +5,7 @@ pub(super) mod edit;
 pub(super) mod modes;
 pub(super) mod patch;
 pub(super) mod read;
+mod review;
 pub(super) mod text_editor;
 mod whole;
 
@@ -14,6 +15,7 @@ pub use edit::{AstEdit, EditEngine, EditRequest, Target, TextEdit};
 pub(crate) use edit::{Change, Work};
 pub use patch::PatchRequest;
 pub use read::{GrepRequest, Part, ReadRequest, Search};
+pub use review::{DiffRequest, HistoryRequest, OutsideChange};
 pub use text_editor::TextEditorRequest;
 pub(crate) use text_editor::{EditorCall, EditorCommand};
 pub use whole::{RollbackRequest, UndoRequest, WriteRequest};

@@ -180,7 +180,7 @@ pub struct HistoryEntry {
     pub current: bool,
 }
 
-/// The recent calls that changed files under the root.
+/// The recent calls of the working tree.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Calls {
@@ -196,6 +196,9 @@ pub struct CallEntry {
     pub call_id: String,
     /// When it was made, in seconds since 1970.
     pub made_at: u64,
+    /// Who made it, if it had a caller.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller: Option<String>,
     /// The first 20 of its files.
     pub files: Vec<FileEntry>,
     /// How many files it changed.
@@ -205,6 +208,35 @@ pub struct CallEntry {
     /// The ID of the call that it took back, if it is an undo.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undoes: Option<String>,
+}
+
+/// The net change of one caller's calls.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Diff {
+    /// A diff in git's form, with paths from the top of the working tree. Applied in reverse to the
+    /// files as they are, it takes the calls back.
+    pub diff: String,
+    /// Whether it has every file. The notices name those that it lacks.
+    pub complete: bool,
+    /// The changes of the files that it lacks, as they were made. These are only to be read.
+    pub as_made: String,
+    /// How many calls it covers.
+    pub total_calls: usize,
+    /// What the caller should know.
+    pub notices: Vec<Diagnostic>,
+}
+
+/// What was removed from the store.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Forgotten {
+    /// The file, as the request named it; none if the store was emptied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// How many versions of that file there were.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub versions: Option<usize>,
 }
 
 /// What a call did to one file.

@@ -9,10 +9,10 @@ use super::request::patch::{Operation, PatchText};
 use super::request::read::Parts;
 use super::request::text_editor::{Command, Create, Insert, StrReplace, View};
 use super::request::{
-    EditRequest, GrepRequest, PatchRequest, ReadRequest, RollbackRequest, Search,
-    TextEditorRequest, UndoRequest, WriteRequest,
+    DiffRequest, EditRequest, GrepRequest, HistoryRequest, PatchRequest, ReadRequest,
+    RollbackRequest, Search, TextEditorRequest, UndoRequest, WriteRequest,
 };
-use super::result::{Calls, EditResult, GrepResult, History, PatchAnswer};
+use super::result::{Calls, Diff, EditResult, Forgotten, GrepResult, History, PatchAnswer};
 
 macro_rules! definitions {
     ($settings:expr; $($type:ty),*) => {{
@@ -27,12 +27,12 @@ macro_rules! definitions {
 pub fn requests() -> Map<String, Value> {
     definitions!(SchemaSettings::default().for_deserialize();
         ReadRequest, Parts, GrepRequest, Search, EditRequest, Modes, WriteRequest, RollbackRequest,
-        UndoRequest, PatchRequest, PatchText, Operation, TextEditorRequest, Command, View, Create,
+        UndoRequest, DiffRequest, HistoryRequest, PatchRequest, PatchText, Operation, TextEditorRequest, Command, View, Create,
         StrReplace, Insert)
 }
 
 /// The schema of each result and of its parts, by its name.
 pub fn results() -> Map<String, Value> {
     definitions!(SchemaSettings::default().for_serialize();
-        GrepResult, EditResult, History, Calls, PatchAnswer, RefusalReply)
+        GrepResult, EditResult, History, Calls, Diff, Forgotten, PatchAnswer, RefusalReply)
 }

@@ -6,6 +6,7 @@ use hledit_core::{
 };
 
 use super::argument_error::ArgumentError;
+use super::history::HistoryError;
 use super::stale::StaleReason;
 use super::store_error::StoreError;
 use crate::diagnostic::encoding_error::EncodingError;
@@ -110,7 +111,9 @@ pub enum ErrorKind {
     Removed,
     /// The last thing that happened to the file was a rename, by the call with this ID.
     RenamedAway(String),
-    /// No call under the root is left to undo.
+    /// The calls on record stand in the way.
+    History(HistoryError),
+    /// This caller has no call left to undo in the working tree.
     NoCallToUndo,
     /// The store has no call with this ID.
     UnknownCall(String),
@@ -173,6 +176,7 @@ impl ErrorKind {
             | Self::NoCallToUndo
             | Self::UnknownCall(_) => Code::NoMatch,
             Self::Stale { .. } | Self::UnknownVersion(_) | Self::AlreadyUndone(_) => Code::Stale,
+            Self::History(error) => error.code(),
             Self::Cancelled => Code::Cancelled,
             Self::Exists | Self::PathTaken | Self::PatchOntoFile => Code::Exists,
             Self::Store(_) | Self::Unsettled(_) | Self::PartlyWritten(_) | Self::Removed => {
@@ -235,6 +239,7 @@ wraps! {
     Patch(PatchError),
     Hunks(HunkError),
     TextEditor(TextEditorError),
+    History(HistoryError),
     Store(StoreError)
 }
 

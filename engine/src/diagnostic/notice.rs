@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hledit_core::{SyntaxNotice, plan};
 
+use super::history::HistoryNotice;
 use super::store_error::StoreError;
 
 /// Paths are as the request would write them, in path order.
@@ -11,6 +12,7 @@ use super::store_error::StoreError;
 #[cfg_attr(not(feature = "syntax"), allow(dead_code))]
 pub(crate) enum Notice {
     Plan(plan::Notice),
+    History(HistoryNotice),
     /// Of a file that a rewrite looked at, and that has no result of its own.
     OtherFile(String, SyntaxNotice),
     /// The change may not outlast a power cut.

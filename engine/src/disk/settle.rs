@@ -24,8 +24,8 @@ use super::temp::{remove_if_abandoned, temp_path};
 /// Why a journal could not be settled. It stays, for the next call to try again.
 #[derive(Debug)]
 pub(crate) enum SettleError {
-    /// A file that would have to change is out of the call's reach.
-    Denied,
+    /// These files would have to change, and are out of the call's reach.
+    Denied(Vec<PathBuf>),
     Disk {
         path: PathBuf,
         cause: DiskError,
@@ -95,8 +95,10 @@ fn settle(
     let finish = verdict == Verdict::Made && progress.verdict.is_none();
     let moves_left = if finish { moves_left } else { Vec::new() };
     let moved = moves_left.iter().flat_map(|FolderMove { from, to }| [from, to]);
-    if !wrong.iter().map(|&index| &entries[index].path).chain(moved).all(|path| admits(path)) {
-        return Err(SettleError::Denied);
+    let changed = wrong.iter().map(|&index| &entries[index].path).chain(moved);
+    let denied = Vec::from_iter(changed.filter(|path| !admits(path)).cloned());
+    if !denied.is_empty() {
+        return Err(SettleError::Denied(denied));
     }
     let _deferral = Deferral::begin();
     // An earlier try at settling may have died too.

@@ -122,11 +122,6 @@ impl Scope {
         self.deny.protection((top, path), false, Defaults::All, &Path::exists).is_some()
     }
 
-    /// Whether the call may write the file at a resolved path that a journal names.
-    pub fn may_settle(&self, path: &Path) -> bool {
-        self.admits(path) && !(self.confined && self.is_protected(&self.root, path))
-    }
-
     /// As `resolve`, leaving the allow and block lists to the files that are found under it.
     ///
     /// A folder on the way can still be swapped for a symlink between this and the open.

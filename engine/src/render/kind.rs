@@ -114,9 +114,7 @@ fn words(kind: &ErrorKind, wording: &mut Wording) -> String {
         ErrorKind::RenamedAway(call) => {
             format!("the file was renamed away from this path; to bring it back: undo {call}")
         }
-        ErrorKind::NoCallToUndo => {
-            "no call that changed files under this folder is left to undo".into()
-        }
+        ErrorKind::NoCallToUndo => "no call of yours in this working tree is left to undo".into(),
         ErrorKind::UnknownCall(call) => format!(
             "the snapshot store has no call {call}; `history` with no path lists those it has"
         ),
@@ -126,6 +124,7 @@ fn words(kind: &ErrorKind, wording: &mut Wording) -> String {
             "the snapshot store has no version {} of this file; `history` lists those it has",
             version.tag()
         ),
+        ErrorKind::History(error) => super::history_words::error(error, wording),
         ErrorKind::Cancelled => "the call was cancelled".into(),
         ErrorKind::Store(error) => error.to_string(),
         ErrorKind::Unsettled(cause) => format!(

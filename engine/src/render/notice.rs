@@ -18,11 +18,17 @@ use crate::diagnostic::value::{Diagnostic, NoticeLevel};
 const FOLDER_LIST_BYTES: usize = 8 << 10;
 
 /// The notices of a change that only inform. The rest are warnings.
-const NOTES: &[Code] =
-    &[Code::Recovered, Code::Block, Code::DryRun, Code::NamesCutShort, Code::CrlfAdded];
+const NOTES: &[Code] = &[
+    Code::Recovered,
+    Code::Block,
+    Code::DryRun,
+    Code::RecentCalls,
+    Code::NamesCutShort,
+    Code::CrlfAdded,
+];
 
 /// A notice that comes with a change.
-pub(super) fn notice(notice: &Notice, terms: Terms) -> Diagnostic {
+pub(crate) fn notice(notice: &Notice, terms: Terms) -> Diagnostic {
     let mut wording = Wording::new(terms);
     let (code, message) = words(notice, &mut wording);
     let level = if NOTES.contains(&code) { NoticeLevel::Note } else { NoticeLevel::Warning };
@@ -39,6 +45,7 @@ fn words(notice: &Notice, wording: &mut Wording) -> (Code, String) {
     let short = |items| list(items, NOTICE_LIST_BYTES);
     match notice {
         Notice::Plan(notice) => of_plan(notice, wording),
+        Notice::History(notice) => super::history_words::notice(notice, wording),
         Notice::OtherFile(path, notice) => {
             wording.paths(std::slice::from_ref(path));
             (notice.code(), format!("{path:?}: {}", syntax_message(notice, wording)))

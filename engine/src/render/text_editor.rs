@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use hledit_core::{CUT_MARK, FileEvent, Text};
 
-use super::edits::write_changes;
+use super::edits::{write_changes, write_notices};
 use super::{ToText, plain_path};
 use crate::api::result::{EditResult, TextEditorResult};
 use crate::render::rows::{LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
@@ -52,15 +52,24 @@ pub(crate) fn editor_folder(paths: impl Iterator<Item = (String, Option<usize>)>
     if page.is_empty() { "[the folder has nothing to list]\n".to_owned() } else { page }
 }
 
-pub(crate) fn editor_change(result: &EditResult) -> String {
+/// `is_behind` says that the file has changes that the caller has not seen.
+pub(crate) fn editor_change(result: &EditResult, is_behind: bool) -> String {
     let (path, is_new) = (plain_path(&result.path), result.event == FileEvent::Created);
     let verb = match result.diff {
         _ if result.dry_run => "Preview of",
         None => "Kept",
         Some(_) if is_new => "Created",
+        Some(_) if result.event == FileEvent::Removed => "Removed",
         Some(_) => "Edited",
     };
     let mut text = format!("{verb} {path}\n");
-    write_changes(result, &mut text);
+    if is_behind {
+        // Rows would have numbers that count in another version than the caller's next insert does.
+        write_notices(result, &mut text);
+        text +=
+            "Others have changed this file since you viewed it; view it to see their changes.\n";
+    } else {
+        write_changes(result, &mut text);
+    }
     text
 }

@@ -1,146 +1,112 @@
-//! What each call did to which files, for `undo` and `history`.
+//! The log of each call: what it did to which files, and what took it back.
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use hledit_core::Revision;
-use hledit_core::plan::CallId;
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use hledit_core::plan::{self, CallId, CallState};
 
-use super::log::Mark;
+use super::log::Log;
 use super::open::OpenStore;
+use super::paths::state_of;
+use super::records::{CallLine, CallRecord};
 use crate::diagnostic::store_error::StoreError;
+use crate::disk::Verdict;
 
-const CALLS: &str = "calls";
-
-/// One commit of a call. A call that changes very many files has several.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct CallRecord {
-    pub time: SystemTime,
-    pub files: Vec<FileRecord>,
-    /// The folders that it made.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub folders: Vec<StoredPath>,
-    /// The label of the encoding that it named.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub encoding: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reversal: Option<Reversal>,
-}
-
-/// What a call took back. An undo with no ID passes over such calls, and so goes further back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Reversal {
-    /// The last edit of one file.
-    Rollback,
-    /// A whole call.
-    Undo(CallId),
-}
-
-/// What became of one file.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct FileRecord {
-    /// Where the call left it, or deleted it.
-    pub path: StoredPath,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub renamed_from: Option<StoredPath>,
-    pub before: Option<Revision>,
-    pub after: Option<Revision>,
-    /// The permissions that it had, if it was deleted or they were changed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mode: Option<u32>,
-    /// The user and group that it had, if it was deleted.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub owner: Option<(u32, u32)>,
-}
-
-impl FileRecord {
-    /// Where the call found it.
-    pub fn old_path(&self) -> &Path {
-        self.renamed_from.as_ref().unwrap_or(&self.path).as_ref()
-    }
-}
-
-/// A resolved path, which JSON holds as a string wherever it can.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(untagged)]
-pub(crate) enum StoredPath {
-    Unicode(String),
-    Other(OsString),
-}
-
-impl From<&Path> for StoredPath {
-    fn from(path: &Path) -> Self {
-        PathBuf::from(path).into_os_string().into_string().map_or_else(Self::Other, Self::Unicode)
-    }
-}
-
-impl AsRef<Path> for StoredPath {
-    fn as_ref(&self) -> &Path {
-        match self {
-            Self::Unicode(path) => path.as_ref(),
-            Self::Other(path) => path.as_ref(),
-        }
-    }
-}
+pub(super) const CALLS: &str = "by-id";
 
 /// A call, with all its commits as one.
+#[derive(Clone, Debug)]
 pub(crate) struct RecordedCall {
     pub id: CallId,
+    pub sequence: u64,
     pub record: CallRecord,
-    /// Whether it was killed or is still running, so that some files may not have been changed.
-    pub is_unfinished: bool,
-    /// Whether an undo has taken it back, and has not been taken back itself.
-    pub is_undone: bool,
+    /// It is void if all its commits are, and begun if one is.
+    pub state: CallState,
+    /// The calls that set out to take it back.
+    undos: Vec<CallId>,
+    /// The paths of its commit that is only begun, if there is one.
+    begun_paths: Vec<PathBuf>,
 }
 
 impl OpenStore {
-    /// Records a commit that is about to be made.
-    pub fn add_call(&self, call: CallId, record: &CallRecord) -> Result<(), StoreError> {
-        self.log(CALLS, &call.to_string())?.add(call, record).map(drop)
+    fn call_log(&self, id: CallId) -> Result<Log<'_>, StoreError> {
+        self.log(CALLS, &id.to_string())
     }
 
-    /// If this fails the call looks killed, and the files themselves tell what it did.
-    pub fn mark_call(&self, call: CallId, mark: Mark) {
-        _ = self.log(CALLS, &call.to_string()).and_then(|log| log.mark(call, mark));
+    /// Records a commit that is about to be made. Gives the call's sequence number.
+    pub fn begin_commit(&self, id: CallId, record: CallRecord) -> Result<u64, StoreError> {
+        let add = |sequence| {
+            self.call_log(id)?.add(&CallLine::Commit(sequence, record.clone().into())).map(drop)
+        };
+        let sequence = match self.sequence.get() {
+            Some(&sequence) => add(sequence).map(|()| sequence),
+            None => self.enlist(id, &record, add),
+        }?;
+        for &undone in record.reversal.iter().flat_map(|it| it.calls()) {
+            self.call_log(undone)?.add(&CallLine::Undo(id))?;
+        }
+        Ok(sequence)
     }
 
-    pub(super) fn is_unfinished(&self, call: CallId) -> bool {
-        let records = self.log(CALLS, &call.to_string()).and_then(|log| log.read::<IgnoredAny>());
-        records.is_ok_and(|records| records.iter().any(|it| !it.is_marked))
+    /// Says what became of the call's last commit, which changed `paths`.
+    pub fn end_commit<'p>(
+        &self,
+        id: CallId,
+        paths: impl Iterator<Item = &'p Path>,
+        state: CallState,
+    ) {
+        paths.for_each(|path| self.mark_change(path, id, state));
+        // If this fails the call looks killed, and the logs of its paths tell what it did.
+        _ = self.call_log(id).and_then(|log| log.add(&CallLine::Mark(state)));
     }
 
-    /// Only [`calls`](Self::calls) can tell whether it is undone.
-    pub fn call(&self, id: CallId) -> Option<RecordedCall> {
-        let commits = self.log(CALLS, &id.to_string()).ok()?.read::<CallRecord>().ok()?;
-        let is_unfinished = commits.iter().any(|it| !it.is_marked);
-        let record = commits.into_iter().map(|it| it.record).reduce(|mut all, next| {
-            all.files.extend(next.files);
-            all.folders.extend(next.folders);
-            all
-        })?;
-        Some(RecordedCall { id, record, is_unfinished, is_undone: false })
+    /// Says what settling its journal has made of a killed call's last commit.
+    pub fn settle_call(&self, id: CallId, verdict: Verdict) {
+        if let Ok(Some(call)) = self.call(id)
+            && call.state == CallState::Begun
+        {
+            self.end_commit(id, call.begun_paths.iter().map(PathBuf::as_path), state_of(verdict));
+        }
     }
 
-    /// Newest first.
-    pub fn calls(&self) -> Result<impl Iterator<Item = RecordedCall>, StoreError> {
-        let (mut entries, mut undone) = (self.backend()?.list(CALLS)?, HashSet::new());
-        entries.sort_by_key(|entry| Reverse(entry.used_at));
-        Ok(entries.into_iter().filter_map(move |entry| {
-            let call = self.call(CallId::parse(&entry.name)?)?;
-            let is_undone = undone.contains(&call.id);
-            // Whether a killed undo did its work is left to the steps of each file.
-            if let Some(Reversal::Undo(other)) = call.record.reversal
-                && !(is_undone || call.is_unfinished)
-            {
-                undone.insert(other);
+    /// `None` if the call is not on record. It is damaged if any line of its log is torn.
+    pub fn call(&self, id: CallId) -> Result<Option<RecordedCall>, StoreError> {
+        let (mut commits, mut undos, mut mark) = (Vec::new(), Vec::new(), None);
+        for line in self.call_log(id)?.newest_first() {
+            match line?.ok_or(StoreError::Damaged)? {
+                CallLine::Commit(sequence, record) => {
+                    commits.push((sequence, *record, mark.take().unwrap_or(CallState::Begun)));
+                }
+                CallLine::Mark(state) => _ = mark.get_or_insert(state),
+                CallLine::Undo(undo) => undos.push(undo),
             }
-            Some(RecordedCall { is_undone, ..call })
-        }))
+        }
+        let Some((sequence, first, _)) = commits.last() else { return Ok(None) };
+        let CallRecord { time, caller, tree, encoding, reversal, .. } = first.clone();
+        let record = CallRecord { time, caller, tree, encoding, reversal, ..CallRecord::default() };
+        let (sequence, state, begun_paths) = (*sequence, CallState::Void, Vec::new());
+        let mut call = RecordedCall { id, sequence, record, state, undos, begun_paths };
+        for (_, commit, state) in commits.into_iter().rev().filter(|it| it.2 != CallState::Void) {
+            if state == CallState::Begun {
+                call.begun_paths = commit.paths().map(Into::into).collect();
+            }
+            call.state = if call.state == CallState::Begun { call.state } else { state };
+            call.record.files.extend(commit.files);
+            call.record.folders.extend(commit.folders);
+            call.record.removed_folders.extend(commit.removed_folders);
+            call.record.moved_folders.extend(commit.moved_folders);
+        }
+        Ok(Some(call))
+    }
+
+    /// Whether an undo has taken `call` back, and has not been taken back itself. Whether a killed
+    /// undo did its work is left to the steps of each file.
+    pub fn is_undone(&self, call: &RecordedCall) -> bool {
+        let load = |id| self.call(id).ok().flatten();
+        plan::is_undone(call.id, |id| {
+            let undos =
+                if id == call.id { Some(call.undos.clone()) } else { load(id).map(|it| it.undos) };
+            let made = undos.into_iter().flatten().filter_map(load);
+            made.filter(|it| it.state == CallState::Made).map(|it| (it.id, it.sequence)).collect()
+        })
     }
 }

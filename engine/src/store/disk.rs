@@ -1,18 +1,21 @@
 //! The store on disk. docs/store.md gives the format, which later releases must go on reading.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use super::backend::{Backend, ENTRY_OVERHEAD_BYTES, Entry};
-use super::eviction::evict;
+use super::backend::{Backend, ENTRY_OVERHEAD_BYTES, Entry, PATH_LOG};
+use super::eviction::{Need, evict, expired};
+use super::folder::{self, JOURNALS, MIGRATED, if_present, list, store_io};
+use super::paths::edited_revisions;
 use crate::diagnostic::store_error::StoreError;
-use crate::disk::seam::{Durable, Step, attempt, sync};
-use crate::disk::{Source, create_lasting_folder, lock_file, platform, unique_name};
+use crate::disk::seam::{Durable, Step, sync};
+use crate::disk::{Source, lock_file, platform, unique_name};
 
-const FORMAT_FOLDER: &str = "v1";
+/// How long the store goes between two looks for what has expired.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(24 * 3600);
 
 /// How much room a call takes beyond what it needs at that moment, so that it seldom has to lock the
 /// count: at first enough for the records of one edit, then as much again as it has used.
@@ -25,6 +28,7 @@ pub(super) struct DiskStore {
     capacity: u64,
     root: OnceLock<PathBuf>,
     room: Mutex<Room>,
+    began: SystemTime,
 }
 
 /// Bytes that this call has added to the count in `usage`.
@@ -34,19 +38,7 @@ struct Room {
     used: u64,
 }
 
-fn store_io<T>(call: impl FnOnce() -> io::Result<T>) -> Result<T, StoreError> {
-    Ok(attempt(Step::Store, call)?)
-}
-
-/// `None` for what is not there, which eviction can make true at any time.
-fn if_present<T>(call: impl FnOnce() -> io::Result<T>) -> Result<Option<T>, StoreError> {
-    store_io(|| match call() {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some),
-    })
-}
-
-/// Set by hand, as the file system's own clock is too coarse to order quick edits.
+/// Set by hand, as the file system's own clock is too coarse to tell which entry was used last.
 fn touch(file: &File) -> io::Result<()> {
     file.set_modified(SystemTime::now())
 }
@@ -59,55 +51,66 @@ fn open_in(folder: &Path, open: impl Fn() -> io::Result<File>) -> Result<File, S
     }
 }
 
-fn list(folder: &Path) -> Result<Vec<Entry>, StoreError> {
-    let entries = if_present(|| fs::read_dir(folder))?.into_iter().flatten().flatten();
-    let entries = entries.filter_map(|entry| {
-        let (name, metadata) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
-        Some(Entry { name, len: metadata.len(), used_at: metadata.modified().ok()? })
-    });
-    Ok(entries.collect())
-}
-
 impl DiskStore {
     pub fn new(candidates: Arc<[PathBuf]>, capacity: u64) -> Self {
-        Self { candidates, capacity, root: OnceLock::new(), room: Mutex::default() }
+        Self {
+            candidates,
+            capacity,
+            root: OnceLock::new(),
+            room: Mutex::default(),
+            began: SystemTime::now(),
+        }
     }
 
     fn root(&self) -> Result<&Path, StoreError> {
         if let Some(root) = self.root.get() {
             return Ok(root);
         }
-        let open = |candidate: &PathBuf| {
-            let root = candidate.join(FORMAT_FOLDER);
-            let private = match if_present(|| platform::is_private_folder(&root))? {
-                Some(private) => private,
-                None => {
-                    create_lasting_folder(Step::Store, &root)?;
-                    store_io(|| platform::is_private_folder(&root))?
-                }
-            };
-            // In a shared temporary folder, whoever owns the outer folder could swap the inner.
-            let shared = *candidate == platform::temporary_state_folder();
-            if private && (!shared || store_io(|| platform::is_private_folder(candidate))?) {
-                Ok(root)
-            } else {
-                Err(StoreError::NotPrivate(root))
+        let root = folder::open(&self.candidates, super::migrate::migrate)?;
+        let root = self.root.get_or_init(|| root);
+        // What is not removed now is removed by a later call.
+        _ = self.sweep(root);
+        Ok(root)
+    }
+
+    /// Removes what has expired, unless that was done lately.
+    fn sweep(&self, root: &Path) -> Result<(), StoreError> {
+        let modified = |name| fs::metadata(root.join(name)).and_then(|it| it.modified()).ok();
+        let since_last = modified("swept").and_then(|time| self.began.duration_since(time).ok());
+        if since_last.is_some_and(|time| time < SWEEP_INTERVAL) {
+            return Ok(());
+        }
+        // An hour back, so that a call that began just before this one does not take it for the future.
+        let mark = store_io(|| File::create(root.join("swept")))?;
+        store_io(|| mark.set_modified(self.began - SWEEP_INTERVAL / 24))?;
+        let migrated = modified(MIGRATED).unwrap_or(SystemTime::UNIX_EPOCH);
+        let age = |entry: &Entry| self.began.duration_since(entry.used_at.max(migrated));
+        for (folder, entries) in self.folders()? {
+            let edited =
+                || Some(edited_revisions(&self.get(&folder, PATH_LOG).ok()?.unwrap_or_default()));
+            for name in expired(&entries, |entry| age(entry).unwrap_or_default(), edited) {
+                self.remove(&folder, name)?;
             }
-        };
-        let mut attempts = self.candidates.iter().map(open);
-        let first = attempts.next().unwrap_or(Err(StoreError::Off));
-        let root = first.or_else(|error| attempts.find(Result::is_ok).unwrap_or(Err(error)))?;
-        Ok(self.root.get_or_init(|| root))
+        }
+        Ok(())
+    }
+
+    fn folders(&self) -> Result<Vec<(String, Vec<Entry>)>, StoreError> {
+        let files = self.root()?.join("files");
+        let folders = list(&files)?.into_iter().map(|folder| {
+            let entries = list(&files.join(&folder.name)).unwrap_or_default();
+            (folder.name, entries)
+        });
+        Ok(folders.collect())
     }
 
     fn folder(&self, name: &str) -> Result<PathBuf, StoreError> {
         Ok(self.root()?.join("files").join(name))
     }
 
-    /// Makes room for an entry of `len` bytes.
-    fn make_room(&self, len: usize) -> Result<(), StoreError> {
+    fn make_room(&self, bytes: u64) -> Result<(), StoreError> {
         let mut room = self.room.lock().unwrap_or_else(PoisonError::into_inner);
-        let used = room.used + len as u64 + ENTRY_OVERHEAD_BYTES;
+        let used = room.used + bytes;
         if used > room.taken {
             let taken = used + room.used.clamp(*SPARE_BYTES.start(), *SPARE_BYTES.end());
             self.count(taken - room.taken)?;
@@ -121,9 +124,7 @@ impl DiskStore {
     /// takes the count anew, and so forgets the spare room of calls that are under way.
     fn count(&self, bytes: u64) -> Result<(), StoreError> {
         let name = self.root()?.join("usage");
-        let mut usage = store_io(|| {
-            OpenOptions::new().read(true).write(true).create(true).truncate(false).open(&name)
-        })?;
+        let mut usage = folder::open_to_lock(&name)?;
         let _lock = lock_file(&usage, &name)?;
         let mut digits = [0; 20];
         let counted = usage
@@ -139,17 +140,8 @@ impl DiskStore {
     }
 
     fn evict(&self, needed: u64) -> Result<u64, StoreError> {
-        let files = self.root()?.join("files");
-        let folders = list(&files)?.into_iter().map(|folder| {
-            let entries = list(&files.join(&folder.name)).unwrap_or_default();
-            (folder.name, entries)
-        });
-        Ok(evict(folders.collect(), (self.capacity, needed), |folder, name| {
-            let removed = if_present(|| fs::remove_file(files.join(folder).join(name)));
-            // This succeeds only for a folder that is now empty.
-            _ = fs::remove_dir(files.join(folder));
-            removed.is_ok()
-        }))
+        let need = Need { capacity: self.capacity, bytes: needed, since: self.began };
+        Ok(evict(self.folders()?, need, |folder, name| self.remove(folder, name).is_ok()))
     }
 }
 
@@ -162,7 +154,7 @@ impl Backend for DiskStore {
 
     /// Not synced: an entry that a power cut tears fails its hash, and costs only itself.
     fn put(&self, folder: &str, name: &str, bytes: &[u8]) -> Result<(), StoreError> {
-        self.make_room(bytes.len())?;
+        self.make_room(bytes.len() as u64 + ENTRY_OVERHEAD_BYTES)?;
         let folder = self.folder(folder)?;
         let temporary = folder.join(unique_name());
         let mut file = open_in(&folder, || platform::create_private_file(&temporary))?;
@@ -172,16 +164,20 @@ impl Backend for DiskStore {
     }
 
     fn append(&self, folder: &str, name: &str, bytes: &[u8]) -> Result<u64, StoreError> {
-        self.make_room(bytes.len())?;
+        self.make_room(bytes.len() as u64)?;
         let folder = self.folder(folder)?;
         let open = || OpenOptions::new().append(true).create(true).open(folder.join(name));
         let mut file = open_in(&folder, open)?;
-        store_io(|| {
+        let len = store_io(|| {
             file.write_all(bytes)?;
             // Without this the entry has the coarse time, which only orders it less well.
             _ = touch(&file);
             file.stream_position()
-        })
+        })?;
+        if len == bytes.len() as u64 {
+            self.make_room(ENTRY_OVERHEAD_BYTES)?;
+        }
+        Ok(len)
     }
 
     fn get(&self, folder: &str, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
@@ -202,8 +198,45 @@ impl Backend for DiskStore {
         Ok(())
     }
 
-    fn remove(&self, folder: &str, name: &str) {
-        _ = self.folder(folder).and_then(|folder| store_io(|| fs::remove_file(folder.join(name))));
+    fn read_back(
+        &self,
+        folder: &str,
+        name: &str,
+        end: Option<u64>,
+        len: u64,
+    ) -> Result<(u64, Vec<u8>), StoreError> {
+        let path = self.folder(folder)?.join(name);
+        let read = || {
+            let mut file = File::open(path)?;
+            let end = end.map_or_else(|| file.seek(SeekFrom::End(0)), Ok)?;
+            let start = file.seek(SeekFrom::Start(end.saturating_sub(len)))?;
+            let mut bytes = vec![0; (end - start) as usize];
+            file.read_exact(&mut bytes).map(|()| (start, bytes))
+        };
+        Ok(if_present(read)?.unwrap_or_default())
+    }
+
+    fn remove(&self, folder: &str, name: &str) -> Result<(), StoreError> {
+        let folder = self.folder(folder)?;
+        if_present(|| fs::remove_file(folder.join(name)))?;
+        // This succeeds only for a folder that is now empty.
+        _ = fs::remove_dir(folder);
+        Ok(())
+    }
+
+    fn clear(&self) -> Result<(), StoreError> {
+        let files = self.root()?.join("files");
+        if_present(|| fs::remove_dir_all(files)).map(drop)
+    }
+
+    fn exclusively(
+        &self,
+        work: &mut dyn FnMut() -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        let name = self.root()?.join("lock");
+        let file = folder::open_to_lock(&name)?;
+        let _lock = lock_file(&file, &name)?;
+        work()
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>, StoreError> {
@@ -215,6 +248,6 @@ impl Backend for DiskStore {
     }
 
     fn journal_folder(&self) -> Result<PathBuf, StoreError> {
-        Ok(self.root()?.join("journal"))
+        Ok(self.root()?.join(JOURNALS))
     }
 }

@@ -1,91 +1,85 @@
-//! An entry that is only ever added to: records of commits, each written before its commit is made.
+//! An entry that is only ever added to, and is read from its end.
 //!
-//! Each line is LF, the tag of its JSON, a space and the JSON. The LF comes first, so that a line
-//! that a kill has torn does not spoil the next. A line that fails its tag is passed over.
+//! Each line is LF, the tag of its JSON, a space and the JSON. The LF comes first, so that a torn
+//! line does not spoil the next.
 
-use hledit_core::plan::CallId;
+use std::iter;
+
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::backend::Backend;
 use crate::diagnostic::store_error::StoreError;
 use crate::files::digest;
 
-/// What became of a commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Mark {
-    Made,
-    /// It failed, and changed nothing.
-    Void,
+/// The size past which a log that is trimmed loses its older half.
+pub(super) const MAX_LOG_BYTES: u64 = 2 << 20;
+
+/// How much is read at first. Most questions are answered by the last few lines.
+const FIRST_READ_BYTES: u64 = 4 << 10;
+
+pub(super) fn line(record: &impl Serialize) -> Result<String, StoreError> {
+    let json = serde_json::to_string(record).map_err(|_| StoreError::Damaged)?;
+    Ok(format!("\n{} {json}", digest::of(&json).tag()))
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Line<R> {
-    Record(CallId, R),
-    /// Of that call's last record.
-    Mark(CallId, Mark),
-}
-
-/// A record that is not void.
-pub(super) struct Logged<R> {
-    pub call: CallId,
-    pub record: R,
-    pub is_marked: bool,
+/// `None` if `line`, which comes without its LF, is torn.
+pub(super) fn parse<R: DeserializeOwned>(line: &[u8]) -> Option<R> {
+    let (tag, json) = str::from_utf8(line).ok()?.split_once(' ')?;
+    (digest::of(json).tag().to_string() == tag).then(|| serde_json::from_str(json).ok())?
 }
 
 pub(super) struct Log<'a> {
     pub backend: &'a dyn Backend,
-    pub folder: &'a str,
-    pub name: &'a str,
+    pub folder: String,
+    pub name: String,
 }
 
-impl Log<'_> {
+impl<'a> Log<'a> {
     /// Gives the log's new length.
-    pub fn add(&self, call: CallId, record: &impl Serialize) -> Result<u64, StoreError> {
-        self.append(&Line::Record(call, record))
+    pub fn add(&self, record: &impl Serialize) -> Result<u64, StoreError> {
+        self.backend.append(&self.folder, &self.name, line(record)?.as_bytes())
     }
 
-    pub fn mark(&self, call: CallId, mark: Mark) -> Result<u64, StoreError> {
-        self.append(&Line::<()>::Mark(call, mark))
+    /// As [`add`](Self::add), and then drops the older lines if the log is over `limit` bytes. The
+    /// last line always stays. A line that another call adds at that moment is lost.
+    pub fn add_within(&self, record: &impl Serialize, limit: u64) -> Result<(), StoreError> {
+        if self.add(record)? > limit {
+            _ = self.trim(limit.min(MAX_LOG_BYTES) as usize / 2);
+        }
+        Ok(())
     }
 
-    fn append(&self, line: &Line<impl Serialize>) -> Result<u64, StoreError> {
-        let json = serde_json::to_string(line).map_err(|_| StoreError::Damaged)?;
-        let line = format!("\n{} {json}", digest::of(&json).tag());
-        self.backend.append(self.folder, self.name, line.as_bytes())
-    }
-
-    /// Drops the oldest lines, so that about `len` bytes are left. The last line always stays.
-    pub fn trim(&self, len: usize) -> Result<(), StoreError> {
-        let bytes = self.backend.get(self.folder, self.name)?.unwrap_or_default();
+    fn trim(&self, len: usize) -> Result<(), StoreError> {
+        let bytes = self.backend.get(&self.folder, &self.name)?.unwrap_or_default();
         let start = memchr::memrchr(b'\n', &bytes[..bytes.len().saturating_sub(len)]);
-        self.backend.put(self.folder, self.name, &bytes[start.unwrap_or(0)..])
+        self.backend.put(&self.folder, &self.name, &bytes[start.unwrap_or(0)..])
     }
 
-    /// Oldest first.
-    pub fn read<R: DeserializeOwned>(&self) -> Result<Vec<Logged<R>>, StoreError> {
-        let bytes = self.backend.get(self.folder, self.name)?.unwrap_or_default();
-        let lines = bytes.split(|&byte| byte == b'\n').filter_map(|line| {
-            let (tag, json) = str::from_utf8(line).ok()?.split_once(' ')?;
-            (digest::of(json).tag().to_string() == tag).then(|| serde_json::from_str(json).ok())?
-        });
-        let mut records: Vec<Logged<R>> = Vec::new();
-        for line in lines {
-            match line {
-                Line::Record(call, record) => {
-                    records.push(Logged { call, record, is_marked: false })
+    /// The records, newest first, with `None` for each torn line. No more is read than is asked for.
+    pub fn newest_first<R: DeserializeOwned>(
+        self,
+    ) -> impl Iterator<Item = Result<Option<R>, StoreError>> + use<'a, R> {
+        let (mut bytes, mut start, mut len) = (Vec::new(), None, FIRST_READ_BYTES);
+        iter::from_fn(move || {
+            loop {
+                let is_all_read = start == Some(0);
+                match memchr::memrchr(b'\n', &bytes) {
+                    Some(at) => return Some(Ok(parse(&bytes.split_off(at)[1..]))),
+                    None if is_all_read => return bytes.drain(..).next().map(|_| Ok(None)),
+                    None => {}
                 }
-                Line::Mark(call, mark) => {
-                    match (records.iter().rposition(|it| it.call == call), mark) {
-                        (Some(last), Mark::Made) => records[last].is_marked = true,
-                        (Some(last), Mark::Void) => _ = records.remove(last),
-                        (None, _) => {}
+                match self.backend.read_back(&self.folder, &self.name, start, len) {
+                    Ok((at, earlier)) => {
+                        bytes = [earlier, std::mem::take(&mut bytes)].concat();
+                        (start, len) = (Some(at), len * 4);
+                    }
+                    Err(error) => {
+                        (start, bytes) = (Some(0), Vec::new());
+                        return Some(Err(error));
                     }
                 }
             }
-        }
-        Ok(records)
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use super::backend::{Backend, ENTRY_OVERHEAD_BYTES, Entry};
-use super::eviction::evict;
+use super::eviction::{Need, evict};
 use crate::diagnostic::store_error::StoreError;
 
 /// Clones share their contents.
@@ -14,6 +14,9 @@ use crate::diagnostic::store_error::StoreError;
 pub(super) struct MemoryStore {
     capacity: u64,
     contents: Arc<Mutex<Contents>>,
+    turn: Arc<Mutex<()>>,
+    /// When the call that has this clone began.
+    began: SystemTime,
 }
 
 #[derive(Debug, Default)]
@@ -25,7 +28,12 @@ struct Contents {
 
 impl MemoryStore {
     pub fn new(capacity: u64) -> Self {
-        Self { capacity, contents: Arc::default() }
+        Self { capacity, contents: Arc::default(), turn: Arc::default(), began: SystemTime::now() }
+    }
+
+    /// The same store, for a call that begins now.
+    pub fn for_call(&self) -> Self {
+        Self { began: SystemTime::now(), ..self.clone() }
     }
 
     fn contents(&self) -> MutexGuard<'_, Contents> {
@@ -40,12 +48,14 @@ impl MemoryStore {
         len: usize,
         change: impl FnOnce(&mut Vec<u8>),
     ) -> u64 {
-        let (contents, needed) = (&mut *self.contents(), len as u64 + ENTRY_OVERHEAD_BYTES);
+        let contents = &mut *self.contents();
+        let is_new = contents.folders.get(folder).is_none_or(|all| !all.contains_key(name));
+        let needed = len as u64 + if is_new { ENTRY_OVERHEAD_BYTES } else { 0 };
         if contents.used + needed > self.capacity {
             let folders = contents.folders.keys().map(|name| (name.clone(), contents.list(name)));
-            contents.used = evict(folders.collect(), (self.capacity, needed), |folder, name| {
-                contents.remove(folder, name)
-            });
+            let need = Need { capacity: self.capacity, bytes: needed, since: self.began };
+            contents.used =
+                evict(folders.collect(), need, |folder, name| contents.remove(folder, name));
         }
         contents.used += needed;
         let entries = contents.folders.entry(folder.to_owned()).or_default();
@@ -101,8 +111,37 @@ impl Backend for MemoryStore {
         Ok(())
     }
 
-    fn remove(&self, folder: &str, name: &str) {
+    fn read_back(
+        &self,
+        folder: &str,
+        name: &str,
+        end: Option<u64>,
+        len: u64,
+    ) -> Result<(u64, Vec<u8>), StoreError> {
+        let contents = self.contents();
+        let entry = contents.folders.get(folder).and_then(|all| all.get(name));
+        let bytes = entry.map_or(&[][..], |(bytes, _)| bytes);
+        let end = end.unwrap_or(u64::MAX).min(bytes.len() as u64);
+        let start = end.saturating_sub(len);
+        Ok((start, bytes[start as usize..end as usize].to_vec()))
+    }
+
+    fn remove(&self, folder: &str, name: &str) -> Result<(), StoreError> {
         self.contents().remove(folder, name);
+        Ok(())
+    }
+
+    fn clear(&self) -> Result<(), StoreError> {
+        *self.contents() = Contents::default();
+        Ok(())
+    }
+
+    fn exclusively(
+        &self,
+        work: &mut dyn FnMut() -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        work()
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>, StoreError> {

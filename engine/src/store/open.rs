@@ -1,145 +1,174 @@
 //! The store as one call sees it, and the versions that it keeps of each path.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::OnceLock;
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use hledit_core::plan::CallId;
+use hledit_core::plan::{Lineage, PathKey};
 use hledit_core::{FileHash, Revision};
 
-use super::backend::Backend;
-use super::log::Log;
+use super::backend::{Backend, EDITED, PATH_LOG};
+use super::log::{Log, MAX_LOG_BYTES};
 use crate::diagnostic::store_error::{MAX_VERSION_BYTES, StoreError};
 use crate::files::digest;
 use crate::files::version::Version;
 
-/// The size at which the list of previewed versions loses its older half.
-const MAX_PREVIEWS_BYTES: u64 = 2 << 20;
+/// The folder and the name of the log of the versions that dry runs named.
+pub(super) const PREVIEWS: (&str, &str) = ("previews", "versions");
 
-pub(crate) struct OpenStore(Option<Box<dyn Backend>>);
+pub(crate) struct OpenStore {
+    backend: Option<Box<dyn Backend>>,
+    /// The call's sequence number, from its first commit on.
+    pub(super) sequence: OnceLock<u64>,
+}
 
 /// A version in the store.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kept {
-    pub revision: Revision,
     pub len: u64,
-    /// When its tag was last handed out.
-    pub seen: SystemTime,
+    /// When its tag was last handed out, in seconds since 1970.
+    pub seen: u64,
 }
 
-/// The name of the folder for a resolved path.
-pub(super) fn folder_of(path: &Path) -> String {
-    Revision::of(path.as_os_str().as_encoded_bytes()).hex()[..32].to_owned()
+/// The key of a resolved path, which names its folder.
+pub(crate) fn key_of(path: &Path) -> PathKey {
+    PathKey::of(path.as_os_str().as_encoded_bytes())
+}
+
+pub(super) fn seconds(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+}
+
+/// The time as the log has it.
+pub(crate) fn now() -> u64 {
+    seconds(SystemTime::now())
 }
 
 impl OpenStore {
     pub(super) fn new(backend: impl Backend + 'static) -> Self {
-        Self(Some(Box::new(backend)))
+        Self { backend: Some(Box::new(backend)), ..Self::off() }
     }
 
     pub(super) fn off() -> Self {
-        Self(None)
+        Self { backend: None, sequence: OnceLock::new() }
+    }
+
+    pub fn is_off(&self) -> bool {
+        self.backend.is_none()
     }
 
     pub(super) fn backend(&self) -> Result<&dyn Backend, StoreError> {
-        self.0.as_deref().ok_or(StoreError::Off)
+        self.backend.as_deref().ok_or(StoreError::Off)
     }
 
-    pub(super) fn log<'a>(&'a self, folder: &'a str, name: &'a str) -> Result<Log<'a>, StoreError> {
-        Ok(Log { backend: self.backend()?, folder, name })
+    pub(super) fn log(&self, folder: &str, name: &str) -> Result<Log<'_>, StoreError> {
+        Ok(Log { backend: self.backend()?, folder: folder.into(), name: name.into() })
     }
 
-    /// Keeps a version whose tag is handed out. If that fails, the call that needs it says so.
-    pub fn keep(&self, path: &Path, version: &Version) {
-        _ = self.try_keep(path, version);
-    }
-
-    pub fn try_keep(&self, path: &Path, version: &Version) -> Result<(), StoreError> {
+    /// Stores a version's bytes. Only a line of the path's log makes it known.
+    pub fn put(&self, path: &Path, version: &Version) -> Result<(), StoreError> {
         let (backend, bytes) = (self.backend()?, version.bytes());
         if bytes.len() > MAX_VERSION_BYTES {
             return Err(StoreError::TooLarge);
         }
-        let (folder, name) = (folder_of(path), version.revision().hex());
-        match backend.touch(&folder, &name, bytes.len() as u64)? {
+        let (key, name) = (key_of(path), version.revision().hex());
+        match backend.touch(key.as_str(), &name, bytes.len() as u64)? {
             true => Ok(()),
-            false => backend.put(&folder, &name, bytes),
+            false => backend.put(key.as_str(), &name, bytes),
         }
     }
 
-    /// Keeps a version that is about to be replaced on the store's word, and proves that it did.
+    /// Stores a version that is about to be replaced on the store's word, and proves that it did.
     pub fn secure(&self, path: &Path, version: &Version) -> Result<(), StoreError> {
+        let key = key_of(path);
         let attempt = || {
-            self.try_keep(path, version)?;
-            self.load(path, version.revision())?.ok_or(StoreError::Evicted)
+            self.put(path, version)?;
+            self.load([&key], version.revision())?.ok_or(StoreError::Evicted)
         };
         // The first attempt drops a damaged copy.
         attempt().or_else(|_| attempt())?;
-        self.backend()?.sync(&folder_of(path), &version.revision().hex())
+        self.backend()?.sync(key.as_str(), &version.revision().hex())
     }
 
-    pub fn load(&self, path: &Path, revision: Revision) -> Result<Option<Vec<u8>>, StoreError> {
-        self.load_from(&folder_of(path), revision)
-    }
-
-    pub(super) fn load_from(
+    /// A version's bytes, from the first of `paths` that has them.
+    pub fn load<'k>(
         &self,
-        folder: &str,
+        paths: impl IntoIterator<Item = &'k PathKey>,
         revision: Revision,
     ) -> Result<Option<Vec<u8>>, StoreError> {
-        let bytes = self.backend()?.get(folder, &revision.hex())?;
-        if bytes.as_ref().is_some_and(|bytes| digest::of(bytes) != revision) {
-            self.backend()?.remove(folder, &revision.hex());
-            return Err(StoreError::Damaged);
+        let (backend, name, mut outcome) = (self.backend()?, revision.hex(), Ok(None));
+        for key in paths {
+            match backend.get(key.as_str(), &name)? {
+                Some(bytes) if digest::of(&bytes) == revision => return Ok(Some(bytes)),
+                Some(_) => {
+                    _ = backend.remove(key.as_str(), &name);
+                    outcome = Err(StoreError::Damaged);
+                }
+                None => {}
+            }
         }
-        Ok(bytes)
+        outcome
     }
 
-    pub(super) fn versions_in(&self, folder: &str) -> Result<Vec<Kept>, StoreError> {
-        let kept = self.backend()?.list(folder)?.into_iter().filter_map(|entry| {
-            let revision = Revision::from_hex(&entry.name)?;
-            Some(Kept { revision, len: entry.len, seen: entry.used_at })
-        });
-        Ok(kept.collect())
+    /// The versions that are stored under `paths`.
+    pub fn kept(&self, paths: &[PathKey]) -> Result<HashMap<Revision, Kept>, StoreError> {
+        let mut all = HashMap::new();
+        for key in paths.iter().rev() {
+            all.extend(self.backend()?.list(key.as_str())?.into_iter().filter_map(|entry| {
+                let kept = Kept { len: entry.len, seen: seconds(entry.used_at) };
+                Some((Revision::from_hex(&entry.name)?, kept))
+            }));
+        }
+        Ok(all)
     }
 
-    /// Whether a version that this call kept has been pushed out by the rest of what it kept.
-    pub fn has_lost(&self, path: &Path, revision: Revision) -> bool {
+    /// Whether this call has added so much that it may have pushed out some of that again.
+    pub fn may_have_overflowed(&self) -> bool {
         self.backend().is_ok_and(Backend::may_have_overflowed)
-            && self
-                .versions_in(&folder_of(path))
-                .is_ok_and(|versions| versions.iter().all(|kept| kept.revision != revision))
+    }
+
+    /// Removes all the versions at the lineage's path, and the file's own under its earlier names.
+    /// Gives their number.
+    pub fn forget(&self, lineage: &Lineage) -> Result<usize, StoreError> {
+        let (backend, mut count) = (self.backend()?, 0);
+        let own = Vec::from_iter(lineage.own_revisions().map(|revision| revision.hex()));
+        for key in &lineage.paths {
+            for name in backend.list(key.as_str())?.into_iter().map(|entry| entry.name) {
+                // A killed call may have left a part of a version under another name.
+                let is_content = ![PATH_LOG, EDITED].contains(&&*name);
+                if is_content && (*key == lineage.paths[0] || own.contains(&name)) {
+                    backend.remove(key.as_str(), &name)?;
+                    count += 1;
+                }
+            }
+        }
+        Ok(count)
+    }
+
+    /// Removes all versions and all records, but not the journals of commits that are under way.
+    pub fn forget_all(&self) -> Result<(), StoreError> {
+        self.backend()?.clear()
     }
 
     /// Notes versions that a dry run named and nobody wrote, so that a refusal can say so.
     pub fn mark_previewed<'a>(&self, versions: impl Iterator<Item = (&'a Path, Revision)>) {
-        let versions = Vec::from_iter(versions.map(|(path, revision)| (folder_of(path), revision)));
-        let Ok(log) = self.log("previews", "tags") else { return };
-        if !versions.is_empty()
-            && log.add(CallId::default(), &versions).is_ok_and(|len| len > MAX_PREVIEWS_BYTES)
-        {
-            _ = log.trim(MAX_PREVIEWS_BYTES as usize / 2);
+        let versions = Vec::from_iter(versions.map(|(path, revision)| (key_of(path), revision)));
+        if !versions.is_empty() {
+            let log = self.log(PREVIEWS.0, PREVIEWS.1);
+            _ = log.and_then(|log| log.add_within(&versions, MAX_LOG_BYTES));
         }
     }
 
     pub fn was_previewed(&self, path: &Path, tag: FileHash) -> bool {
-        let runs = self.log("previews", "tags").and_then(|log| log.read::<Vec<(String, _)>>());
-        let mut versions = runs.into_iter().flatten().flat_map(|run| run.record);
-        let own_folder = folder_of(path);
-        versions.any(|(folder, revision)| folder == own_folder && tag.names(&revision))
+        let Ok(log) = self.log(PREVIEWS.0, PREVIEWS.1) else { return false };
+        let mut versions = log.newest_first::<Vec<(PathKey, _)>>().flatten().flatten().flatten();
+        let own = key_of(path);
+        versions.any(|(key, revision)| key == own && tag.names(&revision))
     }
 
     /// The folder for journals, which may not exist yet.
     pub fn journal_folder(&self) -> Result<PathBuf, StoreError> {
         self.backend()?.journal_folder()
-    }
-
-    /// Notes the version that a tool with no tags last showed of `path`.
-    pub fn mark_viewed(&self, path: &Path, revision: Revision) {
-        let put = |it: &dyn Backend| it.put(&folder_of(path), "viewed", revision.hex().as_bytes());
-        _ = self.backend().and_then(put);
-    }
-
-    pub fn last_viewed(&self, path: &Path) -> Option<Revision> {
-        let hex = self.backend().ok()?.get(&folder_of(path), "viewed").ok()??;
-        Revision::from_hex(str::from_utf8(&hex).ok()?)
     }
 }

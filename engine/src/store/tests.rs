@@ -1,86 +1,117 @@
-//! What no black box shows of the store: eviction, damage, and the records of a killed call.
+//! What no black box shows of the store: eviction, expiry, damage, and the records of a killed call.
 
-use std::fs;
-use std::path::Path;
-use std::time::SystemTime;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use hledit_core::plan::{CallId, LineMap, Step, StepId};
+use hledit_core::plan::{
+    Arrival, CallId, CallState, Handover, LineMap, PathChange, Step, StepId, successions,
+};
 use hledit_core::{FileHash, Revision};
 
-use super::backend::{Backend, ENTRY_OVERHEAD_BYTES};
+use super::backend::{Backend, ENTRY_OVERHEAD_BYTES, PATH_LOG};
 use super::disk::DiskStore;
 use super::memory::MemoryStore;
-use super::open::folder_of;
-use super::{CallRecord, Mark, OpenStore, StepsRecord, StoreError};
+use super::{CallRecord, Index, OpenStore, StoreError, key_of, now};
 use crate::files::codec::Codec;
 use crate::files::version::Version;
 
-const CAPACITY: u64 = 100 * ENTRY_OVERHEAD_BYTES;
+const CAPACITY: u64 = 200 * ENTRY_OVERHEAD_BYTES;
 
 /// Runs `test` on each kind of store. Its argument opens the store anew, as each call does.
 fn on_both(test: impl Fn(&dyn Fn() -> OpenStore)) {
     let (folder, memory) = (tempfile::tempdir().unwrap(), MemoryStore::new(CAPACITY));
     test(&|| on_disk(folder.path()));
-    test(&|| OpenStore::new(memory.clone()));
+    test(&|| OpenStore::new(memory.for_call()));
 }
 
 fn on_disk(folder: &Path) -> OpenStore {
     OpenStore::new(DiskStore::new([folder.to_owned()].into(), CAPACITY))
 }
 
+fn version(content: &str) -> Version {
+    Version::decode(content.into(), Codec::UTF_8).unwrap()
+}
+
 fn keep(store: &OpenStore, path: &str, content: &str) {
-    let version = Version::decode(content.into(), Codec::UTF_8).unwrap();
-    store.try_keep(Path::new(path), &version).unwrap();
+    store.keep(Path::new(path), &version(content));
+}
+
+fn load(store: &OpenStore, path: &str, content: &str) -> Result<Option<Vec<u8>>, StoreError> {
+    store.load([&key_of(Path::new(path))], Revision::of(content))
 }
 
 fn has(store: &OpenStore, path: &str, content: &str) -> bool {
-    store.load(Path::new(path), Revision::of(content)).unwrap().is_some()
+    load(store, path, content).unwrap().is_some()
 }
 
 /// Records an edit as a commit does, up to the moment before its rename.
 fn begin_edit(store: &OpenStore, number: u64, path: &str, [old, new]: [&str; 2]) -> CallId {
-    keep(store, path, old);
-    keep(store, path, new);
-    let (call, time) = (CallId::new(number << 32), SystemTime::now());
-    let record =
-        CallRecord { time, files: vec![], folders: vec![], encoding: None, reversal: None };
-    store.add_call(call, &record).unwrap();
-    let ends = (Some(Revision::of(old)), Some(Revision::of(new)));
-    let step = Step::between(StepId(call, 1), ends.0, ends.1);
-    let steps = [Step { lines: Some(LineMap::default()), ..step }];
-    store
-        .add_steps(call, Path::new(path), &StepsRecord::new(time, ends, (None, false), &[], &steps))
-        .unwrap();
+    let (path, call) = (Path::new(path), CallId::new(number << 32));
+    [old, new].iter().for_each(|text| store.put(path, &version(text)).unwrap());
+    let (before, after, time) = (Some(Revision::of(old)), Some(Revision::of(new)), now());
+    let record = CallRecord { time, tree: Some(Path::new("tree").into()), ..CallRecord::default() };
+    let sequence = store.begin_commit(call, record).unwrap();
+    let (key, occupant) = (key_of(path), store.occupant(path, before).unwrap());
+    let handover = Handover { key: key.clone(), occupant, arrival: Arrival::None };
+    let step = Step::between(StepId(call, 1), before, after);
+    let change = PathChange {
+        call,
+        sequence,
+        caller: None,
+        time,
+        before,
+        after,
+        files: successions(call, &[handover]).remove(0),
+        exit: Vec::new(),
+        steps: vec![Step { lines: Some(LineMap::default()), ..step }],
+        request: None,
+    };
+    store.begin_change(&key, change, None, occupant.is_none()).unwrap();
     call
 }
 
-fn edit(store: &OpenStore, number: u64, path: &str, texts: [&str; 2]) {
-    store.mark_call(begin_edit(store, number, path, texts), Mark::Made);
+fn edit(store: &OpenStore, number: u64, path: &str, texts: [&str; 2]) -> CallId {
+    let call = begin_edit(store, number, path, texts);
+    store.end_commit(call, [Path::new(path)].into_iter(), CallState::Made);
+    call
 }
 
 /// For each step of `f`, whether its lines are known.
 fn steps(store: &OpenStore, live: &str) -> Vec<bool> {
-    let lineage = store.lineage(Path::new("f"), Some(Revision::of(live))).unwrap();
+    let lineage = store.lineage(Path::new("f"), None, Some(Revision::of(live))).unwrap();
     lineage.history.in_effect().map(|step| step.lines.is_some()).collect()
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
+
+/// Makes everything in the store in `folder` look so many days older.
+pub(super) fn age(folder: &Path, days: u64) {
+    for path in files_in(folder) {
+        let time =
+            path.metadata().unwrap().modified().unwrap() - Duration::from_secs(days * 86_400);
+        File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+    }
 }
 
 #[test]
 fn eviction_keeps_the_store_bounded() {
     let folder = tempfile::tempdir().unwrap();
-    let files = folder.path().join("v1/files");
+    let files = folder.path().join("v2/files");
     for number in 0..200 {
         let store = on_disk(folder.path());
         keep(&store, "often", "seen");
         keep(&store, &format!("file {number}"), &format!("{number:8192}"));
         if number == 100 {
-            fs::write(folder.path().join("v1/usage"), "damaged").unwrap();
+            fs::write(folder.path().join("v2/usage"), "damaged").unwrap();
         }
-        let folders = fs::read_dir(&files).unwrap().map(|it| it.unwrap().path());
-        let entries = folders.flat_map(|folder| fs::read_dir(folder).unwrap());
-        let sizes = entries.map(|it| it.unwrap().metadata().unwrap().len() + ENTRY_OVERHEAD_BYTES);
-        assert!(sizes.sum::<u64>() <= CAPACITY);
+        let sizes = files_in(&files).into_iter().map(|it| it.metadata().unwrap().len());
+        assert!(sizes.map(|len| len + ENTRY_OVERHEAD_BYTES).sum::<u64>() <= CAPACITY);
     }
-    assert!((30..=51).contains(&fs::read_dir(files).unwrap().count()));
+    assert!((45..=67).contains(&fs::read_dir(files).unwrap().count()));
 }
 
 #[test]
@@ -92,6 +123,8 @@ fn the_least_recently_seen_version_goes_first() {
         }
         let kept = [("often", "seen"), ("file 0", "x"), ("file 149", "x")];
         assert_eq!(kept.map(|(path, content)| has(&open(), path, content)), [true, false, true]);
+        let lineage = open().lineage(Path::new("often"), None, None).unwrap();
+        assert_eq!(lineage.versions().count(), 1, "its log stays as long as a version does");
     });
 }
 
@@ -99,8 +132,8 @@ fn the_least_recently_seen_version_goes_first() {
 fn a_busy_file_evicts_its_own_versions_first() {
     on_both(|open| {
         edit(&open(), 0, "f", ["a", "b"]);
-        let text = |number: u64| format!("{number:30000}");
-        (1..50).for_each(|at| edit(&open(), at, "busy", [&text(at), &text(at + 1)]));
+        let text = |number: u64| format!("{number:60000}");
+        (1..50).for_each(|at| _ = edit(&open(), at, "busy", [&text(at), &text(at + 1)]));
         let store = open();
         assert!(has(&store, "f", "a") && has(&store, "busy", &text(49)));
         assert!(!has(&store, "busy", &text(1)));
@@ -109,79 +142,127 @@ fn a_busy_file_evicts_its_own_versions_first() {
 }
 
 #[test]
-fn a_call_knows_when_it_has_pushed_out_its_own_version() {
+fn a_call_pushes_out_its_own_versions_only_if_they_alone_do_not_fit() {
     on_both(|open| {
+        (0..40).for_each(|number| _ = edit(&open(), number, &format!("old {number}"), ["a", "b"]));
         let store = open();
-        (0..150).for_each(|number| keep(&store, &format!("file {number}"), "x"));
-        let lost =
-            ["file 0", "file 149"].map(|it| store.has_lost(Path::new(it), Revision::of("x")));
-        assert_eq!(lost, [true, false]);
+        let put = |number| store.put(Path::new(&format!("file {number}")), &version("x")).unwrap();
+        (0..160).for_each(put);
+        assert!((0..160).all(|number| has(&store, &format!("file {number}"), "x")));
+        (160..300).for_each(put);
+        assert!(!has(&store, "file 0", "x") && store.may_have_overflowed());
     });
+}
+
+#[test]
+fn what_was_only_read_goes_after_7_days_and_the_rest_after_90() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || on_disk(folder.path());
+    keep(&open(), "read", "r");
+    keep(&open(), "f", "glimpse");
+    let call = edit(&open(), 1, "f", ["a", "b"]);
+    let left = |days| {
+        age(folder.path(), days);
+        let versions = [("read", "r"), ("f", "glimpse"), ("f", "a"), ("f", "b")];
+        versions.map(|(path, content)| has(&open(), path, content))
+    };
+    assert_eq!(left(6), [true; 4]);
+    assert_eq!(left(2), [false, false, true, true]);
+    assert_eq!(left(81), [false, false, true, true]);
+    assert!(open().call(call).unwrap().is_some());
+    assert_eq!(left(2), [false; 4]);
+    assert_eq!(files_in(&folder.path().join("v2/files")), [] as [PathBuf; 0]);
 }
 
 #[test]
 fn what_the_file_holds_tells_whether_a_killed_call_changed_it() {
     on_both(|open| {
-        let store = open();
-        edit(&store, 1, "f", ["a", "b"]);
-        assert_eq!(steps(&store, "a"), [true]);
-        let killed = begin_edit(&store, 2, "f", ["b", "c"]);
-        assert_eq!(steps(&store, "b"), [true]);
-        assert_eq!(steps(&store, "c"), [true, true]);
-        assert_eq!(steps(&store, "theirs"), [true, false]);
-        edit(&store, 3, "f", ["b", "d"]);
-        assert_eq!(steps(&store, "d"), [true, true]);
-        assert!(store.call(killed).unwrap().is_unfinished);
+        edit(&open(), 1, "f", ["a", "b"]);
+        assert_eq!(steps(&open(), "a"), [true]);
+        let killed = begin_edit(&open(), 2, "f", ["b", "c"]);
+        assert_eq!(steps(&open(), "b"), [true]);
+        assert_eq!(steps(&open(), "c"), [true, true]);
+        assert_eq!(steps(&open(), "theirs"), [true, false]);
+        edit(&open(), 3, "f", ["b", "d"]);
+        assert_eq!(steps(&open(), "d"), [true, true]);
+        assert_eq!(open().call(killed).unwrap().unwrap().state, CallState::Begun);
     });
 }
 
 #[test]
-fn a_void_commit_leaves_no_step_and_no_call() {
+fn a_void_commit_leaves_no_step() {
     on_both(|open| {
         let store = open();
         let failed = begin_edit(&store, 1, "f", ["a", "b"]);
-        store.void_steps(failed, Path::new("f"));
-        store.mark_call(failed, Mark::Void);
+        store.end_commit(failed, [Path::new("f")].into_iter(), CallState::Void);
         assert!(steps(&store, "b").is_empty());
-        assert_eq!(store.calls().unwrap().count(), 0);
+        assert_eq!(store.call(failed).unwrap().unwrap().state, CallState::Void);
     });
 }
 
 #[test]
-fn a_torn_or_altered_line_costs_only_itself() {
+fn calls_that_run_at_once_are_listed_in_the_order_of_their_numbers() {
+    let folder = tempfile::tempdir().unwrap();
+    std::thread::scope(|scope| {
+        for thread in 0..4_u64 {
+            let (folder, path) = (folder.path(), format!("file {thread}"));
+            let one = move |at: u64| _ = edit(&on_disk(folder), thread * 5 + at, &path, ["a", "b"]);
+            scope.spawn(move || (0..5).for_each(one));
+        }
+    });
+    let store = on_disk(folder.path());
+    let listed = store.listed(Index::Caller(Path::new("tree"), None)).unwrap();
+    assert!(listed.map(|it| it.unwrap().sequence).eq((1..=20).rev()));
+}
+
+#[test]
+fn a_torn_or_altered_line_of_a_path_costs_only_itself() {
     on_both(|open| {
-        let (store, folder) = (open(), folder_of(Path::new("f")));
+        let (store, key) = (open(), key_of(Path::new("f")));
         let backend: &dyn Backend = store.backend().unwrap();
         edit(&store, 1, "f", ["a", "b"]);
-        let line = backend.get(&folder, "steps").unwrap().unwrap();
-        backend.append(&folder, "steps", &line[..line.len() / 2]).unwrap();
-        let altered = String::from_utf8(line).unwrap().replace(",1]", ",2]");
-        backend.append(&folder, "steps", altered.as_bytes()).unwrap();
-        edit(&store, 2, "f", ["b", "c"]);
+        let lines = backend.get(key.as_str(), PATH_LOG).unwrap().unwrap();
+        backend.append(key.as_str(), PATH_LOG, &lines[..lines.len() / 2]).unwrap();
+        let altered =
+            String::from_utf8(lines).unwrap().replace(",1]", ",2]").replace("made", "void");
+        backend.append(key.as_str(), PATH_LOG, altered.as_bytes()).unwrap();
+        edit(&open(), 2, "f", ["b", "c"]);
         assert_eq!(steps(&store, "c"), [true, true]);
     });
 }
 
 #[test]
-fn a_trimmed_log_keeps_its_newest_records_whole() {
+fn a_log_is_read_from_its_end_whatever_the_length_of_its_lines() {
     on_both(|open| {
         let store = open();
-        let log = store.log("folder", "log").unwrap();
-        let lens = Vec::from_iter((0..5).map(|at| log.add(CallId::default(), &at).unwrap()));
-        let records = || Vec::from_iter(log.read::<u8>().unwrap().iter().map(|it| it.record));
-        log.trim(lens[1] as usize + 1).unwrap();
-        assert_eq!(records(), [2, 3, 4]);
-        log.trim(0).unwrap();
-        assert_eq!(records(), [4]);
+        let log = || store.log("folder", "name").unwrap();
+        let lens = [0, 4080, 4081, 4082, 4083, 4084, 4085, 1, 70_000, 2];
+        lens.iter().for_each(|&len| _ = log().add(&"x".repeat(len)).unwrap());
+        let read = || log().newest_first::<String>().map(|it| it.unwrap().map(|it| it.len()));
+        assert!(read().eq(lens.into_iter().rev().map(Some)));
+        log().add_within(&"last", 40).unwrap();
+        assert!(read().eq([Some(4), Some(2)]));
+        store.backend().unwrap().append("folder", "name", b"\ntorn").unwrap();
+        assert!(read().eq([None, Some(4), Some(2)]));
+    });
+}
+
+#[test]
+fn reading_one_version_again_adds_nothing_to_the_log() {
+    on_both(|open| {
+        ["a", "a", "a", "b", "a"].iter().for_each(|content| keep(&open(), "f", content));
+        let (store, key) = (open(), key_of(Path::new("f")));
+        let lines = store.log(key.as_str(), PATH_LOG).unwrap().newest_first::<serde_json::Value>();
+        assert_eq!(lines.count(), 3);
     });
 }
 
 #[test]
 fn a_damaged_version_is_reported_and_dropped() {
     on_both(|open| {
-        let (store, path, revision) = (open(), Path::new("f"), Revision::of("a"));
-        store.backend().unwrap().put(&folder_of(path), &revision.hex(), b"b").unwrap();
-        assert!(matches!(store.load(path, revision), Err(StoreError::Damaged)));
+        let (store, key) = (open(), key_of(Path::new("f")));
+        store.backend().unwrap().put(key.as_str(), &Revision::of("a").hex(), b"b").unwrap();
+        assert!(matches!(load(&store, "f", "a"), Err(StoreError::Damaged)));
         assert!(!has(&store, "f", "a"));
     });
 }
@@ -195,6 +276,10 @@ fn a_preview_is_known_by_its_path_and_tag() {
         };
         assert_eq!([("f", "a"), ("f", "b"), ("g", "a")].map(was), [true, false, false]);
     });
+}
+
+fn version_file(store: &Path, path: &str, content: &str) -> PathBuf {
+    store.join("v2/files").join(key_of(Path::new(path)).as_str()).join(Revision::of(content).hex())
 }
 
 #[test]
@@ -211,48 +296,28 @@ fn a_version_that_cannot_be_read_is_not_called_absent() {
     let folder = tempfile::tempdir().unwrap();
     keep(&on_disk(folder.path()), "f", "a");
     fs::create_dir(version_file(folder.path(), "f", "b")).unwrap();
-    assert!(on_disk(folder.path()).load(Path::new("f"), Revision::of("b")).is_err());
-    let backend = DiskStore::new([folder.path().to_owned()].into(), CAPACITY);
-    assert!(backend.touch(&folder_of(Path::new("f")), &Revision::of("b").hex(), 1).is_err());
-}
-
-fn version_file(store: &Path, path: &str, content: &str) -> std::path::PathBuf {
-    store.join("v1/files").join(folder_of(Path::new(path))).join(Revision::of(content).hex())
+    assert!(load(&on_disk(folder.path()), "f", "b").is_err());
+    assert!(on_disk(folder.path()).put(Path::new("f"), &version("b")).is_err());
 }
 
 #[test]
 fn a_store_in_memory_evicts_nothing_until_it_is_full() {
     let store = MemoryStore::new(CAPACITY);
-    let put = |number: usize| store.put(&number.to_string(), "entry", b"").unwrap();
-    let kept = || (0..=100).filter(|it| store.touch(&it.to_string(), "entry", 0).unwrap()).count();
-    (0..100).for_each(put);
-    assert_eq!(kept(), 100);
-    put(100);
-    assert!((70..=76).contains(&kept()), "{}", kept());
+    let put = |number: usize| store.for_call().put(&number.to_string(), "entry", b"").unwrap();
+    let kept =
+        || (0..=200).filter(|it| store.get(&it.to_string(), "entry").unwrap().is_some()).count();
+    (0..200).for_each(put);
+    assert_eq!(kept(), 200);
+    put(200);
+    assert!((145..=152).contains(&kept()), "{}", kept());
 }
 
 #[test]
-fn a_long_log_of_steps_loses_its_older_half() {
-    let (store, call) = (OpenStore::new(MemoryStore::new(64 << 20)), CallId::new(1 << 32));
-    let version = Some(Revision::of("a"));
-    // About 180 KB.
-    let many = vec![Step::between(StepId(call, 1), version, version); 1000];
-    let record = StepsRecord::new(SystemTime::now(), (version, version), (None, false), &[], &many);
-    (0..16).for_each(|_| store.add_steps(call, Path::new("f"), &record).unwrap());
-    assert!((5..12).contains(&(steps(&store, "a").len() / many.len())));
-}
-
-#[test]
-fn what_an_old_name_shows_after_a_rename_is_no_new_sighting() {
-    on_both(|open| {
-        let (store, call, version) = (open(), CallId::new(1 << 32), Some(Revision::of("a")));
-        keep(&store, "old", "a");
-        let (time, step) = (SystemTime::now(), [Step::between(StepId(call, 1), version, version)]);
-        let from = (Some(Path::new("old")), false);
-        let record = StepsRecord::new(time, (None, version), from, &[], &step);
-        store.add_steps(call, Path::new("new"), &record).unwrap();
-        keep(&store, "old", "a");
-        let lineage = store.lineage(Path::new("new"), version).unwrap();
-        assert_eq!(lineage.versions().map(|kept| kept.seen).collect::<Vec<_>>(), [time]);
-    });
+fn a_time_in_the_future_does_not_put_off_expiry_for_good() {
+    let folder = tempfile::tempdir().unwrap();
+    keep(&on_disk(folder.path()), "f", "a");
+    age(folder.path(), 8);
+    let mark = File::create(folder.path().join("v2/swept")).unwrap();
+    mark.set_modified(SystemTime::now() + Duration::from_secs(1 << 30)).unwrap();
+    assert!(!has(&on_disk(folder.path()), "f", "a"));
 }

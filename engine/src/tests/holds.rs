@@ -116,7 +116,7 @@ fn a_rename_that_a_reader_blocks_is_tried_again() {
 fn a_journal_with_no_entries_goes_once_it_is_old() {
     let world = World::new();
     kill_after_renames(&world, 1);
-    let folder = world.path("../state/v1/journal");
+    let folder = world.path("../state/v2/journals");
     for (name, text, minutes) in [("cut", "[{", 61), ("zeros", "\0\0", 61), ("young", "", 59)] {
         let mut file = File::create(folder.join(name).with_extension("journal")).unwrap();
         file.write_all(text.as_bytes()).unwrap();
@@ -134,7 +134,7 @@ fn a_journal_that_its_writer_ends_meanwhile_is_no_error() {
     for count in [1, 2] {
         let world = World::new();
         kill_after_renames(&world, 0);
-        let journals = world.path("../state/v1/journal");
+        let journals = world.path("../state/v2/journals");
         let journal = fs::read_dir(journals).unwrap().next().unwrap().unwrap().path();
         let ended = journal.clone();
         let end = move || fs::remove_file(ended).unwrap();

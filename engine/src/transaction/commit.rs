@@ -1,23 +1,24 @@
 //! Carrying out a plan's changes.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use hledit_core::plan::{self, Edit};
+use hledit_core::plan::{self, CallState, Edit};
 
 use super::files::Files;
 use super::job::{Atomicity, Job, Options};
 use super::layout::Layout;
 use super::outcome::Progress;
-use super::record::{self, Change};
+use super::record::{self, Change, Recorder};
+use super::resend::Tagless;
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
-use crate::disk::{self, CommitError, CommitOptions, Deferral, DiskError, Held};
+use crate::disk::{self, CommitError, CommitOptions, Deferral, DiskError, Held, Restore};
 use crate::files::version::Version;
-use crate::store::{Mark, StoreError};
+use crate::store::StoreError;
 
 type Planned = plan::FileChange<Version>;
 
@@ -35,6 +36,7 @@ pub(super) fn commit(
     call: &Call,
     files: &mut Files,
     (jobs, planned): (&[Job], &[Planned]),
+    requests: &HashMap<&Path, Tagless>,
     options: &Options,
     progress: &mut Progress,
 ) -> Result<(), CommitFailure> {
@@ -44,9 +46,15 @@ pub(super) fn commit(
         let held = files.entries[planned.file].held.as_ref();
         let deleted = held.filter(|_| !continued.contains(&planned.file));
         let old_properties = deleted.and_then(|held| held.properties().ok());
-        Change { planned, path, old_mode: held.map(Held::mode), old_properties }
+        let request = requests.get(path.as_path()).map(|it| it.request);
+        Change { planned, path, old_mode: held.map(Held::mode), old_properties, request }
     });
     let changes = Vec::from_iter(changes);
+    if options.is_already_made {
+        let store_faults = Recorder::new(call, &changes).begin(options, Restore::new(), |_| None);
+        finish(call, &changes, store_faults, progress);
+        return Ok(());
+    }
     let layout = Layout::new(&changes, &options.moved_folders).map_err(|index| {
         let wanted = "apart from the folders that the call renames";
         let error = ErrorKind::from(ArgumentError::Value { key: "path", wanted });
@@ -71,13 +79,15 @@ pub(super) fn commit(
 
     // A signal also waits for the store to hear how the commit ended.
     let _deferral = Deferral::begin();
-    let new_folders = record::missing_folders(&changes);
+    let recorder = Recorder::new(call, &changes);
     let staged = disk::stage(on_disk, &commit_options).map_err(failure)?;
-    let store_faults = record::record(call, &changes, new_folders, options);
+    let receipts = staged.receipts();
+    let receipt = |index: usize| receipts[layout.on_disk[index]].clone();
+    let store_faults = recorder.begin(options, staged.removed_folders().clone(), receipt);
     let installed = match call.check_cancelled() {
         Ok(()) => staged.install(),
         Err(kind) => {
-            record::void(call, &changes);
+            record::end(call, &changes, CallState::Void);
             let error = kind.at(&jobs[0].file.shown);
             return Err(CommitFailure { job: 0, error, spares_earlier_jobs: false });
         }
@@ -85,22 +95,34 @@ pub(super) fn commit(
     let installed = installed.map_err(|error| {
         // A change that stays must stay on record. The call then looks killed, which is the truth.
         if error.not_taken_back.is_none() {
-            record::void(call, &changes);
+            record::end(call, &changes, CallState::Void);
         }
         failure(error)
     })?;
-    call.store.mark_call(call.id, Mark::Made);
-
-    let mut is_recorded = true;
     let outcomes = layout.on_disk.iter().map(|&index| &installed.outcomes[index]);
-    for ((change, outcome), fault) in changes.iter().zip(outcomes).zip(store_faults) {
-        let index = change.planned.first_target;
-        let notices = &mut progress.reports[index].notices;
+    for (change, outcome) in changes.iter().zip(outcomes) {
+        let notices = &mut progress.reports[change.planned.first_target].notices;
         notices.extend(outcome.unsynced.as_ref().map(|why| Notice::Unsynced(why.to_string())));
         notices.extend(outcome.unlocked.then_some(Notice::Unlocked));
         notices.extend(outcome.has_writer.then_some(Notice::OpenForWriting));
         notices.extend(outcome.kept.as_ref().map(|it| Notice::Kept(call.scope.shown_name(it))));
-        is_recorded &= fault.is_none();
+    }
+    finish(call, &changes, store_faults, progress);
+    Ok(())
+}
+
+/// Marks a commit as made, and says in the reports whether it can be undone.
+fn finish(
+    call: &Call,
+    changes: &[Change],
+    store_faults: Vec<Option<StoreError>>,
+    progress: &mut Progress,
+) {
+    record::end(call, changes, CallState::Made);
+    for (change, fault) in changes.iter().zip(store_faults) {
+        let index = change.planned.first_target;
+        let notices = &mut progress.reports[index].notices;
+        progress.is_unrecorded |= fault.is_some();
         match (fault, &change.planned.old) {
             (Some(StoreError::Off), _) | (None, None) => {}
             (Some(error), _) => notices.push(Notice::NotUndoable(error.into())),
@@ -110,8 +132,7 @@ pub(super) fn commit(
         }
     }
     let changed = progress.reports.iter_mut().filter(|report| report.outcome.is_change);
-    changed.for_each(|report| report.call = is_recorded.then_some(call.id));
-    Ok(())
+    changed.for_each(|report| report.call = Some(call.id));
 }
 
 /// The folder for the commit's journal if it is to have one, or else why it goes without.

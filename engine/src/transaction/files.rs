@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use crate::call::Call;
 use crate::diagnostic::kind::ErrorKind;
+use crate::disk::seam::{Step, attempt};
 use crate::disk::{Access, Held};
 use crate::files::version::Version;
-use crate::store::{Lineage, StoreError};
 
 /// The locks go when this does.
 pub(crate) struct Files {
@@ -74,7 +74,22 @@ impl Files {
         self.entries[index].fault.take_if(|_| !is_missing).map_or(Ok(()), Err)
     }
 
-    pub fn lineage(&self, call: &Call, path: &Path) -> Result<Lineage, StoreError> {
-        call.store.lineage(path, self.live(path).map(|live| live.revision()))
+    pub fn is_executable(&self, path: &Path) -> bool {
+        self.entries[self.index_of(path)].held.as_ref().is_some_and(|held| held.mode() & 0o100 != 0)
+    }
+
+    /// Lets go of the files, and keeps what was read.
+    pub(super) fn unlock(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.held = None);
+    }
+
+    /// Takes each path to hold what `version` gives for it, whatever is there. Nothing may then be written.
+    pub fn assume(&mut self, version: impl Fn(&Path) -> Option<Rc<Version>>) {
+        for entry in &mut self.entries {
+            let missing = || attempt::<()>(Step::Read, || Err(std::io::ErrorKind::NotFound.into()));
+            entry.version = version(&entry.path);
+            entry.fault =
+                entry.version.is_none().then(missing).and_then(Result::err).map(Into::into);
+        }
     }
 }

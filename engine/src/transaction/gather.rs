@@ -2,13 +2,14 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::path::Path;
 
 use hledit_core::FileHash;
 use hledit_core::plan::{Edit, File, Found, History, Target};
 
 use super::files::{FileEntry, Files};
 use super::job::Job;
+use super::past::Past;
 use super::reviews::Reviews;
 use crate::call::Call;
 use crate::diagnostic::kind::ErrorKind;
@@ -60,7 +61,7 @@ pub(super) fn gather(call: &Call, files: &Files, jobs: &[Job], reviews: &Reviews
             name: call.scope.diff_name(&entry.path),
             encoding: call.format(&entry.path),
             found: found(entry, text, jobs),
-            executable: entry.held.as_ref().is_some_and(|held| held.mode() & 0o100 != 0),
+            executable: files.is_executable(&entry.path),
             syntax: reviews.syntax_of(&entry.path),
             history: History::default(),
             sightings: Vec::new(),
@@ -68,7 +69,8 @@ pub(super) fn gather(call: &Call, files: &Files, jobs: &[Job], reviews: &Reviews
         };
         tags.retain(|tag| entry.version.as_ref().is_none_or(|live| !tag.names(&live.revision())));
         let is_needed = !tags.is_empty() && !matches!(file.found, Found::Unreadable);
-        let fault = is_needed.then(|| add_history(call, entry, &tags, &mut file).err());
+        let fault =
+            is_needed.then(|| add_history(call, files, &entry.path, &tags, &mut file).err());
         (file, fault.flatten())
     });
     let (files, store_faults) = gathered.unzip();
@@ -95,12 +97,13 @@ fn found(entry: &FileEntry, needs_text: bool, jobs: &[Job]) -> Found<Version> {
 /// Adds the file's steps, and the versions on the way from each of the stale `tags`.
 fn add_history(
     call: &Call,
-    entry: &FileEntry,
+    files: &Files,
+    path: &Path,
     tags: &HashSet<FileHash>,
     file: &mut File<Version>,
 ) -> Result<(), StoreError> {
-    let live = entry.version.as_ref().map(|live| live.revision());
-    let lineage = call.store.lineage(&entry.path, live)?;
+    let past = Past::of(call, files, path, None)?;
+    let (lineage, live) = (&past.lineage, past.live.as_ref().map(|live| live.revision()));
     let mut outcome = Ok(());
     for (sighting, live) in tags.iter().filter_map(|&tag| lineage.sighting(tag).zip(live)) {
         if file.sightings.contains(&sighting) {
@@ -112,16 +115,12 @@ fn add_history(
             else {
                 continue;
             };
-            match lineage.load(&call.store, revision) {
-                Ok(bytes) => {
-                    let version =
-                        bytes.and_then(|it| Version::stored(it, revision, &file.encoding).ok());
-                    version.map(|version| slot.insert(Rc::new(version)));
-                }
+            match past.version(revision) {
+                Ok(version) => _ = version.map(|version| slot.insert(version)),
                 Err(error) => outcome = Err(error),
             }
         }
     }
-    file.history = lineage.history;
+    file.history = past.lineage.history;
     outcome
 }

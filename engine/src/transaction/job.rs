@@ -1,9 +1,10 @@
 //! What a transaction is asked to do.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hledit_core::plan::{self, Edit, Mode, RowChecks};
+use hledit_core::plan::{self, Edit, FileId, Mode, RowChecks};
 use hledit_core::{FileHash, Header, excerpt};
 
 use crate::diagnostic::argument_error::ArgumentError;
@@ -47,6 +48,10 @@ pub(crate) struct Options {
     pub restore: Restore,
     /// Folders to rename, in turn. The jobs rename the files in them.
     pub moved_folders: Vec<FolderMove>,
+    /// For the path of each file that is to come back: its ID, and the path that it had last.
+    pub returning: HashMap<PathBuf, (FileId, PathBuf)>,
+    /// Whether another program has made the changes, so that they are only put on record.
+    pub is_already_made: bool,
 }
 
 /// What a refused job does to those before it.
@@ -71,6 +76,8 @@ impl Default for Options {
             remove_if_empty: Vec::new(),
             restore: Restore::new(),
             moved_folders: Vec::new(),
+            returning: HashMap::new(),
+            is_already_made: false,
         }
     }
 }

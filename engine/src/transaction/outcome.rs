@@ -32,6 +32,8 @@ pub(crate) struct Progress {
     pub changes: Changes,
     /// The versions that an undo would need, each with the index of a report for its file.
     pub(super) replaced: Vec<(usize, PathBuf, Revision)>,
+    /// Whether the store has failed a change, so that the call cannot be undone as a whole.
+    pub(super) is_unrecorded: bool,
 }
 
 impl Progress {
@@ -45,6 +47,7 @@ impl Progress {
         self.reports.extend(next.reports);
         self.changes.extend(next.changes, done);
         self.failure = next.failure.map(|(index, error)| (done + index, error));
+        self.is_unrecorded |= next.is_unrecorded;
         let replaced = next.replaced.into_iter();
         self.replaced.extend(replaced.map(|(index, path, old)| (done + index, path, old)));
     }
@@ -92,7 +95,7 @@ pub(super) fn explain(
     let place = if entry.path == job.file.path { &job.file } else { job.destination() };
     let is_only_previewed = |tag| {
         let is_stored =
-            || call.store.lineage(&place.path, None).map(|it| it.sighting(tag).is_some());
+            || call.store.lineage(&place.path, None, None).map(|it| it.sighting(tag).is_some());
         call.store.was_previewed(&place.path, tag) && is_stored().is_ok_and(|is| !is)
     };
     // A tag is the licence to overwrite, so it goes only to a caller who is shown what would be lost.
@@ -131,7 +134,9 @@ pub(super) fn explain(
         Fault::Stale(named, Staleness::Overwrite) if is_only_previewed(named) => {
             ErrorKind::Stale { named, reason: StaleReason::DryRun }
         }
-        Fault::Stale(named, staleness) => ErrorKind::Stale { named, reason: reason(staleness) },
+        Fault::Stale(named, staleness) => {
+            ErrorKind::Stale { named, reason: stale_reason(staleness) }
+        }
     };
     // A call that wrote the version has kept it, and one that only planned it hands out no tag for it.
     let is_current =
@@ -148,7 +153,7 @@ pub(super) fn explain(
     kind.at(&place.shown).showing(current)
 }
 
-fn reason(staleness: Staleness) -> StaleReason {
+pub(crate) fn stale_reason(staleness: Staleness) -> StaleReason {
     match staleness {
         Staleness::Conflict(Conflict { obstacle, written, .. }) => {
             let line = hledit_core::LineNumber::of(written.start);

@@ -6,21 +6,25 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use hledit_core::plan::{self, Plan};
+use hledit_core::plan::{self, CallState, Plan};
 
 use super::admit;
 use super::changes::Changes;
 use super::commit::{CommitFailure, commit};
 use super::files::Files;
 use super::gather::gather;
-use super::job::{Atomicity, Job, Options};
+use super::job::{Atomicity, Job, Options, Place};
 use super::outcome::{Progress, explain, report, tell_origins};
+use super::record::call_record;
+use super::report::Report;
+use super::resend;
 use super::reviews::Reviews;
 use crate::call::Call;
+use crate::diagnostic::current::Current;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
 use crate::disk::Deferral;
-use crate::store::StoreError;
+use crate::store::{StoreError, key_of};
 
 const SEGMENT_FILES: usize = 1024;
 const SEGMENT_BYTES: u64 = 64 << 20;
@@ -43,24 +47,47 @@ pub(crate) fn run(call: &Call, jobs: &[Job], options: &Options) -> Progress {
 }
 
 /// As [`run`], all or nothing, for a verb that had to look at the `files` to know its jobs.
-pub(crate) fn run_held(call: &Call, mut files: Files, jobs: &[Job], options: &Options) -> Progress {
+pub(crate) fn run_held(
+    call: &Call,
+    files: &mut Files,
+    jobs: &[Job],
+    options: &Options,
+) -> Progress {
     if let Some((index, error)) = admit::refusal(&call.scope, jobs, options) {
         return Progress::refused(index, error);
     }
-    let progress = plan_and_commit(call, &mut files, jobs, options);
-    drop(files);
+    let progress = plan_and_commit(call, files, jobs, options);
+    files.unlock();
     checked(call, progress.unwrap_or_else(|failed| Progress::refused(failed.job, failed.error)))
 }
 
+/// Makes a call that changes nothing, for an undo that finds the files that it would remove `gone`.
+/// It goes on record all the same, so that the next undo goes further back.
+pub(crate) fn run_idle(call: &Call, gone: Vec<Place>, options: &Options) -> Progress {
+    if !options.dry_run {
+        if let Err(error) = call.store.begin_commit(call.id, call_record(call, options)) {
+            return Progress::refused(0, error.into());
+        }
+        call.store.end_commit(call.id, std::iter::empty(), CallState::Made);
+    }
+    Progress { reports: gone.into_iter().map(Report::of_no_file).collect(), ..Progress::default() }
+}
+
 /// Warns of the names that the call broke, and of each file whose old version it has itself pushed
-/// out of the store.
+/// out of the store. No undo is offered of a call that is not on record whole.
 fn checked(call: &Call, mut progress: Progress) -> Progress {
     #[cfg(feature = "syntax")]
     super::names::warn(call, &progress.changes, &mut progress.reports);
-    for (index, path, revision) in &progress.replaced {
-        if call.store.has_lost(path, *revision) {
+    for (index, path, revision) in
+        progress.replaced.iter().filter(|_| call.store.may_have_overflowed())
+    {
+        if call.store.kept(&[key_of(path)]).is_ok_and(|kept| !kept.contains_key(revision)) {
             progress.reports[*index].notices.push(Notice::NotUndoable(StoreError::Evicted.into()));
+            progress.is_unrecorded = true;
         }
+    }
+    if progress.is_unrecorded {
+        progress.reports.iter_mut().for_each(|report| report.call = None);
     }
     progress
 }
@@ -99,6 +126,13 @@ fn plan_and_commit(
     jobs: &[Job],
     options: &Options,
 ) -> Result<Progress, CommitFailure> {
+    let requests = resend::tagless(jobs);
+    if let Some((index, kind)) = resend::refusal(call, files, &requests) {
+        let Place { shown, path } = &jobs[index].file;
+        let live = files.live(path).inspect(|live| call.store.keep(path, live));
+        let current = live.map(|live| Current::of(shown, live, &[]));
+        return Ok(Progress::refused(index, kind.at(shown).showing(current)));
+    }
     let reviews = Reviews::default();
     let mut gathered = gather(call, files, jobs, &reviews);
     let Plan { outcomes, changes, refusal } = plan::plan(&plan::Request {
@@ -114,7 +148,7 @@ fn plan_and_commit(
         tell_origins(files, &mut progress.reports);
     }
     if !changes.is_empty() {
-        commit(call, files, (jobs, &changes), options, &mut progress)?;
+        commit(call, files, (jobs, &changes), &requests, options, &mut progress)?;
     }
     // Each result hands out a tag, of a file that did not change too.
     let changed: HashSet<_> = changes.iter().map(|change| change.file).collect();

@@ -157,7 +157,10 @@ impl Page {
             !result.content.is_empty()
         };
         if is_shown {
-            call.store.keep(&found.path, &version);
+            // An edit by line number needs rows, so a header alone needs no copy.
+            if !request.headers_only {
+                call.store.keep(&found.path, &version);
+            }
             self.result.results.push(result);
         }
     }

@@ -35,10 +35,7 @@ pub(crate) fn reply(
     } else {
         add_lsp_notes(call, (jobs, &changes), &mut reports);
     }
-    let undoes = match options.reversal {
-        Some(Reversal::Undo(other)) => Some(other),
-        _ => None,
-    };
+    let undoes = options.reversal.iter().flat_map(Reversal::calls).next().copied();
     let results =
         Vec::from_iter(reports.into_iter().map(|report| edit_result(report, undoes, call.terms)));
     let Some((failed, error)) = failure else { return Ok(results) };

@@ -1,11 +1,11 @@
 //! Anthropic's text editor tool.
 //!
-//! Its calls carry no tag. The store remembers which version of each file the tool last showed or
-//! wrote, and that version stands in for one where line numbers or a whole new content need it.
+//! Its calls carry no tag. The log has each caller's view of each file: what the tool last showed
+//! it, with its own edits made. That stands in for a tag where line numbers or a whole new content need one.
 
 use std::path::Path;
 
-use hledit_core::plan::{Edit, RowChecks};
+use hledit_core::plan::{Edit, RowChecks, Viewer};
 use hledit_core::{ContentError, FileHash, LowerError, Matches, Ops, Revision};
 
 use crate::api::request::{EditorCall, EditorCommand};
@@ -19,8 +19,11 @@ use crate::files::scope::with_slashes;
 use crate::files::suggest;
 use crate::files::version::Version;
 use crate::render;
-use crate::transaction::{self, Job, Options, Place};
+use crate::store::{Reversal, now};
+use crate::transaction::{self, Files, Job, Options, Past, Place};
 use crate::verbs::reply::reply_to_one;
+use crate::verbs::retrace::{Retraced, Trail};
+use crate::verbs::undo;
 
 /// A view of a folder gives only the number of entries of a larger one in it.
 const MAX_ENTRIES_BELOW: usize = 200;
@@ -30,24 +33,76 @@ pub(crate) fn run(
     EditorCall { path: shown, command, dry_run, .. }: EditorCall,
 ) -> Result<TextEditorResult, Error> {
     let refuse = |kind| suggest::hinted(&call.scope, ErrorKind::at(kind, &shown));
-    let job = match command {
+    let file = match command {
         EditorCommand::View { first, last } => {
             let text = view(call, &shown, first, last).map_err(refuse)?;
             return Ok(TextEditorResult { text, edit: None });
         }
-        EditorCommand::Create(content) => create(call, &shown, content),
-        EditorCommand::Replace { old, new } => replace(call, &shown, old, new),
-        EditorCommand::Insert { after, text } => insert(call, &shown, after, &text),
+        EditorCommand::Create(_) => Place::to_create(&call.scope, &shown),
+        _ => Place::of(&call.scope, &shown),
     };
-    let job = [job.map_err(refuse)?];
-    let options = Options { dry_run, row_checks: RowChecks::WarnOnly, ..Options::default() };
-    let progress = transaction::run(call, &job, &options);
+    let file = file.map_err(refuse)?;
+    let mut options = Options { dry_run, row_checks: RowChecks::WarnOnly, ..Options::default() };
+    let path = &file.path.clone();
+    let mut files = Files::open(call, [path.as_path()], options.access()).map_err(refuse)?;
+    let past = Past::of(call, &files, path, None);
+    let live = files.live(path).map(|live| live.revision());
+    let seen = live.and_then(|_| past.as_ref().ok()?.lineage.view(call.caller_id(), now()));
+    let tag = seen.map(FileHash::Revision);
+    let job = match command {
+        EditorCommand::Create(content) => Job::new(file, tag, Edit::Write(content)),
+        EditorCommand::Replace { old, new } => replace(file, live, old, new),
+        EditorCommand::Insert { after, text } => Job::new(file, tag, insert(after, &text)),
+        _ => {
+            options.reversal = Some(Reversal::Rollback);
+            undo_edit(call, &files, file).map_err(in_its_own_terms)?
+        }
+    };
+    let job = [job];
+    let progress = transaction::run_held(call, &mut files, &job, &options);
     let written = progress.reports.first().and_then(|report| report.outcome.revision);
     let edit = reply_to_one(call, (&job, &options), progress).map_err(in_its_own_terms)?;
-    if let Some(revision) = written.filter(|_| !dry_run) {
-        call.store.mark_viewed(&job[0].file.path, revision);
+    let knows_all = seen == live || matches!(*job[0].edit, Edit::Write(_));
+    match (written.filter(|_| !dry_run), seen.zip(past.ok())) {
+        (Some(written), _) if knows_all => note_view(call, path, written, false),
+        (Some(written), Some((seen, past))) => advance_view(call, &past, &job[0], [seen, written]),
+        _ => {}
     }
-    Ok(TextEditorResult { text: render::editor_change(&edit), edit: Some(edit) })
+    let text = render::editor_change(&edit, !knows_all && seen.is_some() && !dry_run);
+    Ok(TextEditorResult { text, edit: Some(edit) })
+}
+
+fn note_view(call: &Call, path: &Path, revision: Revision, is_virtual: bool) {
+    call.store.note_view(path, revision, Viewer { caller: call.caller_id(), is_virtual });
+}
+
+/// Makes the caller's edit in its view too, which lacks what others wrote. An edit of text that only
+/// they wrote leaves the view as it is.
+fn advance_view(call: &Call, past: &Past, job: &Job, [seen, written]: [Revision; 2]) {
+    let tag = if let Some(FileHash::Revision(tag)) = job.tag { Some(tag) } else { None };
+    let view = past.version(seen).ok().flatten();
+    let edited =
+        view.map(|view| past.with_archive(|it| it.replay((job.edit.clone(), tag), &[], &view)));
+    if let Some(Ok((view, _))) = edited {
+        call.store.put_unless_secret(&job.file.path, &view);
+        note_view(call, &job.file.path, view.revision(), view.revision() != written);
+    }
+}
+
+/// Takes back the caller's last edit of one file, and leaves the file's name and mode as they are.
+fn undo_edit(call: &Call, files: &Files, file: Place) -> Result<Job, Error> {
+    let nothing = || ErrorKind::NothingToUndo.at(&file.shown);
+    let past = Past::of(call, files, &file.path, None)?;
+    let id = past.lineage.last_edit_by(call.caller_id()).ok_or_else(nothing)?;
+    let calls = [call.store.call(id)?.ok_or_else(nothing)?];
+    let mut trail = Trail::all(&calls)
+        .into_iter()
+        .find(|it| it.file == past.lineage.file)
+        .ok_or_else(nothing)?;
+    trail.keep_at(&file.path);
+    let retraced = Retraced::of(call, files, &trail)?.ok_or_else(nothing)?;
+    let job = undo::job(call, files, &retraced)?.ok_or_else(nothing)?;
+    Ok(Job { file, mode: job.mode.filter(|_| job.tag.is_none()), ..job })
 }
 
 fn view(call: &Call, shown: &str, first: u64, last: u64) -> Result<String, ErrorKind> {
@@ -62,8 +117,8 @@ fn view(call: &Call, shown: &str, first: u64, last: u64) -> Result<String, Error
     if first > line_count.max(1) as u64 {
         return Err(TextEditorError::PastTheEnd { number: first, line_count }.into());
     }
-    call.store.keep(&path, &version);
-    call.store.mark_viewed(&path, version.revision());
+    call.store.put_unless_secret(&path, &version);
+    note_view(call, &path, version.revision(), false);
     let lines = first as usize - 1..last.min(line_count as u64) as usize;
     Ok(render::editor_view(&version.text, lines))
 }
@@ -97,36 +152,22 @@ fn folder_entries(
     })
 }
 
-fn last_seen(call: &Call, file: &Place) -> Option<FileHash> {
-    call.store.last_viewed(&file.path).filter(|_| file.path.exists()).map(FileHash::Revision)
-}
-
-fn create(call: &Call, shown: &str, content: String) -> Result<Job, ErrorKind> {
-    let file = Place::to_create(&call.scope, shown)?;
-    let tag = last_seen(call, &file);
-    Ok(Job::new(file, tag, Edit::Write(content)))
-}
-
-fn replace(call: &Call, shown: &str, old: String, new: String) -> Result<Job, ErrorKind> {
-    let file = Place::of(&call.scope, shown)?;
+fn replace(file: Place, live: Option<Revision>, old: String, new: String) -> Job {
     // In an empty file, and only there, the empty string occurs once.
-    if old.is_empty() && file.path.metadata().is_ok_and(|it| it.len() == 0) {
-        let empty = FileHash::Revision(Revision::of(""));
-        return Ok(Job::new(file, Some(empty), Edit::Write(new)));
+    match live.filter(|&live| old.is_empty() && live == Revision::of("")) {
+        Some(empty) => Job::new(file, Some(FileHash::Revision(empty)), Edit::Write(new)),
+        None => Job::new(file, None, Edit::Content { old, new, matches: Matches::Only }),
     }
-    Ok(Job::new(file, None, Edit::Content { old, new, matches: Matches::Only }))
 }
 
-fn insert(call: &Call, shown: &str, after: u64, text: &str) -> Result<Job, ErrorKind> {
-    let file = Place::of(&call.scope, shown)?;
+fn insert(after: u64, text: &str) -> Edit<Version> {
     let mut ops = match after {
         0 => "insert head:\n".to_owned(),
         u64::MAX => "insert tail:\n".to_owned(),
         _ => format!("insert after {after}:\n"),
     };
     ops.extend(text.split_inclusive('\n').flat_map(|row| ["+", row]));
-    let tag = last_seen(call, &file);
-    Ok(Job::new(file, tag, Edit::Ops(Ops::parse(&ops))))
+    Edit::Ops(Ops::parse(&ops))
 }
 
 /// The same refusal for a caller that has no tags, and other names for its arguments.

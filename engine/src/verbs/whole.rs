@@ -13,10 +13,10 @@ use crate::diagnostic::current::Current;
 use crate::diagnostic::error::Error;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::stale::StaleReason;
-use crate::disk::Access;
+use crate::disk::{Access, Properties};
 use crate::files::version::Version;
-use crate::store::{Lineage, Reversal};
-use crate::transaction::{self, Files, Job, Options, Place};
+use crate::store::Reversal;
+use crate::transaction::{self, Files, Job, Options, Past, Place};
 use crate::verbs::reply::reply_to_one;
 
 pub(crate) fn write(call: &Call, request: WriteRequest) -> Result<EditResult, Error> {
@@ -34,24 +34,27 @@ pub(crate) fn rollback(call: &Call, request: &RollbackRequest) -> Result<EditRes
     let shown = &request.path;
     let file = Place::of(&call.scope, shown).map_err(|kind| kind.at(shown))?;
     let mut files = Files::open(call, [&*file.path], Access::Write).map_err(|it| it.at(shown))?;
-    let (tag, edit, mode) = rollback_action(call, request, &mut files, &file).map_err(|kind| {
-        let live = files.live(&file.path).filter(|_| matches!(kind, ErrorKind::Stale { .. }));
-        live.inspect(|live| call.store.keep(&file.path, live));
-        kind.at(shown).showing(live.map(|live| Current::of(shown, live, &[])))
-    })?;
+    let (tag, edit, deleted) =
+        rollback_action(call, request, &mut files, &file).map_err(|kind| {
+            let live = files.live(&file.path).filter(|_| matches!(kind, ErrorKind::Stale { .. }));
+            live.inspect(|live| call.store.keep(&file.path, live));
+            kind.at(shown).showing(live.map(|live| Current::of(shown, live, &[])))
+        })?;
     let reversal = request.to.is_none().then_some(Reversal::Rollback);
-    let (job, options) =
-        ([Job { mode, ..Job::new(file, tag, edit) }], Options { reversal, ..Options::default() });
-    reply_to_one(call, (&job, &options), transaction::run_held(call, files, &job, &options))
+    let mode = deleted.as_ref().map(|properties| Mode::Exact(properties.mode));
+    let restore = deleted.map(|properties| (file.path.clone(), properties)).into_iter().collect();
+    let job = [Job { mode, ..Job::new(file, tag, edit) }];
+    let options = Options { reversal, restore, ..Options::default() };
+    reply_to_one(call, (&job, &options), transaction::run_held(call, &mut files, &job, &options))
 }
 
-/// The version that the file must be, what is then done to it, and the permissions that it gets.
+/// The version that the file must be, what is then done to it, and what it had if it was deleted.
 fn rollback_action(
     call: &Call,
     request: &RollbackRequest,
     files: &mut Files,
     Place { path, .. }: &Place,
-) -> Result<(Option<FileHash>, Edit<Version>, Option<Mode>), ErrorKind> {
+) -> Result<(Option<FileHash>, Edit<Version>, Option<Properties>), ErrorKind> {
     files.check_readable(path)?;
     let live = files.live(path);
     let require = |named: FileHash| match live {
@@ -61,13 +64,13 @@ fn rollback_action(
     };
     let to = request.to.as_ref().map(|to| call.file_hash(to, path)).transpose()?;
     request.file_hash.iter().try_for_each(|written| require(call.file_hash(written, path)?))?;
-    let lineage = files.lineage(call, path)?;
-    let load = |hash| load(call, path, &lineage, hash);
-    let mut mode = None;
+    let past = Past::of(call, files, path, None)?;
+    let load = |hash| load(&past, hash);
+    let mut deleted = None;
     let edit = match to {
         Some(to) => Edit::Restore(load(to)?),
         None => {
-            let steps = lineage.history.last_change();
+            let steps = past.lineage.history.last_change();
             let (first, last) = steps.first().zip(steps.last()).ok_or(ErrorKind::NothingToUndo)?;
             match (last.after, first.before, live) {
                 (Some(after), ..) => require(FileHash::Revision(after))?,
@@ -75,33 +78,33 @@ fn rollback_action(
                     let named = FileHash::Revision(before);
                     return Err(ErrorKind::Stale { named, reason: StaleReason::Occupied });
                 }
-                (None, ..) => mode = mode_of_deleted(call, last.id.0, path)?,
+                (None, ..) => deleted = properties_of_deleted(call, last.id.0, path)?,
             }
             let before = first.before.map(|before| load(FileHash::Revision(before))).transpose()?;
             Edit::Revert(Revert { steps, before, is_carried: false })
         }
     };
     live.iter().try_for_each(|live| call.store.secure(path, live))?;
-    Ok((live.map(|live| FileHash::Revision(live.revision())), edit, mode))
+    Ok((live.map(|live| FileHash::Revision(live.revision())), edit, deleted))
 }
 
 /// Refuses if the call `id` did not delete the file but renamed it: it would then be there twice.
-fn mode_of_deleted(call: &Call, id: CallId, path: &Path) -> Result<Option<Mode>, ErrorKind> {
-    let mut records = call.store.call(id).into_iter().flat_map(|recorded| recorded.record.files);
+fn properties_of_deleted(
+    call: &Call,
+    id: CallId,
+    path: &Path,
+) -> Result<Option<Properties>, ErrorKind> {
+    let mut records =
+        call.store.call(id).into_iter().flatten().flat_map(|recorded| recorded.record.files);
     match records.find(|record| record.before.is_some() && record.old_path() == path) {
         Some(record) if record.after.is_some() => Err(ErrorKind::RenamedAway(id.to_string())),
-        record => Ok(record.and_then(|record| record.mode).map(Mode::Exact)),
+        record => Ok(record.and_then(|record| record.properties)),
     }
 }
 
-fn load(
-    call: &Call,
-    path: &Path,
-    lineage: &Lineage,
-    hash: FileHash,
-) -> Result<Rc<Version>, ErrorKind> {
+fn load(past: &Past, hash: FileHash) -> Result<Rc<Version>, ErrorKind> {
     let unknown = || ErrorKind::UnknownVersion(hash);
-    let revision = lineage.sighting(hash).ok_or_else(unknown)?.revision;
-    let bytes = lineage.load(&call.store, revision)?.ok_or_else(unknown)?;
-    Ok(Rc::new(Version::stored(bytes, revision, &call.format(path))?))
+    let mut named = past.lineage.versions().filter(|seen| hash.names(&seen.revision));
+    let only = named.next().filter(|_| named.next().is_none()).ok_or_else(unknown)?;
+    past.version(only.revision)?.ok_or_else(unknown)
 }

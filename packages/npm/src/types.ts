@@ -73,6 +73,13 @@ export interface UndoOptions {
   dry_run?: boolean;
   /** Whether to write into the file itself, instead of renaming a new one over it. */
   in_place?: boolean;
+  /** Takes back the call with this ID and all the later ones of its caller, instead of one call. */
+  since?: string;
+}
+
+export interface DiffOptions {
+  /** Starts at the call with this ID, and covers the calls of its caller. */
+  since?: string;
 }
 
 export interface RollbackOptions {
@@ -190,11 +197,13 @@ export interface CallEntry {
   total_files: number;
   /** Whether an undo has taken it back. */
   undone: boolean;
+  /** Who made it, if it had a caller. */
+  caller?: string;
   /** The ID of the call that it took back, if it is an undo. */
   undoes?: string;
 }
 
-/** The recent calls that changed files under the root. */
+/** The recent calls of the working tree. */
 export interface Calls {
   /** The last first; 20 at most. */
   calls: CallEntry[];
@@ -236,6 +245,20 @@ export interface Notice {
   lines?: number[];
   /** The files that it names, up to 1,000. A notice of its own result's file names none. */
   paths?: string[];
+}
+
+/** The net change of one caller's calls. */
+export interface Diff {
+  /** A diff in git's form, with paths from the top of the working tree. Applied in reverse to the files as they are, it takes the calls back. */
+  diff: string;
+  /** Whether it has every file. The notices name those that it lacks. */
+  complete: boolean;
+  /** The changes of the files that it lacks, as they were made. These are only to be read. */
+  as_made: string;
+  /** How many calls it covers. */
+  total_calls: number;
+  /** What the caller should know. */
+  notices: Notice[];
 }
 
 /** One diagnostic. */
@@ -286,6 +309,14 @@ export interface EditResult {
   renamed_from?: string;
   /** The ID of the call that this one took back, if it is an undo. */
   undoes?: string;
+}
+
+/** What was removed from the store. */
+export interface Forgotten {
+  /** The file, as the request named it; none if the store was emptied. */
+  path?: string;
+  /** How many versions of that file there were. */
+  versions?: number;
 }
 
 /** Rows of one file, from `read` or `grep`. */

@@ -75,6 +75,13 @@ class UndoOptions(TypedDict, total=False):
     """Whether to give the real run's answer and write nothing."""
     in_place: bool
     """Whether to write into the file itself, instead of renaming a new one over it."""
+    since: str | None
+    """Takes back the call with this ID and all the later ones of its caller, instead of one call."""
+
+
+class DiffOptions(TypedDict, total=False):
+    since: str | None
+    """Starts at the call with this ID, and covers the calls of its caller."""
 
 
 class RollbackOptions(TypedDict, total=False):
@@ -221,12 +228,14 @@ class _CallEntry(TypedDict):
 class CallEntry(_CallEntry, total=False):
     """A call that changed files."""
 
+    caller: str
+    """Who made it, if it had a caller."""
     undoes: str
     """The ID of the call that it took back, if it is an undo."""
 
 
 class Calls(TypedDict):
-    """The recent calls that changed files under the root."""
+    """The recent calls of the working tree."""
 
     calls: list[CallEntry]
     """The last first; 20 at most."""
@@ -277,6 +286,21 @@ class Notice(_Notice, total=False):
     """The lines concerned, from 1, in the file as the call leaves it."""
     paths: list[str]
     """The files that it names, up to 1,000. A notice of its own result's file names none."""
+
+
+class Diff(TypedDict):
+    """The net change of one caller's calls."""
+
+    diff: str
+    """A diff in git's form, with paths from the top of the working tree. Applied in reverse to the files as they are, it takes the calls back."""
+    complete: bool
+    """Whether it has every file. The notices name those that it lacks."""
+    as_made: str
+    """The changes of the files that it lacks, as they were made. These are only to be read."""
+    total_calls: int
+    """How many calls it covers."""
+    notices: list[Notice]
+    """What the caller should know."""
 
 
 class LspNote(TypedDict):
@@ -333,6 +357,15 @@ class EditResult(_EditResult, total=False):
     """The path that the file had before a rename."""
     undoes: str
     """The ID of the call that this one took back, if it is an undo."""
+
+
+class Forgotten(TypedDict, total=False):
+    """What was removed from the store."""
+
+    path: str
+    """The file, as the request named it; none if the store was emptied."""
+    versions: int
+    """How many versions of that file there were."""
 
 
 class _ReadResult(TypedDict):

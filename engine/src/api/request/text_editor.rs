@@ -43,6 +43,7 @@ enum CommandName {
     Create,
     StrReplace,
     Insert,
+    UndoEdit,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -98,6 +99,7 @@ pub(crate) enum EditorCommand {
         after: u64,
         text: String,
     },
+    Undo,
 }
 
 impl From<Value> for TextEditorRequest {
@@ -154,6 +156,7 @@ fn editor_command(
         CommandName::Insert if file_text && !(new_str || insert_text) => {
             Err(misplaced("insert_text"))?
         }
+        CommandName::UndoEdit => EditorCommand::Undo,
         CommandName::View => view(arguments)?,
         CommandName::Create => EditorCommand::Create(arguments.take::<Create>()?.file_text),
         CommandName::StrReplace => {

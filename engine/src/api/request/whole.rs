@@ -93,10 +93,13 @@ impl From<&str> for RollbackRequest {
 request! {
     /// A request for [`Fs::undo`](crate::Fs::undo).
     pub struct UndoRequest {
-        #[schemars(extend("mcp" = "From that call's reply"))]
+        #[schemars(extend("mcp" = "By default your last call"))]
         call_id: Option<String>,
     }
     options {
+        /// Takes back the call with this ID and all the later ones of its caller, instead of one call.
+        #[mcp = "Instead: this call ID and all later ones"]
+        since: Option<String>,
         /// Whether to give the real run's answer and write nothing.
         dry_run: bool,
         /// Whether to write into the file itself, instead of renaming a new one over it.
@@ -111,17 +114,14 @@ impl UndoRequest {
         Self { call_id: Some(call_id.into()), ..Self::default() }
     }
 
-    /// Takes back the last call that changed files under the root, and is not yet undone. That may
-    /// be another agent's.
+    /// Takes back the [caller](crate::Fs::caller)'s newest call in the working tree that is not yet undone.
     pub fn last() -> Self {
         Self::default()
     }
 
-    /// Reads JSON arguments: `call_id` and the options. The ID is required here, since a model
-    /// cannot know that the last call was its own.
+    /// Reads JSON arguments: `call_id`, if any, and the options.
     pub fn from_json(arguments: Value) -> Result<Self, Error> {
-        let request: Self = read(arguments, |arguments| Ok(arguments.take()?))?;
-        require("call_id", request.call_id.is_some()).map(|()| request)
+        Ok(read(arguments, |arguments| Ok(arguments.take()?))?)
     }
 }
 

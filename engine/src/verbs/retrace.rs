@@ -1,0 +1,262 @@
+//! What some recorded calls did to each file, and where that file is now. `undo` and `diff` share this.
+//!
+//! A sandboxed command may be able to write the store, so no path in it is trusted.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hledit_core::plan::{
+    self, CallId, CallState, CallerId, CallsFault, FileId, History, MAX_RENAMES, Net, Staleness,
+    Step, StepId, Tangle,
+};
+use hledit_core::{FileHash, Revision, excerpt};
+
+use crate::call::Call;
+use crate::diagnostic::argument_error::ArgumentError;
+use crate::diagnostic::error::Error;
+use crate::diagnostic::history::HistoryError;
+use crate::diagnostic::kind::ErrorKind;
+use crate::disk::Access;
+use crate::files::version::Version;
+use crate::store::{FileRecord, Index, RecordedCall, StoreError};
+use crate::transaction::{Files, Past, Place, stale_reason};
+
+/// The call with the ID that a request gives.
+pub(super) fn named_call(call: &Call, written: &str) -> Result<RecordedCall, ErrorKind> {
+    let id =
+        CallId::parse(written.trim()).ok_or_else(|| ArgumentError::CallId(excerpt(written)))?;
+    let recorded = call.store.call(id)?.filter(|it| it.state != CallState::Void);
+    recorded.ok_or_else(|| ErrorKind::UnknownCall(id.to_string()))
+}
+
+/// `first` and the later calls of its caller in its working tree. With no `first`, all the calls of
+/// this caller in this tree. They come oldest first.
+pub(super) fn span(
+    call: &Call,
+    first: Option<&RecordedCall>,
+) -> Result<Vec<RecordedCall>, ErrorKind> {
+    let tree = first.and_then(|it| it.record.tree.as_ref()).map_or(call.tree(), AsRef::as_ref);
+    let caller = first.map_or(call.caller_id(), |it| it.record.caller_id());
+    let listed = call.store.listed(Index::Caller(tree, caller))?.map(|it| Some(it?.call));
+    let ids = plan::span(first.map(|it| it.id), listed).map_err(|fault| match fault {
+        CallsFault::TooMany => HistoryError::TooManyCalls,
+        _ => HistoryError::LostFromSpan,
+    })?;
+    let calls = ids.into_iter().map(|id| match call.store.call(id) {
+        Ok(None) | Err(StoreError::Damaged) => Err(HistoryError::LostFromSpan.into()),
+        recorded => Ok(recorded?),
+    });
+    let calls = calls.collect::<Result<Vec<_>, ErrorKind>>()?.into_iter().flatten();
+    Ok(calls.filter(|it| it.state != CallState::Void).collect())
+}
+
+/// The changes that some calls made to one file.
+pub(super) struct Trail<'c> {
+    pub file: Option<FileId>,
+    /// Oldest first.
+    pub changes: Vec<(&'c RecordedCall, &'c FileRecord)>,
+    /// Where the file is now, or was last.
+    pub path: PathBuf,
+    /// The calls that have renamed it since, each with its caller.
+    later_renames: Vec<(CallId, Option<CallerId>)>,
+    /// Whether only its content is to be taken back.
+    keeps_path: bool,
+}
+
+impl<'c> Trail<'c> {
+    /// One for each file of `calls`.
+    pub fn all(calls: &'c [RecordedCall]) -> Vec<Self> {
+        let (mut trails, mut indexes) = (Vec::<Self>::new(), HashMap::new());
+        for call in calls {
+            for record in &call.record.files {
+                let (file, path): (_, &Path) = (record.file, record.path.as_ref());
+                // A record with no file ID stands alone.
+                let index =
+                    file.map_or(trails.len(), |it| *indexes.entry(it).or_insert(trails.len()));
+                if index == trails.len() {
+                    let (changes, later_renames) = (Vec::new(), Vec::new());
+                    trails.push(Self {
+                        file,
+                        changes,
+                        path: PathBuf::new(),
+                        later_renames,
+                        keeps_path: false,
+                    });
+                }
+                trails[index].changes.push((call, record));
+                trails[index].path = path.to_owned();
+            }
+        }
+        trails
+    }
+
+    /// Says that the file is at `path`, and is to stay there.
+    pub fn keep_at(&mut self, path: &Path) {
+        (self.path, self.keeps_path) = (path.to_owned(), true);
+    }
+
+    /// The paths that taking it back may read or write.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let renamed = self.changes.iter().filter_map(|(_, record)| record.renamed_from.as_ref());
+        [&*self.path].into_iter().chain(renamed.map(AsRef::as_ref))
+    }
+
+    /// Goes on to the path that a later call gave the file, and says whether there is one.
+    fn follow(
+        &mut self,
+        call: &Call,
+        files: &Files,
+        renames: &mut Renames,
+    ) -> Result<bool, StoreError> {
+        let Some(file) = self.file else { return Ok(false) };
+        let live = files.live(&self.path).map(|live| live.revision());
+        let Some(id) = call.store.departure(&self.path, live, file)? else { return Ok(false) };
+        if !renames.contains_key(&(id, file))
+            && let Some(RecordedCall { record, .. }) = call.store.call(id)?
+        {
+            let caller = record.caller_id();
+            let files = record.files.iter().filter(|it| it.renamed_from.is_some());
+            renames.extend(
+                files.filter_map(|it| Some(((id, it.file?), (it.path.as_ref().into(), caller)))),
+            );
+        }
+        let Some((path, caller)) = renames.get(&(id, file)) else { return Ok(false) };
+        self.path.clone_from(path);
+        self.later_renames.push((id, *caller));
+        Ok(true)
+    }
+}
+
+/// For a call and a file that it renamed: the new path, and the call's caller.
+type Renames = HashMap<(CallId, FileId), (PathBuf, Option<CallerId>)>;
+
+/// Follows each file to where it is now, and opens it there. `admit` sees the trails before any of
+/// their paths is opened, and again whenever they have led to new ones.
+pub(super) fn hold<'c, E: From<ErrorKind>>(
+    call: &Call,
+    trails: &mut Vec<Trail<'c>>,
+    access: Access,
+    mut admit: impl FnMut(&mut Vec<Trail<'c>>) -> Result<(), E>,
+) -> Result<Files, E> {
+    let (mut renames, mut round) = (Renames::new(), 0);
+    loop {
+        admit(trails)?;
+        let files = Files::open(call, trails.iter().flat_map(Trail::paths), access)?;
+        let mut has_moved = false;
+        for trail in trails.iter_mut().filter(|_| round < MAX_RENAMES) {
+            has_moved |= trail.follow(call, &files, &mut renames).map_err(ErrorKind::from)?;
+        }
+        if !has_moved {
+            return Ok(files);
+        }
+        round += 1;
+    }
+}
+
+/// What is left to take back of one file.
+pub(super) struct Retraced<'c> {
+    pub past: Past<'c>,
+    /// The changes that have not been taken back. There is at least one.
+    pub changes: Vec<&'c FileRecord>,
+    history: Option<History>,
+    /// The calls of those changes.
+    pub calls: HashSet<CallId>,
+    /// Where the file is, or was last.
+    pub path: &'c Path,
+    /// A later rename by another caller, which taking back an earlier one would undo too.
+    obstacle: Option<CallId>,
+    keeps_path: bool,
+}
+
+impl<'c> Retraced<'c> {
+    /// `None` if nothing is left: the changes were taken back, or never made.
+    pub fn of(call: &'c Call, files: &Files, trail: &'c Trail) -> Result<Option<Self>, StoreError> {
+        let mut past = Past::of(call, files, &trail.path, trail.file)?;
+        let mut changes = trail.changes.clone();
+        changes.iter().for_each(|(_, record)| past.also_at(record.old_path()));
+        let (lineage, live) = (&past.lineage, past.live.as_ref().map(|live| live.revision()));
+        let is_logged = |id| lineage.history.records(id);
+        changes.retain(|(it, record)| {
+            let looks_made = it.state == CallState::Made || live == record.after;
+            is_logged(it.id) || (looks_made && !lineage.is_void(it.id))
+        });
+        let mut calls: HashSet<_> = changes.iter().map(|(it, _)| it.id).collect();
+        let history = if calls.iter().all(|&id| is_logged(id)) {
+            let left: HashSet<_> = lineage.history.left_of(&calls).iter().map(|id| id.0).collect();
+            changes.retain(|(it, _)| left.contains(&it.id));
+            calls = left;
+            None
+        } else {
+            // The file's log has lost these steps. The calls' records still have their ends.
+            let ends =
+                changes.iter().map(|(it, record)| (StepId(it.id, 0), record.before, record.after));
+            let is_known = past.lineage.edits().next().is_some();
+            past.lineage.is_displaced &= is_known;
+            Some(History::new(ends.map(|(id, old, new)| Step::between(id, old, new)).collect()))
+        };
+        let Some((first, _)) = changes.first() else { return Ok(None) };
+        let caller = first.record.caller_id();
+        let obstacle = trail.later_renames.iter().find(|it| it.1 != caller).map(|it| it.0);
+        let changes = changes.into_iter().map(|(_, record)| record).collect();
+        Ok(Some(Self {
+            past,
+            changes,
+            history,
+            calls,
+            path: &trail.path,
+            obstacle,
+            keeps_path: trail.keeps_path,
+        }))
+    }
+
+    /// The file as it is now, unless it is gone.
+    pub fn live(&self) -> Option<&Rc<Version>> {
+        self.past.live.as_ref().filter(|_| !self.past.lineage.is_displaced)
+    }
+
+    /// The version that the first change found.
+    pub fn first_version(&self) -> Option<Revision> {
+        self.changes[0].before
+    }
+
+    /// Where the file is to be without the changes.
+    pub fn old_path(&self) -> Result<&'c Path, ErrorKind> {
+        let mut renames = self.changes.iter().filter(|it| it.renamed_from.is_some());
+        match (
+            renames.next().filter(|_| self.first_version().is_some() && !self.keeps_path),
+            self.obstacle,
+        ) {
+            (None, _) => Ok(self.path),
+            (Some(_), Some(other)) => Err(HistoryError::RenamedSince(other.to_string()).into()),
+            (Some(&first), None) => Ok(first.old_path()),
+        }
+    }
+
+    /// The first change that took away the permissions that the file had.
+    pub fn first_with_mode(&self) -> Option<&'c FileRecord> {
+        self.first_version()?;
+        self.changes.iter().copied().find(|record| record.mode.is_some())
+    }
+
+    pub fn net(&self) -> Result<Net<Version>, ErrorKind> {
+        let history = self.history.as_ref().unwrap_or(&self.past.lineage.history);
+        self.past.with_archive(|archive| Net::of(history, &self.calls, archive)).map_err(refusal)
+    }
+}
+
+pub(super) fn refusal((version, staleness): Tangle) -> ErrorKind {
+    let named = FileHash::Revision(version.unwrap_or_else(|| Revision::of("")));
+    match staleness {
+        Staleness::Unknown => ErrorKind::UnknownVersion(named),
+        staleness => ErrorKind::Stale { named, reason: stale_reason(staleness) },
+    }
+}
+
+/// A recorded path, if the call may reach it.
+pub(super) fn place(call: &Call, path: &Path) -> Result<Place, Error> {
+    Place::recorded(&call.scope, path).map_err(|kind| match kind {
+        ErrorKind::Denied => kind.into(),
+        _ => kind.at(&call.scope.shown_name(path)),
+    })
+}
