@@ -200,7 +200,7 @@ fn differences(wanted: &str, rest: &str, first_line: usize) -> Vec<LineDifferenc
     // Among repeated lines, a diff may find more differences than there are line for line.
     let in_step = listed(vec![(0..rows.len(), 0..lines.len())]);
     let aligned = listed(differing_runs(&rows, &lines));
-    let pairs = if (1..in_step.len()).contains(&aligned.len()) { aligned } else { in_step };
+    let pairs = if (1..=in_step.len()).contains(&aligned.len()) { aligned } else { in_step };
     // If no line differs, the file lacks the line break after the last.
     let last = rows.len() - 1;
     let pairs = if pairs.is_empty() { vec![(Some(last), Some(last), last)] } else { pairs };
