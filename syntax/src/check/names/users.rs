@@ -18,8 +18,12 @@ use super::words::Words;
 /// One notice lists at most this many uses.
 const MAX_PLACES: usize = 5;
 
-/// How a script imports the index of its own folder, or of one above.
-const BARE_IMPORTS: [&str; 8] = ["'.'", "\".\"", "..'", "..\"", "./'", "./\"", "/.'", "/.\""];
+/// What follows the name of a file or folder in a script's import of it.
+const PATH_ENDS: [&str; 6] = ["'", "\"", ".", "/'", "/\"", "/index"];
+
+/// How a file imports the index of its own folder, or of one above.
+const NAMELESS_IMPORTS: [&str; 8] =
+    ["'.'", "\".\"", "..'", "..\"", "./'", "./\"", "./index", ". import"];
 
 /// What other files can no longer get from one path.
 pub(super) struct Loss<'a> {
@@ -65,8 +69,9 @@ impl<'a> Loss<'a> {
     }
 
     /// Words of which a file must have one to import from the path: its name, and those of the
-    /// folders above whose index passes names on.
-    fn module_words(&self, files: &Files) -> Vec<String> {
+    /// folders whose index passes names on. Those folders are added to `indexed`, since a file
+    /// inside one can import the index without a name.
+    fn module_words(&self, files: &Files, indexed: &mut FxHashSet<&'a Path>) -> Vec<String> {
         let before = files.at(When::Before);
         let name =
             |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -82,19 +87,21 @@ impl<'a> Loss<'a> {
             Dialect::Script => (&["index.ts", "index.tsx", "index.js", "index.mjs"], "export *"),
         };
         let is_index = matches!(stem, "__init__" | "index");
-        let mut words = vec![stem.to_owned()];
+        let mut words = Vec::from_iter((!is_index).then(|| stem.to_owned()));
         for above in folder.ancestors().take_while(|it| it.starts_with(files.project.root())) {
             let indexes = index.iter().map(|name| above.join(name)).filter(|it| before.has(it));
             let passes_on = indexes.filter_map(|it| before.text(&it)).any(|it| it.contains(star));
             if passes_on || is_index && above == folder {
                 words.push(name(above));
-                match self.dialect {
-                    Dialect::Python => words.push(". import".into()),
-                    _ => words.extend(BARE_IMPORTS.iter().chain(&["index"]).map(|&it| it.into())),
-                }
+                indexed.insert(above);
             }
         }
-        words
+        match self.dialect {
+            Dialect::Script => {
+                words.iter().flat_map(|word| PATH_ENDS.map(|end| format!("/{word}{end}"))).collect()
+            }
+            _ => words,
+        }
     }
 
     fn has(&self, name: &str) -> bool {
@@ -153,10 +160,12 @@ pub(super) fn search(losses: &[Loss], files: &Files) -> Vec<(usize, SyntaxNotice
 fn candidates(losses: &[Loss], files: &Files) -> Vec<PathBuf> {
     let Some(first) = losses.first() else { return Vec::new() };
     let (mut alone, mut modules, mut names) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let (mut indexed, nameless) = (FxHashSet::default(), Words::new(NAMELESS_IMPORTS));
     for loss in losses {
         // A default import does not spell the name.
         let needs_name = !loss.is_file_gone && !loss.has("default");
-        if needs_name { &mut modules } else { &mut alone }.extend(loss.module_words(files));
+        if needs_name { &mut modules } else { &mut alone }
+            .extend(loss.module_words(files, &mut indexed));
         names.extend(loss.names.iter().flatten());
     }
     let (alone, modules, names) = (Words::new(alone), Words::new(modules), Words::new(names));
@@ -174,6 +183,7 @@ fn candidates(losses: &[Loss], files: &Files) -> Vec<PathBuf> {
     let is_source = |path: &Path| Dialect::of(path).is_some_and(|it| dialects.contains(&it));
     let is_hit = |path: &Path, text: &[u8]| {
         alone.occur_in(text)
+            || path.ancestors().any(|above| indexed.contains(above)) && nameless.occur_in(text)
             || names.occur_in(text) && (packages.contains(&path.parent()) || modules.occur_in(text))
     };
     let after = files.at(When::After);

@@ -69,12 +69,25 @@ impl<'a> Versions<'a> {
         }
         let wanted = mentioning(&new, new_text, suspects(&replaced, &touched, &new));
         deepen(&mut new, (path, new_text), &wanted)?;
+        drop_repeated_uses(&mut new, &is_touched);
 
         let kept = new.facts.iter().filter(|fact| !is_touched[new.statement(fact.at)]);
         let old =
             Some(Names { facts: kept.cloned().chain(replaced).collect(), ..Names::default() });
         Some(Self { dialect, old, new, old_text, new_text, is_touched })
     }
+}
+
+/// Keeps the first of the uses that are alike, among the touched statements and among the others.
+fn drop_repeated_uses(names: &mut Names, is_touched: &[bool]) {
+    let (mut facts, mut seen) = (std::mem::take(&mut names.facts), FxHashSet::default());
+    facts.sort_by_key(|fact| fact.at);
+    facts.retain(|fact| {
+        let Role::Use(used) = &fact.role else { return true };
+        let kind = (used.need, used.takes, used.member.is_some());
+        seen.insert((fact.name.clone(), kind, is_touched[names.statement(fact.at)]))
+    });
+    names.facts = facts;
 }
 
 fn meaning(fact: &Fact) -> (&Name, &Role) {

@@ -78,12 +78,14 @@ fn end_line(tokens: &mut Vec<Token>, at: usize) {
 
 /// The kind and length of the token that `rest` starts with. Space and comments have no kind.
 fn token(first: char, rest: &str) -> Result<(Option<Kind>, usize), &'static str> {
-    let until = |ends: fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
+    let end = |found: Option<usize>| found.unwrap_or(rest.len());
     let is_number =
         rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit());
     Ok(match first {
-        ' ' | '\t' | '\r' | '\n' => (None, until(|c| !" \t\r\n".contains(c))),
-        '/' if rest.starts_with("//") => (None, until(|c| c == '\n')),
+        ' ' | '\t' | '\r' | '\n' => {
+            (None, end(rest.find(|c| !matches!(c, ' ' | '\t' | '\r' | '\n'))))
+        }
+        '/' if rest.starts_with("//") => (None, end(rest.find('\n'))),
         '/' if rest.starts_with("/*") => {
             (None, 4 + rest[2..].find("*/").ok_or("comment not terminated")?)
         }
@@ -98,7 +100,7 @@ fn token(first: char, rest: &str) -> Result<(Option<Kind>, usize), &'static str>
         // The sign of an exponent is left as an operator, which parses just as well.
         _ if is_number => (Some(Kind::Literal), number(rest)),
         _ if first.is_alphabetic() || first == '_' => {
-            let length = until(|c| !c.is_alphanumeric() && c != '_');
+            let length = end(rest.find(|c: char| !c.is_alphanumeric() && c != '_'));
             (
                 Some(if KEYWORDS.contains(&&rest[..length]) { Kind::Fixed } else { Kind::Name }),
                 length,
@@ -106,7 +108,11 @@ fn token(first: char, rest: &str) -> Result<(Option<Kind>, usize), &'static str>
         }
         _ => {
             // Most are brackets and commas, which start no longer operator.
-            let longer = if "()[]{},".contains(first) { &[][..] } else { &OPERATORS };
+            let longer = if matches!(first, '(' | ')' | '[' | ']' | '{' | '}' | ',') {
+                &[][..]
+            } else {
+                &OPERATORS
+            };
             let operator = longer.iter().find(|&operator| rest.starts_with(operator));
             (Some(Kind::Fixed), operator.map_or(first.len_utf8(), |operator| operator.len()))
         }
