@@ -7,6 +7,7 @@
 pub(crate) mod case;
 mod change;
 mod commit;
+pub(crate) mod digest;
 mod error;
 mod evidence;
 mod folders;
@@ -15,6 +16,7 @@ mod journal;
 pub(crate) mod journal_v1;
 mod judge;
 mod lock;
+mod names;
 mod pipeline;
 #[cfg_attr(unix, path = "disk/unix.rs")]
 #[cfg_attr(windows, path = "disk/windows.rs")]
@@ -37,7 +39,7 @@ pub(crate) use commit::{Staged, stage};
 pub use error::DiskError;
 pub(crate) use error::check_size;
 #[cfg(all(test, unix))]
-pub(crate) use evidence::Stamp;
+pub(crate) use evidence::{FORMER_STAMPS, Stamp};
 pub(crate) use evidence::{Receipt, Verdict};
 pub(crate) use folders::FolderMove;
 pub(crate) use held::{Access, Held};

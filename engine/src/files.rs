@@ -2,7 +2,6 @@
 
 pub(crate) mod codec;
 pub(crate) mod conventions;
-pub(crate) mod digest;
 pub(crate) mod listing;
 pub(crate) mod names;
 pub(crate) mod origin;

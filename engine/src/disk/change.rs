@@ -90,6 +90,9 @@ pub(crate) struct CommitOptions<'a> {
     /// Writes into each file that stays at its path, instead of renaming a new one over it.
     /// Without a journal, a crash can then leave a file part old and part new.
     pub in_place: bool,
+    /// Lets a commit of one file go ahead when lines were appended to it meanwhile, if it
+    /// leaves the last line as it was. They are then appended to the new file too.
+    pub keeps_appended: bool,
     /// Folders to remove afterwards, if they are empty.
     pub remove_if_empty: &'a [PathBuf],
     /// For the files and folders that come back.

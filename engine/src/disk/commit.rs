@@ -8,6 +8,7 @@ mod finish;
 mod perform;
 mod take_back;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -33,6 +34,7 @@ pub(crate) struct Staged<'a> {
     /// One for each change.
     slots: Vec<Slot>,
     schedule: Schedule,
+    keeps_appended: bool,
     remove_if_empty: Vec<PathBuf>,
     restore: Restore,
     removed_folders: Restore,
@@ -51,8 +53,21 @@ struct Slot {
     placed: Option<Held>,
     /// The old file has a temporary name, where it waits for the end of the commit.
     is_displaced: bool,
+    /// What was appended to the old file after it was read, and has been to the new one.
+    appended: Vec<u8>,
     /// Where a file is kept that another program wrote to.
     kept: Option<PathBuf>,
+}
+
+impl Slot {
+    /// What the old file, or the new one, is known to hold.
+    fn known<'b>(&self, bytes: &'b [u8]) -> Cow<'b, [u8]> {
+        if self.appended.is_empty() {
+            bytes.into()
+        } else {
+            [bytes, &self.appended].concat().into()
+        }
+    }
 }
 
 /// [`stage`], then [`Staged::install`].
@@ -82,6 +97,10 @@ pub(crate) fn stage<'a>(
             .map_err(CommitError::at(first.index()))
     });
     let mut staged = Staged {
+        // A journal would have the stamp of the new file as it was without those lines.
+        keeps_appended: options.keeps_appended
+            && journal.is_none()
+            && schedule.operations.len() == 1,
         journal: journal.transpose()?,
         remove_if_empty: options.remove_if_empty.to_vec(),
         restore: options.restore.cloned().unwrap_or_default(),

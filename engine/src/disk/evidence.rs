@@ -28,12 +28,20 @@ pub(crate) struct Stamp {
     modified: u64,
 }
 
+#[cfg(test)]
+thread_local! {
+    /// A test that rebuilds a folder as a power cut left it says here what each file stands for.
+    pub(crate) static FORMER_STAMPS: std::cell::RefCell<std::collections::BTreeMap<Stamp, Stamp>> =
+        Default::default();
+}
+
 impl Stamp {
     pub(super) fn new((_, inode): (u64, u64), metadata: &Metadata) -> Self {
         let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         let stamp = Self { inode, modified: since.unwrap_or_default().as_nanos() as u64 };
         #[cfg(test)]
-        let stamp = super::seam::hook::former_stamp(stamp);
+        let stamp =
+            FORMER_STAMPS.with_borrow(|former| former.get(&stamp).copied().unwrap_or(stamp));
         stamp
     }
 

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::case;
 use super::error::DiskError;
+use super::names::{remove_folder, rename_to_free_name};
 use super::platform;
 use super::properties::{IfDenied, Properties};
 use super::seam::{Step, attempt};
-use super::temp::{remove_folder, rename_to_free_name};
 
 /// The rename of a folder, with all that is in it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

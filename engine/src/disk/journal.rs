@@ -20,11 +20,12 @@ use super::change::{CommitOptions, FileChange, Restore};
 use super::error::{DiskError, LOCK_WAIT};
 use super::evidence::{Stamp, Verdict};
 use super::lock::{Backoff, Lock, lock_file};
+use super::names::{remove_file, remove_folder};
 use super::platform;
 use super::schedule::Schedule;
 use super::seam::{Durable, Step, attempt, sync};
 use super::sync::{create_lasting_folder, sync_folders_of};
-use super::temp::{remove_file, remove_folder, remove_if_abandoned, unique_name};
+use super::temp::{remove_if_abandoned, unique_name};
 
 pub(super) const EXTENSION: &str = "journal";
 

@@ -13,10 +13,10 @@ use super::error::DiskError;
 use super::evidence::Stamp;
 use super::journal::{Entry, Header, Journal, Mark, Method};
 use super::lock::lock_file;
+use super::names::remove_file;
 use super::properties::Properties;
 use super::seam::{Step, attempt};
 use super::source::Source;
-use super::temp::remove_file;
 
 /// Writes the journal at `old` anew in `folder`, under the same name, and leaves `old` as it is.
 /// One that its writer had not got to list its entries in staged nothing, and is passed over.

@@ -5,10 +5,10 @@ use std::thread;
 
 use hledit_core::Revision;
 
+use super::digest;
 use super::error::{DiskError, check_size};
 use super::seam::{Step, attempt};
 use super::source::{CHUNK_BYTES, Source};
-use crate::files::digest;
 
 /// From this size on, hashing takes longer than starting a thread for it.
 pub(crate) const HASH_ASIDE_BYTES: usize = 512 << 10;

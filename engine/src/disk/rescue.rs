@@ -11,11 +11,12 @@ use std::path::{Path, PathBuf};
 use super::error::DiskError;
 use super::held::WRITER_WAIT;
 use super::lock::Backoff;
+use super::names::{remove_file, rename_to_free_name};
 use super::platform;
 use super::seam::{Durable, Step, attempt, sync};
 use super::source::Source;
 use super::sync::sync_folders_of;
-use super::temp::{remove_file, rename_to_free_name, unique_name};
+use super::temp::unique_name;
 
 /// What `live` has after `known`, if it is that with more at the end. Any rewrite of an empty file
 /// would look so, and does not count.

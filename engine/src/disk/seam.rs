@@ -47,12 +47,10 @@ pub(crate) fn sync(step: Step, what: Durable) -> Result<(), DiskError> {
 #[cfg(test)]
 pub(crate) mod hook {
     use std::cell::{Cell, RefCell};
-    use std::collections::BTreeMap;
     use std::io;
     use std::panic::Location;
 
     use super::{Durable, Step};
-    use crate::disk::evidence::Stamp;
 
     /// The line of the engine that asks for a sync.
     pub type SyncSite = &'static Location<'static>;
@@ -63,14 +61,8 @@ pub(crate) mod hook {
     thread_local! {
         static HOOK: RefCell<Option<Hook>> = const { RefCell::new(None) };
         static SYNC_HOOK: RefCell<Option<SyncHook>> = const { RefCell::new(None) };
-        /// A test that rebuilds a folder as a power cut left it says here what each file stands for.
-        pub static FORMER_STAMPS: RefCell<BTreeMap<Stamp, Stamp>> = RefCell::default();
         /// False plays a system that cannot exchange two names.
         pub static CAN_EXCHANGE: Cell<bool> = const { Cell::new(true) };
-    }
-
-    pub(in crate::disk) fn former_stamp(stamp: Stamp) -> Stamp {
-        FORMER_STAMPS.with_borrow(|former| former.get(&stamp).copied().unwrap_or(stamp))
     }
 
     pub(super) fn run_sync(what: Durable, site: SyncSite) -> Option<io::Result<()>> {

@@ -11,6 +11,7 @@ use super::change::Mode;
 use super::error::{DiskError, LOCK_WAIT};
 use super::held::{Held, changed_if_gone};
 use super::lock::{Backoff, Lock, try_lock};
+use super::names::{remove_file, rename_to_free_name};
 use super::platform;
 use super::properties::{IfDenied, Properties};
 use super::seam::{Step, attempt};
@@ -155,15 +156,6 @@ pub(super) fn set_aside(file: &mut Held, mut aside: PathBuf) -> Result<(), DiskE
     Ok(())
 }
 
-/// Gives each of two files the other's name, in one step. False if the system cannot.
-pub(super) fn exchange(one: &Path, other: &Path) -> Result<bool, DiskError> {
-    #[cfg(test)]
-    if !super::seam::hook::CAN_EXCHANGE.get() {
-        return Ok(false);
-    }
-    attempt(Step::Rename, || platform::exchange(one, other))
-}
-
 /// Removes the temporary file at `path` if its writer has died. False if that cannot be told.
 pub(super) fn remove_if_abandoned(path: &Path) -> Result<bool, DiskError> {
     let open = |write| platform::options().read(true).write(write).open(path);
@@ -179,20 +171,4 @@ pub(super) fn write_pieces(step: Step, file: &File, pieces: &[&[u8]]) -> Result<
     let mut writer = BufWriter::new(file);
     pieces.iter().try_for_each(|piece| attempt(step, || writer.write_all(piece)))?;
     attempt(step, || writer.flush())
-}
-
-/// A rename that never overwrites.
-pub(super) fn rename_to_free_name(from: &Path, to: &Path) -> Result<(), DiskError> {
-    let rename = || platform::rename_to_free_name(from, to);
-    attempt(Step::Rename, || platform::retry_while_blocked(rename))
-        .map_err(|error| if error.is(ErrorKind::AlreadyExists) { DiskError::Exists } else { error })
-}
-
-pub(super) fn remove_file(path: &Path) -> Result<(), DiskError> {
-    attempt(Step::Remove, || platform::retry_while_blocked(|| fs::remove_file(path)))
-}
-
-/// Fails unless the folder is empty.
-pub(super) fn remove_folder(path: &Path) -> Result<(), DiskError> {
-    attempt(Step::Remove, || fs::remove_dir(path))
 }

@@ -8,9 +8,9 @@ use hledit_core::{Header, Revision, Rewrite, Text, TextError, plan};
 
 use crate::diagnostic::encoding_error::EncodingError;
 use crate::diagnostic::kind::ErrorKind;
+use crate::disk::digest;
 use crate::disk::{Source, check_size};
 use crate::files::codec::{Codec, Format, may_be_utf16};
-use crate::files::digest;
 
 /// A file's content at one time.
 #[derive(Debug)]

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::backend::Backend;
 use crate::diagnostic::store_error::StoreError;
-use crate::files::digest;
+use crate::disk::digest;
 
 /// The size past which a log that is trimmed loses its older half.
 pub(super) const MAX_LOG_BYTES: u64 = 2 << 20;

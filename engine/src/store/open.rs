@@ -11,7 +11,7 @@ use hledit_core::{FileHash, Revision};
 use super::backend::{Backend, EDITED, PATH_LOG};
 use super::log::{Log, MAX_LOG_BYTES};
 use crate::diagnostic::store_error::{MAX_VERSION_BYTES, StoreError};
-use crate::files::digest;
+use crate::disk::digest;
 use crate::files::version::Version;
 
 /// The folder and the name of the log of the versions that dry runs named.

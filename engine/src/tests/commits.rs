@@ -126,7 +126,7 @@ fn attempt<T>(
         remove_if_empty: &emptied,
         moved_folders: &moved_folders,
         call: Some(CallId::new(1)),
-        restore: None,
+        ..CommitOptions::default()
     };
     Some(work(changes.collect(), &options))
 }

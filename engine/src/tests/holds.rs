@@ -47,6 +47,37 @@ fn a_writer_that_comes_before_the_rename_is_refused() {
     world.assert_no_litter("after a late writer");
 }
 
+/// Otherwise a file that grows more often than a sync takes could never be edited.
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
+#[test]
+fn lines_that_are_appended_during_an_edit_stay_in_order() {
+    use crate::{EditRequest, Revision, Target};
+    for later in 1.. {
+        let world = World::new();
+        let (path, steps) = (world.path("f"), std::rc::Rc::new(std::cell::Cell::new(None)));
+        let seen = steps.clone();
+        let hook = move |step| {
+            seen.set(seen.get().map(|count| count + 1).or((step == Step::Sync).then_some(0)));
+            if let Some(count) = seen.get().filter(|count| [0, later].contains(count)) {
+                writeln!(File::options().append(true).open(&path)?, "{}", count.min(1))?;
+            }
+            Ok(())
+        };
+        let edit = || {
+            world.fs.apply(EditRequest::new([
+                Target::replace("f", "a", "b").file_hash(Revision::of(OLD).to_string())
+            ]))
+        };
+        let first = if hooked(hook, edit).is_ok() { "b" } else { "a" };
+        if steps.get() < Some(later) {
+            return assert_eq!(world.text("f"), "b\nold\n0\n");
+        }
+        assert_eq!(world.text("f"), format!("{first}\nold\n0\n1\n"));
+        assert!(first == "b" || later > 1, "the edit is refused");
+        world.assert_no_litter("after two appends");
+    }
+}
+
 #[test]
 fn a_link_or_a_mode_that_comes_before_the_rename_is_not_lost() {
     let link: fn(&std::path::Path) = |path| fs::hard_link(path, path.with_extension("2")).unwrap();

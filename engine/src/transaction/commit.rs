@@ -66,6 +66,7 @@ pub(super) fn commit(
     let commit_options = CommitOptions {
         journal: journal.as_deref(),
         in_place: call.in_place,
+        keeps_appended: true,
         remove_if_empty: &options.remove_if_empty,
         restore: Some(&options.restore),
         moved_folders: &layout.moved_folders,

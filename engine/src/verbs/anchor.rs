@@ -13,12 +13,12 @@ pub use hledit_core::{BatchMode, MAX_BATCH_BYTES};
 use serde::Serialize;
 
 use crate::api::request::Search;
+use crate::disk::digest;
 use crate::disk::seam::{Step, attempt};
 use crate::disk::{
     self, Access, CommitOptions, DiskError, FileChange, HASH_ASIDE_BYTES, Held, NewFile, OldFile,
     Source, Staged,
 };
-use crate::files::digest;
 
 const READ_ROWS: usize = 160;
 const SEARCH_ROWS: usize = 100;

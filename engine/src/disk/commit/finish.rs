@@ -10,10 +10,10 @@ use crate::disk::error::DiskError;
 use crate::disk::evidence::Verdict;
 use crate::disk::folders::FolderMove;
 use crate::disk::held::Held;
+use crate::disk::names::{remove_file, remove_folder};
 use crate::disk::rescue::{rescue, rescue_removed};
 use crate::disk::schedule::{Operation, held};
 use crate::disk::sync::sync_folders_of;
-use crate::disk::temp::{remove_file, remove_folder};
 
 /// A commit that is made. Files that it created stay locked until this is dropped, and those that
 /// it replaced until their [`Held`] is.
@@ -67,8 +67,10 @@ impl Staged<'_> {
             let (old, slot) = (self.changes[index].old.as_ref(), &mut self.slots[index]);
             let old = old.expect(SCHEDULED);
             if old.held.is_open() && !slot.is_displaced && !old.held.is_untouched() {
-                let rescued =
-                    old.held.source().and_then(|it| rescue_removed(&it, old.bytes, &homes[index]));
+                let rescued = old
+                    .held
+                    .source()
+                    .and_then(|it| rescue_removed(&it, &slot.known(old.bytes), &homes[index]));
                 slot.kept = rescued.unwrap_or_default();
             }
             outcomes[index].kept = slot.kept.take();
@@ -115,7 +117,7 @@ impl Staged<'_> {
         };
         if !old.held.is_open() || !old.held.is_untouched() {
             old.held.park();
-            slot.kept = slot.kept.take().or(rescue(old.held.path(), old.bytes, home)?);
+            slot.kept = slot.kept.take().or(rescue(old.held.path(), &slot.known(old.bytes), home)?);
         }
         match remove_file(old.held.path()) {
             Err(error) if !error.is_missing() => return Err(error),

@@ -6,16 +6,17 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::{SCHEDULED, Staged};
-use crate::disk::change::{FileChange, Mode};
+use crate::disk::change::{FileChange, Mode, NewFile, OldFile};
 use crate::disk::error::DiskError;
 use crate::disk::folders::make_folder;
 use crate::disk::held::{Held, changed_if_gone};
+use crate::disk::names::{exchange, remove_folder, rename_to_free_name};
 use crate::disk::platform;
 use crate::disk::schedule::Operation;
 use crate::disk::seam::{Step, attempt};
 use crate::disk::source::Source;
 use crate::disk::sync::sync_files;
-use crate::disk::temp::{exchange, remove_folder, rename_to_free_name, set_aside, write_pieces};
+use crate::disk::temp::{set_aside, write_pieces};
 
 impl Staged<'_> {
     /// An operation is noted as done as soon as there is something to take back, even if it fails.
@@ -65,23 +66,38 @@ impl Staged<'_> {
     }
 
     fn place(&mut self, index: usize) -> Result<(), DiskError> {
-        let (FileChange { path, old, .. }, slot) =
+        let (FileChange { path, old, new }, slot) =
             (&mut self.changes[index], &mut self.slots[index]);
         let mut temp = slot.temp.take().expect(SCHEDULED);
         temp.wake()?;
         if let Some(old) = old {
             old.held.wake()?;
             old.held.await_late_writers()?;
-            old.held.check_like_its_copy(&old.held.glance(old.bytes)?)?;
+            let live = match old.held.glance(old.bytes) {
+                Err(DiskError::Changed) if self.keeps_appended => {
+                    slot.appended = appended_lines(old, new.as_ref().expect(SCHEDULED))?;
+                    write_pieces(Step::Write, &temp.held.source()?.file, &[&slot.appended])?;
+                    old.held.recheck(&slot.known(old.bytes))
+                }
+                live => live,
+            };
+            old.held.accept(live?)?;
+            let known = slot.known(old.bytes);
+            // The lines are synced only after the exchange, or more would come in the meantime.
+            let unsynced = Some(&temp.held).filter(|_| !slot.appended.is_empty());
+            let unsynced =
+                Vec::from_iter(unsynced.map(Held::source).transpose()?.map(|it| (index, it)));
+            let sync = || sync_files(&unsynced).map_err(|(_, error)| error);
             if exchange(temp.held.path(), path).map_err(changed_if_gone)? {
                 old.held.moved_to(temp.held.path());
                 (slot.placed, slot.is_displaced) = (Some(temp.placed_at(path)), true);
                 self.done.push(Operation::Place(index));
-                let live = old.held.examine_displaced(old.bytes)?;
-                return old.held.check_like_its_copy(&live);
+                old.held.check_like_its_copy(&old.held.examine_displaced(&known)?)?;
+                return sync();
             }
+            sync()?;
             // Here a writer that takes no lock can slip in between this and the rename.
-            old.held.check_like_its_copy(&old.held.recheck(old.bytes)?)?;
+            old.held.check_like_its_copy(&old.held.recheck(&known)?)?;
         }
         slot.placed = Some(temp.place(path, old.as_mut().map(|old| &mut *old.held))?);
         self.done.push(Operation::Place(index));
@@ -111,6 +127,15 @@ impl Staged<'_> {
         self.done.push(Operation::Overwrite(index));
         overwrite(old.held, &new.pieces, mode)
     }
+}
+
+/// What has been appended to `old` since it was read, if that follows the same last line in `new`.
+fn appended_lines(old: &OldFile, new: &NewFile) -> Result<Vec<u8>, DiskError> {
+    let lines = old.bytes.strip_suffix(b"\n").ok_or(DiskError::Changed)?;
+    let last_line = &old.bytes[memchr::memrchr(b'\n', lines).unwrap_or(0)..];
+    let live = old.held.read()?;
+    let tail = live.strip_prefix(old.bytes).filter(|_| new.pieces.concat().ends_with(last_line));
+    tail.map(<[u8]>::to_vec).ok_or(DiskError::Changed)
 }
 
 /// Writes `pieces` into the file itself, and syncs it.

@@ -10,13 +10,12 @@ use crate::disk::error::DiskError;
 use crate::disk::evidence::Verdict;
 use crate::disk::folders::make_folder;
 use crate::disk::held::Held;
+use crate::disk::names::{exchange, remove_file, remove_folder, rename_to_free_name};
 use crate::disk::properties::IfDenied;
 use crate::disk::rescue::{appended, rescue};
 use crate::disk::schedule::Operation;
 use crate::disk::sync::{sync_files, sync_folders_of};
-use crate::disk::temp::{
-    TempFile, exchange, remove_file, remove_folder, rename_to_free_name, set_aside, temp_path,
-};
+use crate::disk::temp::{TempFile, set_aside, temp_path};
 
 impl Staged<'_> {
     /// Undoes all that was done, last first, but for files that someone has rewritten since.
@@ -100,7 +99,7 @@ impl Staged<'_> {
         let (FileChange { path, old, new }, slot) =
             (&mut self.changes[index], &mut self.slots[index]);
         let (placed, new) = slot.placed.as_mut().zip(new.as_ref()).expect(SCHEDULED);
-        let written = new.pieces.concat();
+        let written = [new.pieces.concat(), slot.appended.clone()].concat();
         placed.wake()?;
         match old {
             Some(old) if slot.is_displaced => {

@@ -69,6 +69,11 @@ impl Held {
             && live().is_some_and(|live| self.has_size_and_time(&live))
     }
 
+    /// As [`Self::check_like_its_copy`]. Later looks then compare with `live`.
+    pub(in crate::disk) fn accept(&mut self, live: Metadata) -> Result<(), DiskError> {
+        self.check_like_its_copy(&live).map(|()| self.metadata = live)
+    }
+
     /// Refuses a file that has gained a name, a mode or an owner that its replacement lacks.
     pub(in crate::disk) fn check_like_its_copy(&self, live: &Metadata) -> Result<(), DiskError> {
         let access = |metadata| (platform::mode(metadata), platform::owner(metadata));

@@ -8,9 +8,9 @@ use hledit_core::plan::CallId;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::change::{FileChange, Mode, Restore};
+use crate::disk::digest;
 use crate::disk::folders::{FolderMove, folder_id};
 use crate::disk::schedule::{Operation, Schedule};
-use crate::files::digest;
 
 /// A journal's first line. The old and new bytes of each entry follow, and then the marks.
 #[derive(Default, Serialize, Deserialize)]

@@ -16,9 +16,8 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::disk::Stamp;
 use crate::disk::seam::Durable;
-use crate::disk::seam::hook::FORMER_STAMPS;
+use crate::disk::{FORMER_STAMPS, Stamp};
 
 /// From how many ways each unsynced thing can end up, the combinations to try.
 pub type Choose = fn(&[usize]) -> Vec<Vec<usize>>;
