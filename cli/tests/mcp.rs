@@ -100,7 +100,7 @@ fn the_tool_list_is_small_and_flat() {
         .filter(|tool| tool["annotations"]["readOnlyHint"] == true)
         .map(|tool| &tool["name"])
         .collect();
-    assert_eq!((tools.len(), read_only), (8, vec![&json!("read"), &json!("grep")]));
+    assert_eq!((tools.len(), json!(read_only)), (10, json!(["read", "grep", "diff", "history"])));
     session.end();
 }
 
@@ -113,7 +113,7 @@ fn every_key_of_a_schema_is_taken() {
         let sample = |key: &str| match (key, properties[key]["type"].as_str().unwrap()) {
             ("encoding", _) => json!("latin1"),
             ("file_hash" | "to", _) => json!("00000000"),
-            ("call_id", _) => json!("0000000000"),
+            ("call_id" | "since", _) => json!("0000000000"),
             (_, "string") => json!("x"),
             (_, "integer") => json!(1),
             (_, "boolean") => json!(true),

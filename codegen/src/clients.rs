@@ -12,7 +12,7 @@ const OPTIONS: [(&str, &[&str], &[&str]); 7] = [
     ("Write", &["WriteRequest"], &["path", "content"]),
     ("Patch", &["PatchRequest"], &[]),
     ("Undo", &["UndoRequest"], &["call_id"]),
-    ("Diff", &["DiffRequest"], &["paths"]),
+    ("Diff", &["DiffRequest"], &[]),
     ("Rollback", &["RollbackRequest"], &["path"]),
 ];
 

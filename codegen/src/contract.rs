@@ -91,6 +91,8 @@ fn reply_faults(defs: &Value) -> Vec<String> {
     comparison.records(&["RefusalReply"], &[&defs["tagRefusal"]]);
     comparison.records(&["GrepResult"], &[&suite("grep-response")["then"]]);
     comparison.records(&["History", "Calls"], &[&suite("history-response")["then"]]);
+    comparison.records(&["Diff"], &[&suite("diff-response")["then"]]);
+    comparison.records(&["Forgotten"], &[&suite("forget-response")["then"]]);
     comparison.faults
 }
 

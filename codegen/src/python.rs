@@ -4,7 +4,8 @@ use crate::clients::{ABOUT, Role};
 use crate::record::{Field, Record, Type};
 
 /// Options that the Python methods take by position.
-const POSITIONAL: [(&str, &str); 2] = [("GrepOptions", "paths"), ("RollbackOptions", "to")];
+const POSITIONAL: [(&str, &str); 3] =
+    [("DiffOptions", "paths"), ("GrepOptions", "paths"), ("RollbackOptions", "to")];
 
 pub fn module(records: &[(Role, Record)]) -> String {
     let mut text = format!(

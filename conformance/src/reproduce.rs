@@ -45,7 +45,7 @@ pub fn reproduce(options: &Options, name: &str, folder: &Path) -> io::Result<Opt
     script.line(r#"here=$(cd "$(dirname "$0")" && pwd) || exit"#);
     script.line(&format!(r#"project="$here/work/{PROJECT_FOLDER}""#));
     script.line(r#"rm -rf "$here/work" && mkdir -p "$project" && cd "$project" || exit"#);
-    script.line(r#"export HLEDIT_STATE_DIR="$here/work/state""#);
+    script.line(r#"export HLEDIT_STATE_DIR="$here/work/state" HLEDIT_CALLER="#);
     for event in &transcript.events {
         match event {
             Event::Setup(step) => script.setup(step)?,

@@ -22,7 +22,9 @@ static COMPILED: LazyLock<(Schemas, HashMap<&str, SchemaIndex>)> = LazyLock::new
         "read-response",
         "grep-response",
         "edit-response",
-        "history-response"
+        "history-response",
+        "diff-response",
+        "forget-response"
     ];
     let url = |name| format!("hledit:///{name}.json");
     let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());

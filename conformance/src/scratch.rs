@@ -29,7 +29,9 @@ impl Scratch {
         let folder = if cfg!(unix) { folder.canonicalize()? } else { std::path::absolute(folder)? };
         let project = PROJECT_FOLDER.split('/').fold(folder.clone(), |path, name| path.join(name));
         fs::create_dir_all(&project)?;
-        let env = [("HLEDIT_STATE_DIR".into(), folder.join("state"))].into();
+        // An agent host that runs the suite must not become the caller of its cases.
+        let env = [("HLEDIT_STATE_DIR", folder.join("state")), ("HLEDIT_CALLER", PathBuf::new())];
+        let env = env.map(|(name, value)| (name.into(), value)).into();
         Ok(Self { folder, project, env, limits: String::new(), held_open: Vec::new() })
     }
 

@@ -52,6 +52,7 @@ impl Project {
         command
             .current_dir(self.path(""))
             .env("HLEDIT_STATE_DIR", self.state())
+            .env("HLEDIT_CALLER", "")
             .env("PATH", std::env::join_paths(folders).unwrap());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -10,7 +10,7 @@ use crate::{
 /// What a case can need besides verbs.
 pub(super) const FEATURES: [&str; 5] = ["store", "encodings", "parser", "unix", "linux"];
 const VERBS: &str = "read-range search batch capabilities version help read grep edit write \
-                     history rollback undo guide mcp apply-patch text-editor";
+                     history rollback undo diff forget guide mcp apply-patch text-editor";
 
 pub(super) fn of(rule: &Rule, steps: &[Step], stated: Vec<&str>) -> BTreeSet<String> {
     let mut needs = BTreeSet::from_iter(stated);
@@ -57,7 +57,7 @@ pub(super) fn verb(run: &Run) -> Option<&'static str> {
 /// Any edit that follows another call is taken to rest on what that call stored.
 fn uses_store(run: &Run, has_history: bool) -> bool {
     match verb(run) {
-        Some("history" | "rollback" | "undo") => true,
+        Some("history" | "rollback" | "undo" | "diff" | "forget") => true,
         Some("mcp") => run.messages.len() > 1,
         Some("edit" | "apply-patch" | "text-editor") => {
             has_history || run.parallel.is_some() || says(run, "atomic")

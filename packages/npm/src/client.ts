@@ -1,11 +1,15 @@
 /** Each method is one run of the program. Nothing here knows how to edit. */
 
 import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { findBinary } from "./binary.js";
 import type {
+  CallEntry,
+  Diff,
+  DiffOptions,
   EditRequest,
   EditResult,
   GrepOptions,
@@ -33,6 +37,8 @@ export interface HleditOptions {
   encoding?: string;
   /** More paths to protect, in `.gitignore` syntax; `!GLOB` lifts a default. */
   deny?: readonly string[];
+  /** The caller whose work this client continues. By default it is a caller of its own. */
+  caller?: string;
   /** The program to run, in place of the one that was installed with this package. */
   binary?: string;
 }
@@ -75,12 +81,14 @@ export class Refusal extends HleditError {
  */
 export class Hledit {
   readonly root: string;
+  readonly caller: string;
   readonly #flags: Flags;
   readonly #binary: string;
   #lastCall: Promise<unknown> = Promise.resolve();
 
   constructor(root: string, options: HleditOptions = {}) {
     this.root = resolve(root);
+    this.caller = options.caller ?? `node-${randomBytes(8).toString("hex")}`;
     this.#flags = { encoding: options.encoding, deny: options.deny };
     this.#binary = options.binary ?? findBinary();
   }
@@ -111,9 +119,24 @@ export class Hledit {
     return this.#change("apply-patch", [], options, patch);
   }
 
-  /** Takes back one call: by default, the last that changed files under the root. */
+  /** Takes back one call: by default, this caller's last under the root. */
   undo(callId?: string, options: UndoOptions = {}): Promise<EditResult[]> {
     return this.#change("undo", callId === undefined ? [] : [callId], options);
+  }
+
+  /** The net change of this caller's calls, without what others wrote. */
+  diff({ paths = [], ...flags }: DiffOptions = {}): Promise<Diff> {
+    return this.#call("diff", [paths].flat(), flags);
+  }
+
+  /** The recent calls under the root, of every caller, the latest first. */
+  async calls(): Promise<CallEntry[]> {
+    return (await this.#call<{ calls: CallEntry[] }>("history", [], {})).calls;
+  }
+
+  /** Removes the stored versions of a file, and gives their number. */
+  async forget(path: string): Promise<number> {
+    return (await this.#call<{ versions: number }>("forget", [path], {})).versions;
   }
 
   /** The versions of a file that can be restored, the latest first. */
@@ -156,7 +179,7 @@ export class Hledit {
     const given = Object.entries(flags).filter(([, value]) => value !== undefined);
     const all = { ...this.#flags, ...Object.fromEntries(given), root: this.root };
     const args = [verb, ...spell(all), "--", ...operands];
-    const call = this.#lastCall.then(() => run(this.#binary, args, stdin));
+    const call = this.#lastCall.then(() => run(this.#binary, args, stdin, this.caller));
     this.#lastCall = call.catch(() => {});
     return call;
   }
@@ -171,12 +194,18 @@ function spell(flags: Flags): string[] {
   });
 }
 
-async function run(binary: string, args: string[], stdin: string): Promise<TextEditorResult> {
+async function run(
+  binary: string,
+  args: string[],
+  stdin: string,
+  caller: string,
+): Promise<TextEditorResult> {
   // Node would turn the half into U+FFFD without a word.
   if (![stdin, ...args].every((text) => text.isWellFormed())) {
     throw new HleditError("the text has half of a surrogate pair, which no file can hold");
   }
-  const child = spawn(binary, args, { windowsHide: true });
+  const env = { ...process.env, HLEDIT_CALLER: caller };
+  const child = spawn(binary, args, { env, windowsHide: true });
   // The program may exit before it has read all; its status says why.
   child.stdin.on("error", () => {}).end(stdin);
   const [stdout, stderr, [status, signal]] = await Promise.all([

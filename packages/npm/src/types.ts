@@ -78,6 +78,8 @@ export interface UndoOptions {
 }
 
 export interface DiffOptions {
+  /** Covers only these files and folders. */
+  paths?: string | readonly string[];
   /** Starts at the call with this ID, and covers the calls of its caller. */
   since?: string;
 }

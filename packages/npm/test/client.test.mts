@@ -110,3 +110,22 @@ test("what fails is thrown, and writes nothing", async (context) => {
   });
   assert.deepEqual(readdirSync(root), []);
 });
+
+test("each client is a caller of its own", async (context) => {
+  const { root } = project(context);
+  const [mine, theirs] = [new Hledit(root), new Hledit(root)];
+  const first = (await mine.write("f", "a\n")).call_id ?? "";
+  await theirs.write("g", "x\n");
+  await mine.write("h", "b\n");
+  const callers = (await mine.calls()).map((call) => call.caller);
+  assert.deepEqual(callers, [mine.caller, theirs.caller, mine.caller]);
+  const { diff } = await mine.diff();
+  assert.ok(diff.includes("+a\n") && !diff.includes("+x\n"));
+  assert.ok(!(await mine.diff({ paths: ["h"] })).diff.includes("+a\n"));
+
+  await new Hledit(root, { caller: theirs.caller }).undo();
+  assert.deepEqual(readdirSync(root).sort(), ["f", "h"]);
+  await mine.undo(undefined, { since: first });
+  assert.deepEqual(readdirSync(root), []);
+  assert.equal(await mine.forget("f"), 1);
+});

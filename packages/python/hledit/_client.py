@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import secrets
 import subprocess
 from collections.abc import Mapping, Sequence
 from importlib import metadata
@@ -11,6 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from .types import (
+    CallEntry,
+    Diff,
+    DiffOptions,
     EditRequest,
     EditResult,
     GrepOptions,
@@ -66,6 +70,8 @@ class Hledit:
 
     A refused call raises `Refusal`. The calls that serve a model's own tools, `apply_operation`
     and `text_editor`, return the refusal instead, since it is meant for the model.
+
+    Each client is a caller of its own, unless `caller` names one that it continues.
     """
 
     def __init__(
@@ -74,9 +80,11 @@ class Hledit:
         *,
         encoding: str | None = None,
         deny: Sequence[str] = (),
+        caller: str | None = None,
         binary: str | os.PathLike[str] | None = None,
     ) -> None:
         self.root = Path(root).absolute()
+        self.caller = f"python-{secrets.token_hex(8)}" if caller is None else caller
         self._options = {"encoding": encoding, "deny": deny}
         self._binary = find_binary() if binary is None else binary
 
@@ -102,8 +110,20 @@ class Hledit:
         return self._change("apply-patch", [], options, patch)
 
     def undo(self, call_id: str | None = None, **options: Unpack[UndoOptions]) -> list[EditResult]:
-        """Takes back one call: by default, the last that changed files under the root."""
+        """Takes back one call: by default, this caller's last under the root."""
         return self._change("undo", [] if call_id is None else [call_id], options)
+
+    def diff(self, *paths: str, **options: Unpack[DiffOptions]) -> Diff:
+        """The net change of this caller's calls, without what others wrote."""
+        return cast(Diff, self._call("diff", paths, options))
+
+    def calls(self) -> list[CallEntry]:
+        """The recent calls under the root, of every caller, the latest first."""
+        return cast(list[CallEntry], self._call("history", [], {})["calls"])
+
+    def forget(self, path: str) -> int:
+        """Removes the stored versions of a file, and gives their number."""
+        return cast(int, self._call("forget", [path], {})["versions"])
 
     def history(self, path: str) -> list[Version]:
         """The versions of a file that can be restored, the latest first."""
@@ -147,6 +167,7 @@ class Hledit:
         process = subprocess.run(
             [self._binary, verb, *flags, "--", *operands],
             input=stdin.encode(),
+            env={**os.environ, "HLEDIT_CALLER": self.caller},
             capture_output=True,
             check=False,
         )

@@ -77,3 +77,21 @@ def test_misuse_is_no_refusal(root):
     with pytest.raises(HleditError, match="status 2") as caught:
         Hledit(root).read("f", block=1, outline=True)
     assert not isinstance(caught.value, Refusal)
+
+
+def test_each_client_is_a_caller_of_its_own(root):
+    mine, theirs = Hledit(root), Hledit(root)
+    first = mine.write("f", "a\n")["call_id"]
+    theirs.write("g", "x\n")
+    mine.write("h", "b\n")
+    assert [call["caller"] for call in mine.calls()] == [mine.caller, theirs.caller, mine.caller]
+    diff = mine.diff()
+    assert_keys(diff, types.Diff)
+    assert "+a\n" in diff["diff"] and "+x\n" not in diff["diff"]
+    assert "+a\n" not in mine.diff("h")["diff"]
+
+    Hledit(root, caller=theirs.caller).undo()
+    assert sorted(file.name for file in root.iterdir()) == ["f", "h"]
+    mine.undo(since=first)
+    assert list(root.iterdir()) == []
+    assert mine.forget("f") == 1

@@ -103,7 +103,7 @@ impl Old {
         old.add(&format!("files/{}/undo", old.key("early")), &stack, 20);
 
         let (before, after) = ("one\nsame\n", "top\none\nsame\n");
-        [("f", before, 30), ("f", after, 199), ("h", "two\nsame\n", 40)]
+        _ = [("f", before, 30), ("f", after, 199), ("h", "two\nsame\n", 40)]
             .map(|(name, text, at)| old.version(name, text, at));
         let step = json!({"id": [1, 1], "before": hex(before), "after": hex(after), "lines": [[0, 0, 1, null]]});
         let change = json!({"before": hex(before), "after": hex(after), "steps": [step]});
