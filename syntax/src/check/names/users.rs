@@ -75,8 +75,7 @@ impl<'a> Loss<'a> {
         let before = files.at(When::Before);
         let name =
             |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let (file, folder) = (name(self.path), self.path.parent().unwrap_or(self.path));
-        let stem = file.split('.').next().unwrap_or_default();
+        let (stem, folder) = (self.stem(), self.path.parent().unwrap_or(self.path));
         let (index, star): (&[&str], _) = match self.dialect {
             Dialect::Go => {
                 return Vec::from_iter(package::import_path(before, folder).map(|(_, path)| path));
@@ -102,6 +101,22 @@ impl<'a> Loss<'a> {
             }
             _ => words,
         }
+    }
+
+    /// Whether an import is spelled like one that this loss could break.
+    fn may_break(&self, module: &str, members: &[Name]) -> bool {
+        if !self.is_file_gone {
+            return members.iter().any(|member| self.has(member));
+        }
+        let stem = self.stem();
+        matches!(stem, "__init__" | "index" | "mod")
+            || module.contains(stem)
+            || members.iter().any(|member| member == stem)
+    }
+
+    /// The file's name up to its first dot.
+    fn stem(&self) -> &str {
+        self.path.file_prefix().and_then(|stem| stem.to_str()).unwrap_or_default()
     }
 
     fn has(&self, name: &str) -> bool {
@@ -229,7 +244,7 @@ fn broken_imports(
         let Role::Import(members) = &fact.role else { return None };
         seen.insert((&fact.name, members)).then_some(())?;
         // Following an import may take a parse, so those that no loss can break are passed over.
-        losses.iter().find(|loss| loss.is_file_gone || members.iter().any(|it| loss.has(it)))?;
+        losses.iter().find(|loss| loss.may_break(&fact.name, members))?;
         let Reach::Missing(member) = after.follow(user, &fact.name, members) else { return None };
         let Reach::Found(way) = before.follow(origin, &fact.name, members) else { return None };
         let mut passed = way.iter().rev().filter_map(|file| by_path.get(file.as_path()).copied());
