@@ -7,3 +7,4 @@ pub(crate) mod ops;
 pub(crate) mod pasted;
 pub(crate) mod patch;
 pub(crate) mod reindent;
+pub(crate) mod substitution;

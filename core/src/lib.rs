@@ -41,11 +41,12 @@ pub use dialect::hunks::{
 pub use dialect::near::{LineDifference, NearMatch};
 pub use dialect::ops::{LowerError, Ops, OpsError, OpsFault};
 pub use dialect::patch::{Header, patch_sections, split_first_section};
+pub use dialect::substitution::Substitution;
 pub use edit::diff::FileEvent;
 pub use edit::rewrite::{Hunk, Rewrite};
 pub use edit::splice::{Rows, SharedGap, Splice, SpliceError, Splices};
 pub use edit::view::{SpanError, View};
-pub use hledit_pattern::{Case, Extent, Pattern, PatternError, PatternSyntax};
+pub use hledit_pattern::{Case, Extent, Pattern, PatternError, PatternSyntax, SpanPattern};
 pub use names::{NameFault, NamePlace};
 pub use syntax::{
     LeftIn, PlainText, Repair, Replacement, Review, RowRepair, Structure, Syntax, SyntaxNotice,

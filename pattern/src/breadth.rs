@@ -21,11 +21,13 @@ pub(crate) fn is_broad(tree: &Node) -> bool {
 fn breadth(node: &Node) -> Breadth {
     let mut whole = Breadth::default();
     match &node.kind {
-        Kind::Empty | Kind::Look(Look::StartLF | Look::EndLF) => whole.optional = true,
+        Kind::Empty | Kind::Look(Look::StartLF | Look::EndLF | Look::Start | Look::End) => {
+            whole.optional = true
+        }
         Kind::Look(_) | Kind::Class(_) => {}
-        Kind::Dot => whole.dot = true,
-        Kind::Capture(inner) => whole = breadth(inner),
-        Kind::Repeat(inner, Count { min, max }) => {
+        Kind::Dot { .. } => whole.dot = true,
+        Kind::Capture(inner, _) => whole = breadth(inner),
+        Kind::Repeat(inner, Count { min, max, .. }) => {
             let inner = breadth(inner);
             whole.dot = inner.dot && (*min, *max) == (1, Some(1));
             whole.optional = inner.optional || *min == 0;

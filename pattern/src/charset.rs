@@ -43,6 +43,15 @@ impl CharSet {
         Self(vec![(LF, LF)]).negated()
     }
 
+    /// Everything, or everything but LF.
+    pub(crate) fn any(with_lf: bool) -> Self {
+        if with_lf { Self(vec![(0, MAX_CODE_POINT)]) } else { Self::dot() }
+    }
+
+    pub(crate) fn has_lf(&self) -> bool {
+        self.0.iter().any(|&(first, last)| (first..=last).contains(&LF))
+    }
+
     pub(crate) fn from_class(class: &ClassUnicode) -> Self {
         Self::new(bounds(class).collect())
     }

@@ -48,6 +48,16 @@ pub enum PatternError {
     /// The counts are out of order, or make over 1,000 copies together with the repeats inside.
     #[error("invalid repeat count `{0}`: out of order, or over {MAX_COPIES} copies in all")]
     InvalidCount(String),
+    /// A replacement names a group that its pattern does not have.
+    #[error(
+        "the new text has `{0}`, and the pattern has no such group; for a dollar sign, write `$$`"
+    )]
+    UnknownGroup(String),
+    /// A replacement has a backslash before the number of a group.
+    #[error(
+        "the new text has `\\{0}`; for the group write `${0}`, and for that very text `\\${{}}{0}`"
+    )]
+    BackslashGroup(usize),
 }
 
 /// As much of `text` as an error carries.

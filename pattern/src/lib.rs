@@ -9,11 +9,13 @@ mod breadth;
 mod case;
 mod charset;
 mod error;
+mod flags;
 mod lower;
 mod matcher;
 mod names;
 mod parser;
 mod scanner;
+mod spans;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -22,6 +24,7 @@ pub use case::Case;
 use error::MAX_PATTERN_BYTES;
 pub use error::PatternError;
 use matcher::Matcher;
+pub use spans::{Groups, SpanPattern};
 use tree::Node;
 
 /// How the source of a [`Pattern`] is read.
@@ -85,21 +88,7 @@ impl Pattern {
         case: Case,
         extent: Extent,
     ) -> Result<Self, PatternError> {
-        if sources.is_empty() || sources.contains(&"") {
-            return Err(PatternError::Empty);
-        }
-        let length = sources.iter().map(|source| source.len()).sum();
-        if length > MAX_PATTERN_BYTES {
-            return Err(PatternError::TooLong(length));
-        }
-        let parse = |source: &&str| match syntax {
-            PatternSyntax::Re2 => parser::parse(source, case),
-            PatternSyntax::Literal => Ok(Node::sequence(Node::literals(source, case).collect())),
-        };
-        let tree = match sources {
-            [only] => parse(only)?,
-            _ => Node::alternation(sources.iter().map(parse).collect::<Result<_, _>>()?),
-        };
+        let tree = tree_of(sources, syntax, case)?;
         let (broad, has_line_break) = (breadth::is_broad(&tree), tree.has_line_break());
         let tree = if extent == Extent::Words { between_non_words(tree)? } else { tree };
         Ok(Self { matcher: Matcher::new(&tree)?, broad, has_line_break })
@@ -137,6 +126,40 @@ impl Pattern {
     pub fn locate(&self, line: &str) -> Option<usize> {
         self.matcher.find(line.as_bytes())
     }
+}
+
+impl SpanPattern {
+    /// Compiles a pattern that matches where any of `sources` does, within `extent`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Pattern::any_of`].
+    pub fn any_of(
+        sources: &[&str],
+        syntax: PatternSyntax,
+        case: Case,
+        extent: Extent,
+    ) -> Result<Self, PatternError> {
+        Self::new(&tree_of(sources, syntax, case)?, extent == Extent::Words)
+    }
+}
+
+fn tree_of(sources: &[&str], syntax: PatternSyntax, case: Case) -> Result<Node, PatternError> {
+    if sources.is_empty() || sources.contains(&"") {
+        return Err(PatternError::Empty);
+    }
+    let length = sources.iter().map(|source| source.len()).sum();
+    if length > MAX_PATTERN_BYTES {
+        return Err(PatternError::TooLong(length));
+    }
+    let parse = |source: &&str| match syntax {
+        PatternSyntax::Re2 => parser::parse(source, case),
+        PatternSyntax::Literal => Ok(Node::sequence(Node::literals(source, case).collect())),
+    };
+    Ok(match sources {
+        [only] => parse(only)?,
+        _ => Node::alternation(sources.iter().map(parse).collect::<Result<_, _>>()?),
+    })
 }
 
 /// `\b` would not do: it knows only ASCII, and fails at a match that starts or ends with a sign.

@@ -15,7 +15,7 @@ use crate::lower::lower;
 use crate::tree::Node;
 
 /// 128 MiB, which is also what Go allows a compiled pattern.
-const MAX_AUTOMATON_BYTES: usize = 134_217_728;
+pub(crate) const MAX_AUTOMATON_BYTES: usize = 134_217_728;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Matcher {

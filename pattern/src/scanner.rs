@@ -5,6 +5,7 @@ use regex_syntax::hir::Look;
 use crate::case::Case;
 use crate::charset::{CharSet, MAX_CODE_POINT};
 use crate::error::{PatternError, fragment};
+use crate::flags::Flags;
 use crate::names;
 use crate::tree::{Count, Kind};
 
@@ -18,11 +19,11 @@ pub(crate) enum Token<'a> {
     Quoted(&'a str),
     Repeat(Count),
     /// `(` or `(?P<name>`.
-    OpenCapture,
-    /// `(?flags:`, with the case that holds inside.
-    OpenGroup(Case),
-    /// `(?flags)`, with the case that holds from here on.
-    Flags(Case),
+    OpenCapture(Option<&'a str>),
+    /// `(?flags:`, with the flags that hold inside.
+    OpenGroup(Flags),
+    /// `(?flags)`, with the flags that hold from here on.
+    Flags(Flags),
     Bar,
     Close,
 }
@@ -47,9 +48,9 @@ impl<'a> Scanner<'a> {
         fragment(&start[..start.len() - self.rest.len()])
     }
 
-    pub(crate) fn token(&mut self, case: Case) -> Result<Option<Token<'a>>, PatternError> {
-        let start = self.rest;
-        if let Some(count) = self.repeat() {
+    pub(crate) fn token(&mut self, flags: Flags) -> Result<Option<Token<'a>>, PatternError> {
+        let (start, case) = (self.rest, flags.case);
+        if let Some(count) = self.repeat(flags) {
             return Ok(Some(Token::Repeat(count)));
         }
         if let Some(set) = self.escaped_class(case)? {
@@ -61,15 +62,17 @@ impl<'a> Scanner<'a> {
         let look = |look| Token::Leaf(Kind::Look(look));
         let literal = |code_point| Token::Leaf(Kind::Class(CharSet::literal(code_point, case)));
         Ok(Some(match first {
-            '(' => self.group(case).ok_or_else(|| PatternError::InvalidGroup(self.since(start)))?,
+            '(' => {
+                self.group(flags).ok_or_else(|| PatternError::InvalidGroup(self.since(start)))?
+            }
             ')' => Token::Close,
             '|' => Token::Bar,
-            '.' => Token::Leaf(Kind::Dot),
+            '.' => Token::Leaf(Kind::Dot { takes_lf: flags.dot_takes_lf }),
             '[' => Token::Leaf(Kind::Class(self.bracketed(start, case)?)),
-            '^' => look(Look::StartLF),
-            '$' => look(Look::EndLF),
-            '\\' if self.eat("A") => look(Look::StartLF),
-            '\\' if self.eat("z") => look(Look::EndLF),
+            '^' => look(if flags.line_anchors { Look::StartLF } else { Look::Start }),
+            '$' => look(if flags.line_anchors { Look::EndLF } else { Look::End }),
+            '\\' if self.eat("A") => look(Look::Start),
+            '\\' if self.eat("z") => look(Look::End),
             '\\' if self.eat("b") => look(Look::WordAscii),
             '\\' if self.eat("B") => look(Look::WordAsciiNegate),
             '\\' if self.eat("Q") => {
@@ -80,28 +83,27 @@ impl<'a> Scanner<'a> {
         }))
     }
 
-    fn repeat(&mut self) -> Option<Count> {
+    fn repeat(&mut self, flags: Flags) -> Option<Count> {
         let start = self.rest;
-        let count = match self.take()? {
-            '*' => Some(Count { min: 0, max: None }),
-            '+' => Some(Count { min: 1, max: None }),
-            '?' => Some(Count { min: 0, max: Some(1) }),
+        let counts = match self.take()? {
+            '*' => Some((0, None)),
+            '+' => Some((1, None)),
+            '?' => Some((0, Some(1))),
             '{' => self.counts(),
             _ => None,
         };
-        match count {
-            // Laziness changes where a match ends, not whether there is one.
-            Some(_) => _ = self.eat("?"),
-            None => self.rest = start,
-        }
-        count
+        let Some((min, max)) = counts else {
+            self.rest = start;
+            return None;
+        };
+        Some(Count { min, max, greedy: self.eat("?") == flags.lazy })
     }
 
-    /// What follows `{`, unless that is a plain brace.
-    fn counts(&mut self) -> Option<Count> {
+    /// The least and the most that follow `{`, unless that is a plain brace.
+    fn counts(&mut self) -> Option<(u32, Option<u32>)> {
         let min = self.number()?;
         let max = if self.eat(",") { self.number() } else { Some(min) };
-        self.eat("}").then_some(Count { min, max })
+        self.eat("}").then_some((min, max))
     }
 
     /// A decimal number without leading zeros. One that overflows is merely over every limit.
@@ -114,27 +116,25 @@ impl<'a> Scanner<'a> {
     }
 
     /// What follows `(`.
-    fn group(&mut self, mut case: Case) -> Option<Token<'a>> {
+    fn group(&mut self, mut flags: Flags) -> Option<Token<'a>> {
         if !self.eat("?") {
-            return Some(Token::OpenCapture);
+            return Some(Token::OpenCapture(None));
         }
         if self.eat("P<") || self.eat("<") {
             let name = self.until(">").filter(|name| !name.is_empty())?;
             let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            return is_word.then_some(Token::OpenCapture);
+            return is_word.then_some(Token::OpenCapture(Some(name)));
         }
-        // Within one line, `m`, `s` and `U` cannot change whether there is a match.
-        const FLAGS: [char; 4] = ['i', 'm', 's', 'U'];
-        let mut meaning_of_i = Case::Insensitive;
+        let mut sets = true;
         loop {
             match self.take()? {
-                'i' => case = meaning_of_i,
-                '-' if meaning_of_i == Case::Insensitive && self.rest.starts_with(FLAGS) => {
-                    meaning_of_i = Case::Sensitive;
-                }
-                ':' => return Some(Token::OpenGroup(case)),
-                ')' => return Some(Token::Flags(case)),
-                flag if FLAGS.contains(&flag) => {}
+                'i' => flags.case = if sets { Case::Insensitive } else { Case::Sensitive },
+                'm' => flags.line_anchors = sets,
+                's' => flags.dot_takes_lf = sets,
+                'U' => flags.lazy = sets,
+                '-' if sets && self.rest.starts_with(['i', 'm', 's', 'U']) => sets = false,
+                ':' => return Some(Token::OpenGroup(flags)),
+                ')' => return Some(Token::Flags(flags)),
                 _ => return None,
             }
         }
@@ -311,7 +311,7 @@ mod tests {
     fn unicode_ranges_are_counted_up_to_the_limit() {
         let mut scanner = Scanner::new(r"\p{ASCII}\p{ASCII}");
         scanner.unicode_ranges = MAX_UNICODE_RANGES - 1;
-        assert_eq!(scanner.token(Case::Sensitive).err(), None);
-        assert_eq!(scanner.token(Case::Sensitive).err(), Some(PatternError::TooLarge));
+        assert_eq!(scanner.token(Flags::new(Case::Sensitive)).err(), None);
+        assert_eq!(scanner.token(Flags::new(Case::Sensitive)).err(), Some(PatternError::TooLarge));
     }
 }

@@ -1,7 +1,4 @@
 //! The parsed form of a pattern.
-//!
-//! It keeps only what decides whether a line matches, whether the pattern is broad, and whether it
-//! is within RE2's limits. Greediness and group names are not among those.
 
 use regex_syntax::hir::Look;
 
@@ -25,9 +22,11 @@ pub(crate) enum Kind {
     Empty,
     Look(Look),
     /// Apart from `Class` because `.*` is broad and `[^\n]*` is not.
-    Dot,
+    Dot {
+        takes_lf: bool,
+    },
     Class(CharSet),
-    Capture(Box<Node>),
+    Capture(Box<Node>, Label),
     Repeat(Box<Node>, Count),
     Sequence(Vec<Node>),
     Alternation(Vec<Node>),
@@ -37,6 +36,13 @@ pub(crate) enum Kind {
 pub(crate) struct Count {
     pub(crate) min: u32,
     pub(crate) max: Option<u32>,
+    pub(crate) greedy: bool,
+}
+
+/// What a capturing group is called.
+pub(crate) struct Label {
+    pub(crate) number: u32,
+    pub(crate) name: Option<Box<str>>,
 }
 
 impl Node {
@@ -49,8 +55,12 @@ impl Node {
         text.chars().map(move |c| Self::leaf(Kind::Class(CharSet::literal(c.into(), case))))
     }
 
-    pub(crate) fn captured(self) -> Self {
-        Self { height: self.height + 1, copies: self.copies, kind: Kind::Capture(Box::new(self)) }
+    pub(crate) fn captured(self, label: Label) -> Self {
+        Self {
+            height: self.height + 1,
+            copies: self.copies,
+            kind: Kind::Capture(Box::new(self), label),
+        }
     }
 
     pub(crate) fn repeated(self, count: Count) -> Self {
@@ -85,7 +95,7 @@ impl Node {
     /// dot when it matches what a dot does: Go finds `(.|a)*` and `([^\n])*` broad.
     pub(crate) fn alternation(branches: Vec<Self>) -> Self {
         match union(&branches) {
-            Some(set) if set.covers_dot() => Self::leaf(Kind::Dot),
+            Some(set) if set.covers_dot() => Self::leaf(Kind::Dot { takes_lf: set.has_lf() }),
             Some(set) => Self::leaf(Kind::Class(set)),
             None => Self::list(branches, Kind::Alternation, |kind| match kind {
                 Kind::Alternation(inner) => Some(inner),
@@ -97,9 +107,9 @@ impl Node {
     /// Whether some branch has a part that must match, and matches only LF or CR.
     pub(crate) fn has_line_break(&self) -> bool {
         match &self.kind {
-            Kind::Empty | Kind::Look(_) | Kind::Dot => false,
+            Kind::Empty | Kind::Look(_) | Kind::Dot { .. } => false,
             Kind::Class(set) => matches!(set.ranges(), [(0xA, 0xA)] | [(0xA, 0xA), (0xD, 0xD)]),
-            Kind::Capture(inner) => inner.has_line_break(),
+            Kind::Capture(inner, _) => inner.has_line_break(),
             Kind::Repeat(inner, count) => count.min > 0 && inner.has_line_break(),
             Kind::Sequence(parts) | Kind::Alternation(parts) => {
                 parts.iter().any(Self::has_line_break)
@@ -138,7 +148,7 @@ fn union(branches: &[Node]) -> Option<CharSet> {
     for branch in branches {
         match &branch.kind {
             Kind::Class(set) => ranges.extend(set.ranges()),
-            Kind::Dot => ranges.extend(CharSet::dot().ranges()),
+            Kind::Dot { takes_lf } => ranges.extend(CharSet::any(*takes_lf).ranges()),
             _ => return None,
         }
     }

@@ -33,6 +33,9 @@ pub enum ContentError {
     /// The old string is not there. The most similar place is advice, never a substitute.
     #[error("old_string is not in the file")]
     NoMatch(Option<NearMatch>),
+    /// The old string must be whole words, and is only part of longer ones.
+    #[error("old_string is in the file only as part of longer words")]
+    InWords,
     /// The lines on which the first [`MAX_COUNTED_MATCHES`] matches start, overlapping ones too.
     #[error("old_string occurs {}{} times; quote more of its surroundings, or replace all", .0.len(), if .0.len() == MAX_COUNTED_MATCHES { " or more" } else { "" })]
     Ambiguous(Vec<LineNumber>),
@@ -59,7 +62,7 @@ impl ContentError {
     pub fn code(&self) -> Code {
         match self {
             Self::EmptyOld | Self::Span(SpanError::Misplaced(_)) => Code::Invalid,
-            Self::NoMatch(_) | Self::InNotebook(_) => Code::NoMatch,
+            Self::NoMatch(_) | Self::InWords | Self::InNotebook(_) => Code::NoMatch,
             Self::Ambiguous(_) | Self::Chained => Code::Ambiguous,
             Self::TooLarge => Code::Limit,
             Self::Span(SpanError::FinalNewline) => Code::FinalNewline,
@@ -91,18 +94,7 @@ pub fn replace_content<'t>(
     if matches == Matches::Only {
         let overlapping =
             iter::successors(Some(first), |&at| Some(at + 1 + finder.find(&flat[at + 1..])?));
-        let (mut counted_to, mut line) = (0, 0);
-        let lines: Vec<_> = overlapping
-            .take(MAX_COUNTED_MATCHES)
-            .map(|at| {
-                line += count_breaks(&flat[counted_to..at]);
-                counted_to = at;
-                LineNumber::of(line)
-            })
-            .collect();
-        if lines.len() > 1 {
-            return Err(ContentError::Ambiguous(lines));
-        }
+        check_unique(view.as_str(), overlapping)?;
     }
     // A short request can ask for terabytes, so the size is known before anything is built.
     let count = finder.find_iter(flat).count();
@@ -112,6 +104,20 @@ pub fn replace_content<'t>(
         return Err(ContentError::TooLarge);
     }
     Ok(view.lower(finder.find_iter(flat).map(|at| (at..at + old.len(), &new)))?)
+}
+
+/// Refuses more than one of the ascending `starts` of matches.
+pub(crate) fn check_unique(
+    flat: &str,
+    starts: impl Iterator<Item = usize>,
+) -> Result<(), ContentError> {
+    let (mut counted_to, mut line) = (0, 0);
+    let lines = Vec::from_iter(starts.take(MAX_COUNTED_MATCHES).map(|at| {
+        line += count_breaks(&flat.as_bytes()[counted_to..at]);
+        counted_to = at;
+        LineNumber::of(line)
+    }));
+    if lines.len() > 1 { Err(ContentError::Ambiguous(lines)) } else { Ok(()) }
 }
 
 /// Where a Jupyter notebook has `old` in escaped form, if it has most of its first lines so.

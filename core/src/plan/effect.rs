@@ -2,15 +2,18 @@
 
 use std::rc::Rc;
 
+use hledit_pattern::PatternSyntax;
+
 use super::document::Document;
 use super::excerpt::Knowledge;
 use super::line_edit::{Placed, Placing};
 use super::lower::{Leniency, LineEdit, Lowered};
 use super::outcome::{Fault, Notice, Staleness};
-use super::request::{Edit, Request, Revert, RowChecks, Target, Version};
+use super::request::{Edit, Quote, Request, Revert, RowChecks, Target, Version};
 use super::revert::{inverse, inverse_map};
 use super::review;
 use super::route::Drifts;
+use crate::code::Code;
 use crate::dialect::content::Matches;
 use crate::dialect::hunks::{Hunks, Located};
 use crate::dialect::ops::{Clipboard, Ops};
@@ -34,6 +37,8 @@ pub(super) struct Effect<'o, V> {
     pub undoes: Vec<StepId>,
     pub notices: Vec<Notice>,
     pub known: Knowledge,
+    /// How many matches there were, if it replaces all.
+    pub matches: Option<usize>,
     /// Whether the new text is yet to be judged, together with the rest of the call's.
     pub needs_review: bool,
 }
@@ -49,6 +54,7 @@ impl<V> Effect<'_, V> {
             undoes,
             notices,
             known,
+            matches: None,
             needs_review: false,
         }
     }
@@ -83,7 +89,7 @@ impl<V: Version> TargetContext<'_, '_, V> {
                 let rewrite = self.lower_here(ops, old_text)?.splices.apply();
                 let content = rewrite.to_text();
                 let new = self.with_content(&content, None)?;
-                let known = if ops.reuses_lines() { Knowledge::Reused } else { Knowledge::Whole };
+                let known = if ops.reuses_lines() { Knowledge::Reused } else { Knowledge::Typed };
                 Ok(Effect {
                     rewrite: (new.text().as_str() == content).then_some(rewrite),
                     needs_review: true,
@@ -91,7 +97,7 @@ impl<V: Version> TargetContext<'_, '_, V> {
                 })
             }
             (edit, _) if edit.deletes_file() => {
-                let effect = self.whole(None, Knowledge::Whole)?;
+                let effect = self.whole(None, Knowledge::Typed)?;
                 match edit {
                     Edit::Ops(Ok(ops)) => _ = self.lower_here(ops, old_text)?,
                     Edit::Hunks(hunks) => _ = hunks.locate(old_text).map_err(Fault::Hunks)?,
@@ -100,32 +106,26 @@ impl<V: Version> TargetContext<'_, '_, V> {
                 Ok(effect)
             }
             (Edit::Ops(Ok(ops)), Some(old)) => self.edit_lines(LineEdit::Ops(ops), old),
-            (&Edit::Content { old: ref quoted, ref new, matches }, Some(old)) => {
-                // A call with no tags is written for an editor that lets the final newline go.
-                let final_newline = matches == Matches::Only && self.has_no_tags;
-                let leniency =
-                    Leniency { final_newline, indent: self.request.row_checks != RowChecks::Off };
-                self.edit_lines(LineEdit::Content { old: quoted, new, matches, leniency }, old)
-            }
+            (edit, Some(old)) if let Some(quote) = edit.quote() => self.replace(quote, old),
             (Edit::Hunks(hunks), Some(old)) => self.patch(hunks, old),
             (Edit::Splices(list), Some(old)) => {
-                self.whole(Some(old.clone()), Knowledge::Quoted)?;
+                self.whole(Some(old.clone()), Knowledge::Typed)?;
                 let splices = Splices::new(old_text, list.to_vec(), SharedGap::InOrder);
                 let splices = splices.map_err(|_| Fault::Unreadable)?;
                 let requests = vec![Fingerprint::of_splices(old.revision().tag(), &splices)];
                 let placed = Placed { splices, notices: Vec::new(), requests };
-                self.splice(placed, old, Repair::Never)
+                Ok(Effect { known: Knowledge::Unseen, ..self.splice(placed, old, Repair::Never)? })
             }
             (Edit::Write(content), _) => self.write(content, old),
             (Edit::Restore(version), _) => {
-                let mut effect = self.whole(Some(version.clone()), Knowledge::Quoted)?;
+                let mut effect = self.whole(Some(version.clone()), Knowledge::Unseen)?;
                 effect.notices.extend(old.is_none().then_some(Notice::NewPermissions));
                 Ok(effect)
             }
             (Edit::Revert(revert), _) => self.revert(revert, old),
             _ => Ok(Effect {
                 lines: Some(LineMap::default()),
-                ..Effect::to(old.cloned(), Knowledge::Whole)
+                ..Effect::to(old.cloned(), Knowledge::Typed)
             }),
         }
     }
@@ -189,7 +189,7 @@ impl<V: Version> TargetContext<'_, '_, V> {
             (self.with_content(content, old.map(|old| &**old)), old.map(|old| old.text()));
         // A stale tag is the first thing to tell of, whatever else is wrong.
         let stand_in = new.as_ref().ok().or(old).cloned();
-        let mut effect = self.whole(stand_in, Knowledge::Whole)?;
+        let mut effect = self.whole(stand_in, Knowledge::Typed)?;
         let new = new?;
         if self.request.row_checks == RowChecks::On
             && let Some(line) = pasted_line(content, old_text.map_or("", Text::body))
@@ -203,6 +203,21 @@ impl<V: Version> TargetContext<'_, '_, V> {
             .notices
             .extend((old.is_none() && self.gains_crlf(content)).then_some(Notice::CrlfAdded));
         Ok(Effect { needs_review: true, ..effect })
+    }
+
+    fn replace<'o>(&mut self, quote: Quote, old: &'o Rc<V>) -> Attempt<'o, V> {
+        // A call with no tags is written for an editor that lets the final newline go.
+        let final_newline = quote.matches == Matches::Only && self.has_no_tags;
+        let leniency =
+            Leniency { final_newline, indent: self.request.row_checks != RowChecks::Off };
+        let effect = self.edit_lines(LineEdit::Content(quote, leniency), old)?;
+        // An old string that landed at another indentation is not there as it was written.
+        let matches =
+            (quote.matches == Matches::All).then(|| quote.count(old.text().body()).max(1));
+        let is_regex = quote.pattern.is_some_and(|it| it.syntax != PatternSyntax::Literal);
+        let known =
+            if is_regex || matches > Some(1) { Knowledge::Unseen } else { Knowledge::Typed };
+        Ok(Effect { known, matches, ..effect })
     }
 
     fn edit_lines<'o>(&mut self, edit: LineEdit, old: &'o Rc<V>) -> Attempt<'o, V> {
@@ -225,16 +240,17 @@ impl<V: Version> TargetContext<'_, '_, V> {
         // Only rows that were typed under line numbers are ever doubted.
         let is_doubted = checks == RowChecks::On && ops.is_some_and(|ops| !ops.shifts_lines());
         let repair = if is_doubted { Repair::Allowed } else { Repair::Never };
-        let known = match ops {
-            Some(ops) if ops.reuses_lines() => Knowledge::Reused,
-            Some(_) => Knowledge::Numbered,
-            None => Knowledge::Quoted,
-        };
-        Ok(Effect { known, ..self.splice(placed, old, repair)? })
+        let effect = self.splice(placed, old, repair)?;
+        let is_repair =
+            |it: &Notice| matches!(it, Notice::Syntax(it) if it.code() == Code::Repaired);
+        let is_as_typed =
+            !ops.is_some_and(Ops::reuses_lines) && !effect.notices.iter().any(is_repair);
+        let known = if is_as_typed { Knowledge::Numbered } else { Knowledge::Reused };
+        Ok(Effect { known, ..effect })
     }
 
     fn patch<'o>(&self, hunks: &Hunks, old: &'o Rc<V>) -> Attempt<'o, V> {
-        self.whole(Some(old.clone()), Knowledge::Quoted)?;
+        self.whole(Some(old.clone()), Knowledge::Typed)?;
         if hunks.has_nul() {
             return Err(Fault::Nul);
         }
@@ -264,7 +280,7 @@ impl<V: Version> TargetContext<'_, '_, V> {
             requests,
             notices,
             needs_review: !self.is_alone,
-            ..Effect::to(None, Knowledge::Quoted)
+            ..Effect::to(None, Knowledge::Typed)
         })
     }
 

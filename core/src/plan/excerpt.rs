@@ -1,5 +1,6 @@
 //! The few lines of each change that a reply shows, so that a plan need not hold every version.
 
+use std::iter::Chain;
 use std::ops::Range;
 
 use crate::edit::rewrite::Rewrite;
@@ -22,7 +23,8 @@ pub struct HunkExcerpt {
     pub lines_follow: bool,
     /// The first and the last of the old lines.
     pub old_rows: Vec<ExcerptRow>,
-    /// The new lines and perhaps their neighbours. The middle of a long run is left out.
+    /// The new lines that the caller did not type, and perhaps their neighbours. The middle of a
+    /// long run is left out.
     pub new_rows: Vec<ExcerptRow>,
 }
 
@@ -44,22 +46,22 @@ pub struct ExcerptRow {
 pub(super) enum Knowledge {
     /// It typed the new lines, and only numbered the old.
     Numbered,
-    /// It numbered old lines, which were moved or shifted and not typed.
+    /// It numbered old lines, which were moved or shifted, or its rows were repaired.
     Reused,
-    /// It quoted the old text, or matched it with a pattern.
-    Quoted,
+    /// It has not seen the lines: a pattern or a replace-all chose them, or the store had them.
+    Unseen,
     /// It has seen the new lines before.
     Seen,
-    /// It sent the whole content.
-    Whole,
+    /// It typed the new text, and quoted the old or replaces it all.
+    Typed,
 }
 
 impl Knowledge {
     fn rows_at_each_end(self) -> usize {
         match self {
-            Self::Numbered | Self::Quoted => 20,
+            Self::Unseen => 20,
             Self::Reused | Self::Seen => 2,
-            Self::Whole => 0,
+            Self::Numbered | Self::Typed => 0,
         }
     }
 }
@@ -82,7 +84,7 @@ pub(super) fn hunks(rewrite: &Rewrite, new_text: &Text, known: Knowledge) -> Vec
         let lines = new.start.saturating_sub(context).max(shown).min(end)..end;
         shown = lines.end;
         let (mut old_rows, mut new_rows) = (Vec::new(), Vec::new());
-        if bytes <= TOTAL_BYTES && known != Knowledge::Whole {
+        if bytes <= TOTAL_BYTES && known != Knowledge::Typed {
             // A changed line is shown from where it parts from its counterpart.
             let row =
                 |text: &Text, own: &Range<usize>, other: (&Text, &Range<usize>), index, limit| {
@@ -92,8 +94,14 @@ pub(super) fn hunks(rewrite: &Rewrite, new_text: &Text, known: Knowledge) -> Vec
                     let other = counterpart.and_then(|at| other.0.line(at)).unwrap_or_default();
                     Some(ExcerptRow::of(index, text.line(index)?, other, limit))
                 };
+            let indexes = match known {
+                Knowledge::Numbered => {
+                    (lines.start..new.start).chain(new.end.max(lines.start)..lines.end)
+                }
+                _ => ends(&lines, at_each_end),
+            };
             new_rows.extend(
-                ends(&lines, at_each_end).filter_map(|index| {
+                indexes.filter_map(|index| {
                     row(new_text, &new, (old_text, &old), index, NEW_LINE_BYTES)
                 }),
             );
@@ -112,7 +120,7 @@ pub(super) fn hunks(rewrite: &Rewrite, new_text: &Text, known: Knowledge) -> Vec
 }
 
 /// `lines`, without their middle if that is more than one line.
-fn ends(lines: &Range<usize>, count: usize) -> impl Iterator<Item = usize> + use<> {
+fn ends(lines: &Range<usize>, count: usize) -> Chain<Range<usize>, Range<usize>> {
     let (head, tail) = match lines.len() > 2 * count + 1 {
         true => (lines.start + count, lines.end - count),
         false => (lines.end, lines.end),

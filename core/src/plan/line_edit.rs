@@ -156,7 +156,7 @@ impl<'c, V: Version> Placing<'_, 'c, V> {
     fn misses_occurrences(&self, carried: &Splices) -> bool {
         let afresh =
             || self.edit.lower::<()>(carried.text(), self.syntax, &mut Clipboard::default());
-        matches!(self.edit, LineEdit::Content { matches: Matches::All, .. })
+        matches!(self.edit, LineEdit::Content(quote, _) if quote.matches == Matches::All)
             && afresh().is_ok_and(|it| it.splices.apply().to_text() != carried.apply().to_text())
     }
 

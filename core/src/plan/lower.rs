@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::outcome::{Fault, Notice};
-use super::request::RowChecks;
+use super::request::{Quote, RowChecks};
 use super::review::MAX_NOTICES;
-use crate::dialect::content::{ContentError, Matches, replace_content};
+use crate::dialect::content::{ContentError, replace_content};
 use crate::dialect::ops::{Blocks, Clipboard, Ops};
 use crate::dialect::pasted::pasted_line;
 use crate::dialect::reindent::replace_reindented;
@@ -23,7 +23,7 @@ use crate::text::lines::{LineNumber, Text};
 #[derive(Clone, Copy)]
 pub(super) enum LineEdit<'a> {
     Ops(&'a Ops),
-    Content { old: &'a str, new: &'a str, matches: Matches, leniency: Leniency },
+    Content(Quote<'a>, Leniency),
 }
 
 /// What a content edit may do that is otherwise refused.
@@ -59,7 +59,7 @@ impl LineEdit<'_> {
     pub fn check_new_text<E>(self, checks: RowChecks) -> Result<(), Fault<E>> {
         let (pasted, has_nul) = match self {
             Self::Ops(ops) => (ops.pasted_row(), ops.rows().any(|it| it.joined().contains('\0'))),
-            Self::Content { old, new, .. } => (pasted_line(new, old), new.contains('\0')),
+            Self::Content(Quote { old, new, .. }, _) => (pasted_line(new, old), new.contains('\0')),
         };
         match pasted.filter(|_| checks == RowChecks::On) {
             Some(line) => Err(Fault::Pasted(line)),
@@ -83,9 +83,15 @@ impl LineEdit<'_> {
                 let new_path = ops.new_path().map(str::to_owned);
                 Ok(Lowered { notices, intact, blocks, new_path, ..Lowered::of(splices) })
             }
-            Self::Content { old, new, matches, leniency } => {
-                let (touched, notices) = match replace_content(text, old, new, matches) {
-                    Err(miss @ ContentError::NoMatch(_)) if leniency.indent => {
+            Self::Content(Quote { old, new, matches, pattern }, leniency) => {
+                let exact = match pattern {
+                    Some(pattern) => pattern.splices(text, matches),
+                    None => replace_content(text, old, new, matches),
+                };
+                let (touched, notices) = match exact {
+                    Err(miss @ ContentError::NoMatch(_))
+                        if leniency.indent && pattern.is_none() =>
+                    {
                         let found =
                             replace_reindented(text, old, new).ok_or(Fault::Content(miss))?;
                         (

@@ -67,6 +67,8 @@ pub struct Outcome {
     pub first_changed_line: Option<usize>,
     /// Its changes, from the top down.
     pub hunks: Vec<HunkExcerpt>,
+    /// How many matches there were, if it replaces all.
+    pub matches: Option<usize>,
     /// What the caller should know.
     pub notices: Vec<Notice>,
 }

@@ -6,9 +6,8 @@
 use std::collections::HashMap;
 
 use super::document::Document;
-use super::request::{Edit, Found, Request, Target, Version};
+use super::request::{Found, Quote, Request, Target, Version};
 use crate::dialect::content::{ContentError, Matches};
-use crate::text::lines::with_lf;
 
 /// The replace-all pairs that a call has run.
 #[derive(Default)]
@@ -28,20 +27,19 @@ impl<'a> Pairs<'a> {
         target: &'a Target<V>,
         (index, document): (usize, &Document<V>),
     ) -> Result<(), ContentError> {
-        let Some((old, new)) = pair(target) else { return Ok(()) };
-        let (flat_old, written) = (with_lf(old), self.written.entry(index).or_default());
-        let count = |version: &V| with_lf(version.text().body()).matches(&*flat_old).count();
+        let Some(quote @ Quote { old, new, .. }) = pair(target) else { return Ok(()) };
+        let written = self.written.entry(index).or_default();
+        let count = |version: &V| quote.count(version.text().body());
         // A tag names a version that the caller has seen, with all that earlier pairs wrote in it.
         let matches_written = target.tag.is_none() && !written.is_empty() && {
             let [found, current] =
                 [&document.found, &document.current].map(|it| it.as_deref().map_or(0, count));
             // A match may also be new without lying inside one new string, as where lines were joined.
-            current > found
-                || (current > 0 && written.iter().any(|new| with_lf(new).contains(&*flat_old)))
+            current > found || (current > 0 && written.iter().any(|new| quote.count(new) > 0))
         };
         let is_original = || {
             let mut alike =
-                request.targets.iter().filter(|it| pair(it).is_some_and(|it| it.0 == old));
+                request.targets.iter().filter(|it| pair(it).is_some_and(|it| it.old == old));
             alike.any(
                 |it| matches!(&request.files[it.file].found, Found::Present(it) if count(it) > 0),
             )
@@ -54,9 +52,6 @@ impl<'a> Pairs<'a> {
     }
 }
 
-fn pair<V>(target: &Target<V>) -> Option<(&str, &str)> {
-    match &*target.edit {
-        Edit::Content { old, new, matches: Matches::All } if !old.is_empty() => Some((old, new)),
-        _ => None,
-    }
+fn pair<V>(target: &Target<V>) -> Option<Quote<'_>> {
+    target.edit.quote().filter(|it| it.matches == Matches::All && !it.old.is_empty())
 }

@@ -206,8 +206,17 @@ impl<'a, V: Version> Planner<'a, V> {
         effect: Effect<V>,
         old_text: &Text,
     ) -> Outcome {
-        let Effect { new, rewrite, lines, requests, undoes, mut notices, known, needs_review } =
-            effect;
+        let Effect {
+            new,
+            rewrite,
+            lines,
+            requests,
+            undoes,
+            mut notices,
+            known,
+            matches,
+            needs_review,
+        } = effect;
         let (target, files, workspace) =
             (&self.request.targets[index], self.request.files, &mut self.workspace);
         let (empty, file) = (Text::default(), target.rename_to.unwrap_or(target.file));
@@ -274,6 +283,7 @@ impl<'a, V: Version> Planner<'a, V> {
                 + if is_binary { "Binary files differ\n" } else { "" },
             first_changed_line: rewrite.hunks().first().map(|hunk| hunk.new_lines.start + 1),
             hunks: hunks.unwrap_or_default(),
+            matches,
             notices,
         }
     }
@@ -307,10 +317,7 @@ impl<'a, V: Version> Planner<'a, V> {
         let (target, current) = (&self.request.targets[index], self.workspace.current(file));
         let edit = match &*target.edit {
             Edit::Ops(Ok(ops)) => Some(LineEdit::Ops(ops)),
-            &Edit::Content { ref old, ref new, matches } => {
-                Some(LineEdit::Content { old, new, matches, leniency: Leniency::default() })
-            }
-            _ => None,
+            edit => edit.quote().map(|quote| LineEdit::Content(quote, Leniency::default())),
         };
         let lines = match (&fault, edit.zip(current.as_ref())) {
             (Fault::Stale(_, Staleness::Conflict(_)), _) => fault.lines(),

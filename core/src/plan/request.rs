@@ -6,12 +6,13 @@ use std::rc::Rc;
 use crate::dialect::content::Matches;
 use crate::dialect::hunks::Hunks;
 use crate::dialect::ops::{Ops, OpsError};
+use crate::dialect::substitution::Substitution;
 use crate::edit::rewrite::Rewrite;
 use crate::edit::splice::Splice;
 use crate::history::steps::{CallId, History, Sighting, Step};
 use crate::syntax::{PlainText, Syntax};
 use crate::text::hash::{FileHash, Revision};
-use crate::text::lines::Text;
+use crate::text::lines::{Text, with_lf};
 
 /// A file's content at one time. The planner edits text, and this knows the bytes that encode it.
 pub trait Version: Sized {
@@ -163,6 +164,8 @@ pub enum Edit<V> {
         /// How many occurrences.
         matches: Matches,
     },
+    /// As `Content`, with an old string that is a regular expression or must be whole words.
+    Substitute(Rc<Substitution>, Matches),
     /// The hunks of a patch. The lines that they quote place them, so they are never carried.
     Hunks(Hunks),
     /// Splices that were worked out on exactly the tagged version. They are never carried.
@@ -182,14 +185,26 @@ pub enum Edit<V> {
 impl<V> Edit<V> {
     /// The text that it quotes to say where it belongs.
     pub fn old_string(&self) -> Option<&str> {
-        if let Self::Content { old, .. } = self { Some(old) } else { None }
+        self.quote().map(|quote| quote.old)
+    }
+
+    pub(super) fn quote(&self) -> Option<Quote<'_>> {
+        match *self {
+            Self::Content { ref old, ref new, matches } => {
+                Some(Quote { old, new, matches, pattern: None })
+            }
+            Self::Substitute(ref it, matches) => {
+                Some(Quote { old: &it.old, new: &it.new, matches, pattern: Some(it) })
+            }
+            _ => None,
+        }
     }
 
     /// Whether the file must be text. One that is only moved, deleted or restored need not be.
     pub fn needs_text(&self) -> bool {
         match self {
             Self::Ops(ops) => !ops.as_ref().is_ok_and(Ops::is_of_whole_file),
-            edit => matches!(edit, Self::Content { .. } | Self::Hunks(_) | Self::Splices(_)),
+            edit => edit.quote().is_some() || matches!(edit, Self::Hunks(_) | Self::Splices(_)),
         }
     }
 
@@ -200,7 +215,7 @@ impl<V> Edit<V> {
 
     /// Whether it finds its lines by number or by text, and so can be carried.
     pub(super) fn names_lines(&self) -> bool {
-        matches!(self, Self::Ops(_) | Self::Content { .. }) && !self.deletes_file()
+        (matches!(self, Self::Ops(_)) || self.quote().is_some()) && !self.deletes_file()
     }
 
     pub(super) fn deletes_file(&self) -> bool {
@@ -208,6 +223,29 @@ impl<V> Edit<V> {
             Self::Ops(Ok(ops)) => ops.deletes_file(),
             Self::Hunks(hunks) => hunks.deletes_file(),
             edit => matches!(edit, Self::Delete),
+        }
+    }
+}
+
+/// An edit by old and new text.
+#[derive(Clone, Copy)]
+pub(super) struct Quote<'a> {
+    pub old: &'a str,
+    pub new: &'a str,
+    pub matches: Matches,
+    /// How `old` is found, unless it is plain text.
+    pub pattern: Option<&'a Substitution>,
+}
+
+impl Quote<'_> {
+    /// How often the old string occurs in `text`.
+    pub fn count(&self, text: &str) -> usize {
+        let flat = with_lf(text);
+        match self.pattern {
+            Some(pattern) => pattern.starts(&flat).count(),
+            None => {
+                memchr::memmem::find_iter(flat.as_bytes(), with_lf(self.old).as_bytes()).count()
+            }
         }
     }
 }

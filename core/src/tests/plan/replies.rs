@@ -273,11 +273,13 @@ fn excerpts(script: &str) -> Vec<String> {
 #[test]
 fn an_excerpt_shows_what_the_caller_does_not_know() {
     for (script, expected) in [
-        ("f: replace 2:/+X", &["1..2 [1=b] 1..2 [1=X]"][..]),
-        ("f: replace 2..4:/+X", &["1..4 [1=b 3=d] 1..2 [0=a 1=X 2=e]"]),
+        ("f: replace 2:/+X", &["1..2 [1=b] 1..2 []"][..]),
+        ("f: replace 2..4:/+X", &["1..4 [1=b 3=d] 1..2 [0=a 2=e]"]),
         ("f: delete 1/delete 3", &["0..1 [0=a] 0..0 [0=b]", "2..3 [2=c] 1..1 [1=d]"]),
-        ("f: insert tail:/+X", &["7..7 [] 7..8 [6=g 7=X] end"]),
-        ("f~ b > X", &["1..2 [] 1..2 [1=X]"]),
+        ("f: insert tail:/+X", &["7..7 [] 7..8 [6=g] end"]),
+        ("f~ b > X", &["1..2 [] 1..2 []"]),
+        ("f* b > X", &["1..2 [] 1..2 []"]),
+        ("f~ d > b; f* b > X", &["1..2 [] 1..2 [1=X]", "3..4 [] 3..4 [3=X]"]),
         ("f! a|X|c|d|e|f|g", &["1..2 [] 1..2 []"]),
         ("f: delete file", &[]),
         ("g: create:/+X", &["0..0 [] 0..1 [] end"]),
@@ -288,7 +290,7 @@ fn an_excerpt_shows_what_the_caller_does_not_know() {
         ("f: replace 2:/+; f: indent 1..3 by 1", &["0..3 [] 0..3 [0= a 1= 2= c]"]),
         (
             "f: replace 2:/+; f: replace 1:/+X/replace 3:/+Y",
-            &["0..1 [0=a] 0..1 [0=X]", "2..3 [2=c] 2..3 [2=Y]"],
+            &["0..1 [0=a] 0..1 []", "2..3 [2=c] 2..3 []"],
         ),
         ("f: replace 2:/+X; undo 0", &["1..2 [] 1..2 [1=b]"]),
     ] {
@@ -299,31 +301,24 @@ fn an_excerpt_shows_what_the_caller_does_not_know() {
 #[test]
 fn an_excerpt_is_bounded() {
     let row_count = |rows: usize| {
-        let script = Script::run(&format!("f= a; f: replace 1:{}", "/+X".repeat(rows)));
+        let script = Script::run(&format!("f= {}; f* a > X", vec!["a"; rows].join("|")));
         script.plan().outcomes[0].hunks[0].new_rows.len()
     };
     assert_eq!([41, 42].map(row_count), [41, 40]);
 
     // A long line is shown from a little before the point where it parts from the other.
     let x = |count| "x".repeat(count);
-    let change = |same, rest| {
-        excerpts(&format!("f= z|{0}a{1}; f: replace 2:/+{0}b{1}/delete 1", x(same), x(rest)))
-            .pop()
-            .unwrap()
-    };
+    // The copy makes the reply show the new rows too.
     let replace = |same, rest| {
-        excerpts(&format!("f= z|{0}a{1}; f: replace 2:/+{0}b{1}", x(same), x(rest))).remove(0)
+        let ops = format!("replace 2:/+{}b{}/copy 4/paste tail", x(same), x(rest));
+        excerpts(&format!("f= z|{}a{}|y|w; f: {ops}", x(same), x(rest))).remove(0)
     };
-    assert_eq!(replace(79, 0), format!("1..2 [1={0}a] 1..2 [1={0}b] end", x(79)));
-    assert_eq!(
-        replace(40, 99),
-        format!("1..2 [1={0}a{1}…] 1..2 [1={0}b{2}] end", x(40), x(39), x(99))
-    );
+    assert_eq!(replace(79, 0), format!("1..2 [1={0}a] 1..2 [1={0}b]", x(79)));
+    assert_eq!(replace(40, 99), format!("1..2 [1={0}a{1}…] 1..2 [1={0}b{2}]", x(40), x(39), x(99)));
     assert_eq!(
         replace(500, 500),
-        format!("1..2 [1=…{}a{}…] 1..2 [1=…{}b{}…] end", x(20), x(59), x(100), x(299))
+        format!("1..2 [1=…{}a{}…] 1..2 [1=…{}b{}…]", x(20), x(59), x(100), x(299))
     );
-    assert!(change(500, 0).ends_with(&format!("0..1 [0={}…] end", x(400))));
 
     // Each hunk takes 400 bytes and 4 for its row, and 25 KiB are enough.
     let script = Script::run(&format!("f= {}z; f* a > {}", "a|b|".repeat(70), x(400)));
