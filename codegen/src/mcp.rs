@@ -47,7 +47,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "read",
         title: "Read",
-        description: "Read a file: its header, ¶path#TAG, then `N| text` rows, up to 25 KiB. In a large source file, use outline or symbol first.",
+        description: "Read a file: its header, ¶path#TAG, then `N| text` rows. Prefer symbol, outline or path:1-20,80-95 to a whole file. With symbol or outline, path may be a folder.",
         effect: Effect::Reads,
         parts: &["ReadRequest", "Parts"],
         ..PLAIN
@@ -55,7 +55,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "grep",
         title: "Search",
-        description: "Search files that are not ignored. Gives headers, so an edit can follow with no read.",
+        description: "Search files that are not ignored. Gives headers, so an edit can follow with no read, and each hit's definition with its lines.",
         effect: Effect::Reads,
         parts: &["Search", "GrepRequest"],
         strings: &[("glob", "Such as *.rs, or !tests/**")],
@@ -74,7 +74,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "edit_text",
         title: "Edit text",
-        description: "Replace exact text, which must occur once unless replace_all is set.",
+        description: "Replace text, which must occur once unless replace_all is set.",
         effect: Effect::Writes,
         parts: &["Pair", "TextEdit", "EditRequest"],
         omits: &["pairs", "paths", "atomic"],

@@ -104,6 +104,7 @@ codes! {
     IgnoredMatches = "ignored_matches",
     Protected = "protected",
     WordEdges = "word_edges",
+    PageFull = "page_full",
     LineBreak = "line_break",
     SkippedMatches = "skipped_matches",
     Unsearched = "unsearched",

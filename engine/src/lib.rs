@@ -61,8 +61,8 @@ pub use api::request::{
     TextEditorRequest, UndoRequest, WriteRequest,
 };
 pub use api::result::{
-    CallEntry, Calls, Diff, EditResult, FileEntry, FileOperation, Forgotten, GrepResult, History,
-    HistoryEntry, PatchAnswer, PatchResult, ReadResult, TextEditorResult,
+    CallEntry, Calls, DefinitionPlace, Diff, EditResult, FileEntry, FileOperation, Forgotten,
+    GrepResult, History, HistoryEntry, PatchAnswer, PatchResult, ReadResult, TextEditorResult,
 };
 pub use api::schema;
 #[cfg(feature = "async")]

@@ -9,22 +9,20 @@ mod kind;
 mod names;
 mod notice;
 mod patch;
+pub(crate) mod read;
 mod refusal;
+mod remarks;
 pub(crate) mod rows;
 mod search;
 mod syntax;
 mod text_editor;
 mod wording;
 
-use std::fmt::Write;
-
 use hledit_core::Header;
 
 pub(crate) use edits::edit_result;
 pub(crate) use notice::{note, notice};
 pub(crate) use text_editor::{editor_change, editor_folder, editor_view};
-
-use crate::api::result::ReadResult;
 
 /// A result as the command line and MCP show it.
 pub trait ToText {
@@ -35,18 +33,4 @@ pub trait ToText {
 /// A path, quoted as in a header if it could pass for more than a path.
 fn plain_path(path: &str) -> String {
     Header { path: path.to_owned(), tag: None }.to_string().replacen('¶', "", 1)
-}
-
-impl ToText for [ReadResult] {
-    fn to_text(&self) -> String {
-        let mut text = String::new();
-        for ReadResult { header, content, next_offset, total_lines, terms, .. } in self {
-            _ = write!(text, "{header}\n{content}");
-            if let Some(offset) = next_offset {
-                let offset = wording::option(*terms, "offset", *offset);
-                _ = writeln!(text, "[{total_lines} lines in all; go on with {offset}]");
-            }
-        }
-        text
-    }
 }

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use hledit_core::Syntax;
 #[cfg(feature = "syntax")]
-#[expect(unused_imports, reason = "for searches of a tree")]
-pub(crate) use hledit_syntax::{Found, Language, Searcher, closest_names, may_define, search_word};
+pub(crate) use hledit_syntax::{Language, Searcher, closest_names, may_define, search_word};
 #[cfg(feature = "syntax")]
 pub(crate) use hledit_syntax::{Names, Outline, Readings, matters_to_names};
 
@@ -63,6 +62,14 @@ mod absent {
     impl Outline {
         pub(crate) fn new(_: &Path, _: &Text, _: Option<Duration>) -> Result<Self, SyntaxRefusal> {
             Err(SyntaxRefusal::no_parsers(Code::Block))
+        }
+
+        pub(crate) fn covers(_: &Path) -> bool {
+            false
+        }
+
+        pub(crate) fn enclosing(&self, _: &[usize]) -> Vec<Option<Definition>> {
+            match *self {}
         }
 
         pub(crate) fn listed(&self) -> Vec<Definition> {

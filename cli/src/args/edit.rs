@@ -26,6 +26,12 @@ pub struct Edit {
     /// Replace every occurrence
     #[arg(long, requires = "old", conflicts_with = "pat")]
     all: bool,
+    /// Replace whole words only
+    #[arg(long, short, requires = "old", conflicts_with = "pat")]
+    word: bool,
+    /// Take --old as an RE2 pattern; --new may name its groups as $1, and has $$ for a dollar sign
+    #[arg(long, requires = "old", conflicts_with = "pat")]
+    regex: bool,
     /// An ast-grep pattern, such as 'log($A)'
     #[arg(long, value_name = "PATTERN", group = "form", requires_all = ["out", "paths"], allow_hyphen_values = true)]
     pat: Option<String>,
@@ -86,7 +92,8 @@ impl Edit {
         }
         let paths = headers.into_iter().map(|header| header.path);
         let edit = TextEdit::new(self.old.iter().zip(&self.new), paths).file_hash(tag.as_deref());
-        Ok(edit.replace_all(self.all).globs(self.walk.globs()).hidden(self.walk.hidden))
+        let edit = edit.replace_all(self.all).word(self.word).regex(self.regex);
+        Ok(edit.globs(self.walk.globs()).hidden(self.walk.hidden))
     }
 
     /// A flag turns its option on, and never turns off what the JSON asked for.

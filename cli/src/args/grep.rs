@@ -9,7 +9,7 @@ use super::shared::Walk;
 #[command(args_override_self = true)]
 pub struct Grep {
     /// An RE2 regular expression
-    #[arg(required_unless_present_any = ["regexp", "files"])]
+    #[arg(required_unless_present_any = ["regexp", "files", "pat"])]
     pattern: Option<String>,
     /// Files, folders and globs; by default, the current folder
     #[arg(value_name = "PATH")]
@@ -17,6 +17,12 @@ pub struct Grep {
     /// A pattern, which may start with a hyphen; may be repeated
     #[arg(long, short = 'e', value_name = "PATTERN", allow_hyphen_values = true)]
     regexp: Vec<String>,
+    /// Search by syntax, for an ast-grep pattern such as 'log($A)'
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true, conflicts_with_all = ["regexp", "files", "word", "literal", "ignore_case"])]
+    pat: Option<String>,
+    /// Let a match cross lines; \n matches LF and CRLF
+    #[arg(long, short = 'U')]
+    multiline: bool,
     /// Match whole words only
     #[arg(long, short, alias = "word-regexp")]
     word: bool,
@@ -57,8 +63,8 @@ pub struct Grep {
 impl Grep {
     pub fn request(self) -> GrepRequest {
         let (mut patterns, mut paths) = (self.regexp, self.paths);
-        // With `-e` or `--files`, the first argument is a path like the others.
-        if patterns.is_empty() && !self.files {
+        // With `-e`, `--pat` or `--files`, the first argument is a path like the others.
+        if patterns.is_empty() && !self.files && self.pat.is_none() {
             patterns.extend(self.pattern);
         } else {
             paths.splice(..0, self.pattern);
@@ -70,6 +76,8 @@ impl Grep {
             .context(self.context);
         let request = if self.files { GrepRequest::files() } else { GrepRequest::new(search) };
         request
+            .pat(self.pat.as_deref())
+            .multiline(self.multiline)
             .paths(paths)
             .globs(self.walk.globs())
             .hidden(self.walk.hidden)

@@ -105,6 +105,7 @@ pub fn reply(output: &Output) -> Value {
 pub fn without_call_ids(text: &str) -> String {
     let lines = text.split_inclusive('\n').map(|line| match line.split_once(": undo ") {
         Some((note, _)) => format!("{note}: undo ID\n"),
+        None if line.starts_with("[undo ") => "[undo ID]\n".to_owned(),
         None => line.to_owned(),
     });
     lines.collect()

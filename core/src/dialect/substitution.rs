@@ -52,6 +52,11 @@ impl Substitution {
         Ok(Self { old, new, syntax, pattern, template })
     }
 
+    /// The old string and the new one.
+    pub fn texts(&self) -> (&String, &String) {
+        (&self.old, &self.new)
+    }
+
     /// Where each match starts in the text of a [`View`].
     pub fn starts<'a>(&'a self, flat: &'a str) -> impl Iterator<Item = usize> + 'a {
         self.pattern.spans(flat).map(|span| span.start)

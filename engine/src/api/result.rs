@@ -1,7 +1,7 @@
 //! What the calls return. Each serialises to its JSON form in SPEC.md.
 
 use hledit_core::plan::HunkExcerpt;
-use hledit_core::{FileEvent, Revision, Tag};
+use hledit_core::{Definition, FileEvent, Revision, Tag};
 use hledit_lsp::LspNotes;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -31,8 +31,35 @@ pub struct ReadResult {
     /// The offset that goes on, if rows were left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<u64>,
+    /// The first line of a read that is too long for its row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut_line: Option<u64>,
+    /// The column at which that line goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_column: Option<usize>,
+    /// The definitions that the rows are in; on the first page of a long file, the largest after it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub definitions: Vec<DefinitionPlace>,
+    /// What the read of a folder passed over or left out. Only its last result has any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Diagnostic>,
+    /// The lines that the text has between the rows, each with its offset in `content`.
+    #[serde(skip)]
+    pub(crate) labels: Vec<(usize, String)>,
     #[serde(skip)]
     pub(crate) terms: Terms,
+}
+
+/// Where a function, a type or the like stands in its file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DefinitionPlace {
+    /// Its name after those of the definitions around it, as in `Server.run`.
+    pub name: String,
+    /// Its first line, from 1, with its docs and decorators.
+    pub first_line: usize,
+    /// Its last line.
+    pub last_line: usize,
 }
 
 impl ReadResult {
@@ -47,8 +74,28 @@ impl ReadResult {
             total_lines,
             content: String::new(),
             next_offset: None,
+            cut_line: None,
+            next_column: None,
+            definitions: Vec::new(),
+            notices: Vec::new(),
+            labels: Vec::new(),
             terms,
         }
+    }
+
+    /// Names a definition, which the text does with `label` at this `offset` of the rows.
+    pub(crate) fn label(
+        &mut self,
+        offset: usize,
+        Definition { name, lines, .. }: &Definition,
+        label: String,
+    ) {
+        self.labels.push((offset, label));
+        self.definitions.push(DefinitionPlace {
+            name: name.clone(),
+            first_line: lines.start + 1,
+            last_line: lines.end,
+        });
     }
 }
 
@@ -117,6 +164,9 @@ pub struct EditResult {
     pub lsp_notes: Option<LspNotes>,
     #[serde(skip)]
     pub(crate) hunks: Vec<HunkExcerpt>,
+    /// How many matches there were, if it replaced all.
+    #[serde(skip)]
+    pub(crate) matches: Option<usize>,
     #[serde(skip)]
     pub(crate) event: FileEvent,
 }

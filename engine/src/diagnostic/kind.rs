@@ -87,6 +87,16 @@ pub enum ErrorKind {
         /// How many files hold it.
         files: usize,
     },
+    /// No file of a tree defines a name.
+    #[non_exhaustive]
+    NoDefinition {
+        /// The start of the name.
+        name: String,
+        /// The names that are most like it, the closest first.
+        closest: Vec<String>,
+    },
+    /// A folder has no file in a language that has definitions.
+    NothingToOutline,
     /// A structural edit matched nowhere.
     #[non_exhaustive]
     NoStructuralMatch {
@@ -167,7 +177,9 @@ impl ErrorKind {
             Self::Patch(error) => error.code(),
             Self::Hunks(error) => error.code(),
             Self::TextEditor(error) => error.code(),
-            Self::InNoFile { .. } => Code::NoMatch,
+            Self::InNoFile { .. } | Self::NoDefinition { .. } | Self::NothingToOutline => {
+                Code::NoMatch
+            }
             Self::InSeveralFiles { .. } => Code::Ambiguous,
             Self::Syntax { code, .. } => *code,
             Self::NoStructuralMatch { .. }

@@ -40,6 +40,16 @@ pub(crate) enum Notice {
     /// A rewrite left what looks like a match in these files. Each is a path and its first few
     /// lines, as in `a.vue:2,7`.
     LikelyMatches(Vec<String>),
+    /// As `LikelyMatches`, of a search by structure.
+    NearMatches(Vec<String>),
+    /// These files may match, but could not be read or parsed.
+    Unparsed(Vec<String>),
+    /// The page is full, and the next starts after this many definitions.
+    MoreDefinitions(usize),
+    /// A folder's map has no room for this many definitions.
+    DefinitionsLeftOut(usize),
+    /// The files and folders that a map does not outline, and the bytes that their list may take.
+    NotOutlined(Vec<String>, usize),
     /// This many files or folders could not be searched.
     Unsearched(usize),
     /// These globs select no file.
@@ -67,6 +77,15 @@ pub(crate) enum Notice {
 }
 
 impl Notice {
+    /// `path:2,7`, for a list of likely matches, unless there are no `lines`.
+    #[cfg(feature = "syntax")]
+    pub(crate) fn places(path: &str, lines: &[hledit_core::LineNumber]) -> Option<String> {
+        const MAX_LINES: usize = 5;
+        let listed: Vec<_> = lines.iter().take(MAX_LINES).map(ToString::to_string).collect();
+        let more = if lines.len() > listed.len() { ",…" } else { "" };
+        (!lines.is_empty()).then(|| format!("{path}:{}{more}", listed.join(",")))
+    }
+
     /// The notice that `variant` makes of `items`, unless there are none.
     pub(crate) fn listing(
         variant: fn(Vec<String>) -> Self,

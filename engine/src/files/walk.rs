@@ -5,7 +5,7 @@
 
 mod descent;
 mod glob;
-mod parallel;
+pub(crate) mod parallel;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};

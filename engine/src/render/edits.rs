@@ -1,13 +1,14 @@
 //! A change that was made, as a result and as text: the fresh header, notices, and each hunk with its
 //! new numbers.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use hledit_core::plan::{CallId, ExcerptRow, HunkExcerpt, Outcome};
-use hledit_core::{CUT_MARK, Code, Header, excerpt};
+use hledit_core::{CUT_MARK, Code, Header};
 
 use super::notice::notice;
-use super::wording::notice_line;
+use super::remarks::{self, remarks};
 use super::{ToText, plain_path};
 use crate::api::result::EditResult;
 use crate::diagnostic::hint::Terms;
@@ -16,10 +17,24 @@ use crate::transaction::report::Report;
 
 const NO_CHANGE: &str = "no change\n";
 
+/// The reply to a replace-all or an undo stays under this, unless its warnings need more.
+const BRIEF_BYTES: usize = 1450;
+
+/// Such a reply is a summary if it concerns more files than this.
+const FEW_FILES: usize = 5;
+
+/// A summary shows rows of this many files, and this many of each.
+const EXAMPLE_FILES: usize = 3;
+const EXAMPLE_ROWS: usize = 2;
+
+/// Room for the line with which a summary ends.
+const ENDING_BYTES: usize = 100;
+
 /// `undoes` is the call that this one took back, if it is an undo.
 pub(crate) fn edit_result(report: Report, undoes: Option<CallId>, terms: Terms) -> EditResult {
     let Report { shown, renamed_from, outcome, notices, call, lsp_notes, .. } = report;
-    let Outcome { revision, is_change, diff, first_changed_line, hunks, event, .. } = outcome;
+    let Outcome { revision, is_change, diff, first_changed_line, hunks, matches, event, .. } =
+        outcome;
     let tag = revision.map(|revision| revision.tag());
     let notices = Vec::from_iter(notices.iter().map(|it| notice(it, terms)));
     let is_unshown = notices.iter().any(|notice| notice.code == Code::BytesOnly);
@@ -39,6 +54,7 @@ pub(crate) fn edit_result(report: Report, undoes: Option<CallId>, terms: Terms) 
         undoes: undoes.map(|call| call.to_string()),
         lsp_notes,
         hunks,
+        matches,
         event,
     }
 }
@@ -54,22 +70,23 @@ fn heading(HunkExcerpt { old, new, lines_follow, .. }: &HunkExcerpt) -> String {
         return format!("@@ {what}\n");
     }
     let in_all = if old.start == new.start { "" } else { " in all" };
-    format!("@@ {what}; later lines shift {:+}{in_all}\n", new.end as i64 - old.end as i64)
+    format!("@@ {what}; shift {:+}{in_all}\n", new.end as i64 - old.end as i64)
 }
 
 /// The lines that went have another label than a row's, so that none is taken for a line of the file.
 fn write_rows(hunk: &HunkExcerpt, text: &mut String) {
-    let line = |row: &ExcerptRow| {
-        let (start, end) =
-            (if row.lacks_start { "…" } else { "" }, if row.is_cut { CUT_MARK } else { "" });
-        format!("{start}{}{end}", row.text)
-    };
     hunk.old_rows.iter().for_each(|row| _ = writeln!(text, "was {}: {}", row.index + 1, line(row)));
     let mut next = hunk.new_rows.first().map(|row| row.index);
     for row in &hunk.new_rows {
         let gap = if next.replace(row.index + 1) == Some(row.index) { "" } else { "…\n" };
         _ = writeln!(text, "{gap}{}| {}", row.index + 1, line(row));
     }
+}
+
+fn line(row: &ExcerptRow) -> String {
+    let (start, end) =
+        (if row.lacks_start { "…" } else { "" }, if row.is_cut { CUT_MARK } else { "" });
+    format!("{start}{}{end}", row.text)
 }
 
 /// How much of each result is shown. The most that fits the page is used.
@@ -84,7 +101,18 @@ enum Detail {
 
 impl ToText for [EditResult] {
     fn to_text(&self) -> String {
-        if self.is_empty() { NO_CHANGE.to_owned() } else { to_text_within(self, PAGE_BYTES) }
+        let is_sweeping =
+            |it: &EditResult| !it.dry_run && (it.matches.is_some() || it.undoes.is_some());
+        if self.is_empty() {
+            NO_CHANGE.to_owned()
+        } else if !self.iter().all(is_sweeping) {
+            to_text_within(self, PAGE_BYTES)
+        } else if last_of_each_file(self).len() > FEW_FILES {
+            summary(self, BRIEF_BYTES)
+        } else {
+            let said: usize = self.iter().flat_map(remarks).map(|it| it.line.len()).sum();
+            to_text_within(self, PAGE_BYTES.min(BRIEF_BYTES + said))
+        }
     }
 }
 
@@ -95,8 +123,6 @@ impl ToText for EditResult {
 }
 
 pub(super) fn to_text_within(results: &[EditResult], room: usize) -> String {
-    const CUT: &str =
-        "[cut to fit the page; read the files again before you edit by line number]\n";
     let mut text = String::new();
     for detail in [Detail::Diff, Detail::Rows, Detail::Headings, Detail::Headers] {
         text.clear();
@@ -105,30 +131,78 @@ pub(super) fn to_text_within(results: &[EditResult], room: usize) -> String {
             return text;
         }
     }
-    let end = format!("{CUT}{}", last_words(results, room / 4));
-    let fitting = &text[..text.floor_char_boundary(room - end.len())];
-    format!("{}{end}", &fitting[..fitting.rfind('\n').map_or(0, |at| at + 1)])
+    summary(results, room)
 }
 
-/// What must outlast a cut: the last result ends with what the whole call passed over.
-fn last_words(results: &[EditResult], room: usize) -> String {
-    let [_, .., last] = results else { return String::new() };
-    let mut text = String::new();
-    for line in last.notices.iter().rev().map(notice_line) {
-        if text.len() + line.len() <= room {
-            text.insert_str(0, &line);
+/// The totals, the warnings, and then what `room` is left for: every header, or a few, with examples.
+fn summary(results: &[EditResult], room: usize) -> String {
+    let files = last_of_each_file(results);
+    let changed: HashSet<_> =
+        results.iter().filter(|it| it.diff.is_some()).map(|it| &it.path).collect();
+    let verb = if results.iter().any(|it| it.dry_run) { "would change" } else { "changed" };
+    let mut text = format!("{} files {verb}", changed.len());
+    _ = match results.iter().map(|it| it.matches).sum::<Option<usize>>() {
+        Some(matches) => writeln!(text, ", at {matches} matches"),
+        None => writeln!(text),
+    };
+    text.extend(call_note(results));
+    let room = room.saturating_sub(ENDING_BYTES);
+    text += &remarks::within(
+        results.iter().flat_map(remarks).collect(),
+        room.saturating_sub(text.len()),
+    );
+
+    let mut entries = Vec::from_iter(files.iter().map(|it| first_line(it)));
+    for (entry, file) in
+        entries.iter_mut().zip(&files).take(EXAMPLE_FILES).filter(|(_, it)| it.undoes.is_none())
+    {
+        let rows = file
+            .hunks
+            .iter()
+            .flat_map(|hunk| hunk.new_rows.iter().filter(|row| hunk.new.contains(&row.index)));
+        entry.extend(
+            rows.take(EXAMPLE_ROWS).map(|row| format!("{}| {}\n", row.index + 1, line(row))),
+        );
+    }
+    if text.len() + entries.iter().map(String::len).sum::<usize>() > room {
+        entries.truncate(EXAMPLE_FILES);
+    }
+    let mut left_out = files.len();
+    for entry in entries {
+        if text.len() + entry.len() <= room {
+            text += &entry;
+            left_out -= 1;
         }
     }
-    format!("the last of {} results is {}\n{text}", results.len(), excerpt(&plain_path(&last.path)))
+    let others =
+        if left_out > 0 { format!("{left_out} files are not listed; ") } else { String::new() };
+    text + &format!("[{others}read a file again before you edit it by line number]\n")
+}
+
+/// The results that have each file's last header, in their order.
+fn last_of_each_file(results: &[EditResult]) -> Vec<&EditResult> {
+    let mut seen = HashSet::new();
+    let mut last = Vec::from_iter(results.iter().rev().filter(|it| seen.insert(&it.path)));
+    last.reverse();
+    last
+}
+
+fn first_line(result: &EditResult) -> String {
+    match &result.header {
+        Some(header) => format!("{header}\n"),
+        None => format!("removed {}\n", plain_path(&result.path)),
+    }
 }
 
 /// What is said of the whole call, once, under the first header.
 fn call_note(results: &[EditResult]) -> Option<String> {
     let id = results.iter().find_map(|result| result.call_id.as_ref());
     match (&results.first()?.undoes, id) {
-        (Some(undone), Some(id)) => Some(format!("{undone} is undone; to redo it: undo {id}")),
-        (Some(undone), None) => Some(format!("this is the undo of {undone}")),
-        (None, id) => id.map(|id| format!("to take this back: undo {id}")),
+        (Some(undone), Some(id)) => {
+            Some(format!("note: {undone} is undone; to redo it: undo {id}\n"))
+        }
+        (Some(undone), None) => Some(format!("note: this is the undo of {undone}\n")),
+        (None, id) => id.map(|id| format!("[undo {id}]\n")),
     }
 }
 
@@ -139,11 +213,8 @@ fn write_result(
     (detail, room): (Detail, usize),
     text: &mut String,
 ) -> bool {
-    _ = match &result.header {
-        Some(header) => writeln!(text, "{header}"),
-        None => writeln!(text, "removed {}", plain_path(&result.path)),
-    };
-    call_note.iter().for_each(|note| _ = writeln!(text, "note: {note}"));
+    text.push_str(&first_line(result));
+    text.extend(call_note);
     result
         .renamed_from
         .iter()
@@ -162,12 +233,8 @@ pub(super) fn write_changes(result: &EditResult, text: &mut String) {
     }
 }
 
-pub(super) fn write_notices(result: &EditResult, text: &mut String) {
-    text.extend(result.notices.iter().map(notice_line));
-}
-
 fn write_body(result: &EditResult, (detail, room): (Detail, usize), text: &mut String) -> bool {
-    write_notices(result, text);
+    text.extend(remarks(result).into_iter().map(|remark| remark.line));
     match &result.diff {
         None => text.push_str(NO_CHANGE),
         // A preview is for checking, so it shows what would go as well.
@@ -179,7 +246,7 @@ fn write_body(result: &EditResult, (detail, room): (Detail, usize), text: &mut S
                 let shift = last.new.end as i64 - last.old.end as i64;
                 _ = writeln!(
                     text,
-                    "@@ {} hunks, too many to list, in {}..{}; later lines shift {shift:+}",
+                    "@@ {} hunks, too many to list, in {}..{}; shift {shift:+}",
                     result.hunks.len(),
                     first.new.start + 1,
                     last.new.end
@@ -191,11 +258,13 @@ fn write_body(result: &EditResult, (detail, room): (Detail, usize), text: &mut S
                 text.push_str("[the diff is too long for a page; the JSON reply has it]\n");
             }
             // The caller has seen the lines that an undo brings back.
-            let has_rows = detail >= Detail::Rows && result.undoes.is_none();
-            let keeps_numbers = |hunk: &HunkExcerpt| !has_rows && hunk.old == hunk.new;
+            let shows_rows = detail >= Detail::Rows && result.undoes.is_none();
+            let has_rows =
+                |hunk: &HunkExcerpt| shows_rows && hunk.old_rows.len() + hunk.new_rows.len() > 0;
+            let keeps_numbers = |hunk: &HunkExcerpt| !has_rows(hunk) && hunk.old == hunk.new;
             for group in result.hunks.chunk_by(|a, b| keeps_numbers(a) && keeps_numbers(b)) {
                 match group {
-                    [hunk] if has_rows => {
+                    [hunk] if has_rows(hunk) => {
                         text.push_str(&heading(hunk));
                         write_rows(hunk, text);
                     }
@@ -211,28 +280,5 @@ fn write_body(result: &EditResult, (detail, room): (Detail, usize), text: &mut S
             }
         }
     }
-    write_lsp_notes(result, text);
     text.len() <= room
-}
-
-pub(super) fn write_lsp_notes(result: &EditResult, text: &mut String) {
-    for notes in result.lsp_notes.iter() {
-        for (level, note) in notes
-            .errors
-            .iter()
-            .map(|note| ("error", note))
-            .chain(notes.warnings.iter().map(|note| ("warning", note)))
-        {
-            _ = writeln!(
-                text,
-                "lsp {level}: line {}: {} ({})",
-                note.line,
-                note.message.replace('\n', " "),
-                note.source
-            );
-        }
-        if notes.older > 0 {
-            _ = writeln!(text, "lsp: {} more from before this call", notes.older);
-        }
-    }
 }

@@ -91,6 +91,16 @@ fn words(kind: &ErrorKind, wording: &mut Wording) -> String {
              or replace all with {}",
             wording.hint("replace_all", true)
         ),
+        ErrorKind::NoDefinition { name, closest } => {
+            let closest = match &closest[..] {
+                [] => String::new(),
+                names => format!("; the closest: {}", names.join(", ")),
+            };
+            format!(
+                "no file here defines {name:?}{closest}; `grep` also finds local names, and searches files of any language"
+            )
+        }
+        ErrorKind::NothingToOutline => "no file here could be outlined".into(),
         ErrorKind::NoStructuralMatch { searched, skipped } => {
             let advice = match searched {
                 0 => "check the paths",

@@ -98,7 +98,7 @@ fn words(notice: &Notice, wording: &mut Wording) -> (Code, String) {
         }
         Notice::LineBreak => {
             let message = "the pattern has a line break, but each line is matched alone";
-            (Code::LineBreak, format!("{message}; search for one line, with {}", wording.hint("context", 2)))
+            (Code::LineBreak, format!("{message}; add {}", wording.hint("multiline", true)))
         }
         Notice::LfsPointer => (
             Code::LfsPointer,
@@ -120,6 +120,24 @@ fn words(notice: &Notice, wording: &mut Wording) -> (Code, String) {
             Code::MatchLeft,
             format!("likely matches that the pattern does not reach were left, as in a macro or another language: {}", short(places)),
         ),
+        Notice::NearMatches(places) => (
+            Code::MatchLeft,
+            format!("these look like matches and are none, as in a qualified call, a macro or another language: {}", short(places)),
+        ),
+        Notice::Unparsed(paths) => {
+            wording.paths(paths);
+            (Code::SkippedMatches, format!("passed over, though they may match, since they could not be read or parsed: {}", short(paths)))
+        }
+        Notice::MoreDefinitions(skip) => {
+            (Code::PageFull, format!("more definitions follow; go on with {}", wording.hint("skip", *skip)))
+        }
+        Notice::DefinitionsLeftOut(count) => (
+            Code::PageFull,
+            format!("{count} inner or smaller definitions are left out; the outline of a subfolder or a file has them"),
+        ),
+        Notice::NotOutlined(entries, room) => {
+            (Code::FolderEntries, format!("not outlined, with the number of files in each folder: {}", list(entries, *room)))
+        }
         Notice::Unsearched(count) => (
             Code::Unsearched,
             format!("{count} files were binary, unreadable, in another encoding or named in one, and were left alone"),
@@ -219,7 +237,7 @@ fn of_plan(notice: &plan::Notice, wording: &mut Wording) -> (Code, String) {
 }
 
 /// As many of `items` as fit `room`, and how many more there are.
-fn list(items: &[String], room: usize) -> String {
+pub(super) fn list(items: &[String], room: usize) -> String {
     let mut text = String::new();
     for (index, item) in items.iter().map(|item| plain_path(item)).enumerate() {
         if index == 0 {

@@ -4,46 +4,46 @@ use std::fmt::Write;
 
 use hledit_core::FileEvent;
 
-use super::edits::{write_lsp_notes, write_notices};
+use super::remarks::{self, Remark, remarks};
 use super::{ToText, plain_path};
 use crate::api::refusal::EditBatchError;
 use crate::api::result::{EditResult, PatchAnswer, PatchResult};
-use crate::render::rows::PAGE_BYTES;
+use crate::render::rows::{PAGE_BYTES, TRAILER_BYTES};
 
 impl ToText for PatchResult {
     fn to_text(&self) -> String {
         if self.results.iter().any(|result| result.dry_run) {
             return self.results.to_text();
         }
+        let said =
+            remarks::within(self.results.iter().flat_map(of_section).collect(), PAGE_BYTES / 2);
         let mut text = "Success. Updated the following files:\n".to_owned();
+        let mut left_out = 0;
         for (letter, event) in
             [('A', FileEvent::Created), ('M', FileEvent::Modified), ('D', FileEvent::Removed)]
         {
             for result in self.results.iter().filter(|result| result.event == event) {
-                _ = writeln!(text, "{letter} {}", plain_path(&result.path));
+                let row = format!("{letter} {}\n", plain_path(&result.path));
+                match text.len() + row.len() + said.len() + TRAILER_BYTES <= PAGE_BYTES {
+                    true => text += &row,
+                    false => left_out += 1,
+                }
             }
         }
-        let room = text.len() + PAGE_BYTES / 2;
-        let mut notices = self.results.iter().flat_map(notice_lines).peekable();
-        while let Some(line) = notices.next_if(|_| text.len() < room) {
-            text += &line;
+        if left_out > 0 {
+            _ = writeln!(text, "[and {left_out} more files]");
         }
-        if notices.peek().is_some() {
-            _ = writeln!(text, "[and {} more notices]", notices.count());
-        }
-        text
+        text + &said
     }
 }
 
-/// All that there is to say of one file, in lines that each start with its path.
-fn notice_lines(result: &EditResult) -> Vec<String> {
-    let mut said = String::new();
-    write_notices(result, &mut said);
-    write_lsp_notes(result, &mut said);
+fn of_section(result: &EditResult) -> Vec<Remark<'_>> {
+    let mut said = remarks(result);
     if result.diff.is_none() {
-        said += "note: The patch changes nothing here\n";
+        let line = "note: The patch changes nothing here\n".to_owned();
+        said.push(Remark { path: &result.path, kind: "no change", is_warning: false, line });
     }
-    said.lines().map(|line| format!("{}: {line}\n", plain_path(&result.path))).collect()
+    said
 }
 
 impl From<Result<PatchResult, EditBatchError>> for PatchAnswer {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hledit_core::{CUT_MARK, Text};
+use hledit_core::{CUT_MARK, Definition, Text};
 
 /// Agents' shells cut longer output.
 pub(crate) const PAGE_BYTES: usize = 25 << 10;
@@ -23,6 +23,16 @@ pub(crate) const LINE_BYTES: usize = 2000;
 pub(crate) fn row(label: impl std::fmt::Display, text: &str, line_bytes: usize) -> String {
     let mark = if text.len() > line_bytes { CUT_MARK } else { "" };
     format!("{label}| {}{mark}\n", &text[..text.floor_char_boundary(line_bytes)])
+}
+
+/// The `N..M| text` row of an outline.
+pub(crate) fn outline_row(definition: &Definition, text: &Text, line_bytes: usize) -> String {
+    let Definition { lines, title, .. } = definition;
+    row(
+        format_args!("{}..{}", lines.start + 1, lines.end),
+        text.line(*title).unwrap_or_default(),
+        line_bytes,
+    )
 }
 
 /// As [`row`], but a line that is too long shows the text around the byte at `offset`.

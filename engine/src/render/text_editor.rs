@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use hledit_core::{CUT_MARK, FileEvent, Text};
 
-use super::edits::{write_changes, write_notices};
+use super::edits::write_changes;
+use super::remarks::remarks;
 use super::{ToText, plain_path};
 use crate::api::result::{EditResult, TextEditorResult};
 use crate::render::rows::{LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
@@ -65,7 +66,7 @@ pub(crate) fn editor_change(result: &EditResult, is_behind: bool) -> String {
     let mut text = format!("{verb} {path}\n");
     if is_behind {
         // Rows would have numbers that count in another version than the caller's next insert does.
-        write_notices(result, &mut text);
+        text.extend(remarks(result).into_iter().map(|remark| remark.line));
         text +=
             "Others have changed this file since you viewed it; view it to see their changes.\n";
     } else {

@@ -34,6 +34,7 @@ impl Report {
             diff: String::new(),
             first_changed_line: None,
             hunks: Vec::new(),
+            matches: None,
             notices: Vec::new(),
         };
         Self {

@@ -34,6 +34,7 @@ pub(super) fn tagless(jobs: &[Job]) -> HashMap<&Path, Tagless> {
             _ if job.tag.is_some() || job.vacates() => None,
             Edit::Hunks(hunks) => Some((Some(hunks), None)),
             Edit::Content { old, new, .. } => Some((None, Some((old, new)))),
+            Edit::Substitute(substitution, _) => Some((None, Some(substitution.texts()))),
             _ => None,
         });
         let edits: Vec<_> = edits.collect::<Option<_>>()?;

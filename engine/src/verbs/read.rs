@@ -1,9 +1,20 @@
 //! `read`: one page of numbered rows.
 
-use std::ops::{Range, RangeInclusive};
+#[cfg(feature = "syntax")]
+mod map;
+#[cfg(feature = "syntax")]
+mod near_names;
+mod ranges;
+mod rest;
+#[cfg(feature = "syntax")]
+mod symbol;
+
+use std::ops::Range;
 use std::path::Path;
 
-use hledit_core::{Definition, LineNumber, Text};
+use hledit_core::{CUT_MARK, LineNumber, Text};
+
+use ranges::Ranges;
 
 use crate::api::request::{Part, ReadRequest, within};
 use crate::api::result::ReadResult;
@@ -15,7 +26,6 @@ use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
 use crate::disk::Source;
 use crate::files::listing::is_hidden;
-use crate::files::scope::Scope;
 use crate::files::suggest;
 use crate::files::version::Version;
 use crate::files::walk::{Found, Walked, has_wildcard};
@@ -31,6 +41,28 @@ pub(crate) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
             if request.paths.is_empty() { ("path", "given") } else { ("limit", "at least 1") };
         return Err(ArgumentError::Value { key, wanted }.into());
     }
+    if request.column.is_some() && request.part != Part::Whole {
+        return Err(ArgumentError::Value {
+            key: "column",
+            wanted: "given with no `block`, `symbol` or `outline`",
+        }
+        .into());
+    }
+    #[cfg(feature = "syntax")]
+    {
+        let is_folder = |path: &String| call.scope.resolve_folder(path).is_ok_and(|it| it.is_dir());
+        match &request.part {
+            Part::Symbol(name)
+                if request.paths.iter().any(|it| is_glob(call, it) || is_folder(it)) =>
+            {
+                return symbol::read(call, request, name);
+            }
+            Part::Outline if request.paths.iter().any(is_folder) => {
+                return map::read(call, request);
+            }
+            _ => {}
+        }
+    }
     let paths = Vec::from_iter(request.paths.iter().flat_map(|path| expand(call, path)));
     let headers = paths
         .iter()
@@ -43,11 +75,14 @@ pub(crate) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
     paths.iter().map(|shown| read_one(call, request, shown, &mut room)).collect()
 }
 
+fn is_glob(call: &Call, path: &str) -> bool {
+    has_wildcard(path) && !call.scope.exists(ranges::split(&call.scope, path).0)
+}
+
 /// The files that `path` selects if it is a glob, or else `path` itself.
 fn expand(call: &Call, path: &str) -> Vec<String> {
     let walk = || call.walk(&[path.to_owned()], &[], false)?.run(|_: &Found| Ok(Some(())));
-    let is_glob = has_wildcard(path) && !call.scope.exists(path);
-    let Some(Ok(Walked { kept, notices, .. })) = is_glob.then(walk) else {
+    let Some(Ok(Walked { kept, notices, .. })) = is_glob(call, path).then(walk) else {
         return vec![path.to_owned()];
     };
     let mut paths = Vec::from_iter(kept.into_iter().map(|(found, ())| found.shown));
@@ -69,7 +104,7 @@ fn read_one(
     shown: &str,
     room: &mut usize,
 ) -> Result<ReadResult, Error> {
-    let (shown, span) = split_span(&call.scope, shown);
+    let (shown, ranges) = ranges::split(&call.scope, shown);
     let load = || {
         let path = call.scope.resolve(shown)?;
         call.settle(|other| other == path)?;
@@ -80,68 +115,104 @@ fn read_one(
     let (path, version) =
         load().map_err(|kind| suggest::hinted(&call.scope, ErrorKind::at(kind, shown)))?;
     let mut result = ReadResult::of(shown, &version, call.terms);
-    let line_bytes =
-        if request.limit == Some(1) || span.as_ref().is_some_and(|it| it.start() == it.end()) {
-            SINGLE_LINE_BYTES.min(room.saturating_sub(64)).max(LINE_BYTES)
-        } else {
-            LINE_BYTES
-        };
-    let rows = select(request, span, &path, &version.text, line_bytes)
-        .map_err(|kind| kind.at(shown).showing(Some(Current::of(shown, &version, &[]))))?;
-    for (count, (index, row)) in rows.enumerate() {
+    let is_one_line = request.limit == Some(1)
+        || request.column.is_some()
+        || matches!(&ranges[..], [only] if only.start() == only.end());
+    let line_bytes = match is_one_line {
+        true => SINGLE_LINE_BYTES.min(room.saturating_sub(64)).max(LINE_BYTES),
+        false => LINE_BYTES,
+    };
+    let (text, refuse) = (&version.text, |kind: ErrorKind| {
+        kind.at(shown).showing(Some(Current::of(shown, &version, &[])))
+    });
+    let wanted = wanted_lines(request, &ranges, text.line_count()).map_err(refuse)?;
+    let is_whole = request.part == Part::Whole
+        && matches!(&wanted[..], [only] if *only == (0..text.line_count()));
+    let mut rows = select(request, wanted, &path, text, line_bytes).map_err(refuse)?.enumerate();
+    let next = rows.find_map(|(count, (index, row))| {
         if Some(count) == request.limit || row.len() > *room {
-            result.next_offset = Some(LineNumber::of(index).get());
-            break;
+            return Some((count, index));
+        }
+        if result.cut_line.is_none() && request.part != Part::Outline && row.len() > line_bytes {
+            result.next_column =
+                next_column(text.line(index).unwrap_or_default(), request.column, line_bytes);
+            result.cut_line = result.next_column.map(|_| LineNumber::of(index).get());
         }
         *room -= row.len();
         result.content.push_str(&row);
+        None
+    });
+    result.next_offset = next.map(|(_, index)| LineNumber::of(index).get());
+    if is_whole && next.is_some_and(|(count, _)| Some(count) != request.limit) {
+        rest::add_outline(&mut result, &path, text);
     }
     Ok(result)
 }
 
-/// Parts `f:10-20` into the path and its line numbers, unless a file has that very name. `f:10`
-/// runs to the end, and so does a compiler's `f:10:5`.
-fn split_span<'p>(scope: &Scope, written: &'p str) -> (&'p str, Option<RangeInclusive<u64>>) {
-    let split = |text: &'p str| {
-        let (path, numbers) = text.rsplit_once(':').filter(|(path, _)| !path.is_empty())?;
-        let span = match numbers.split_once('-').or_else(|| numbers.split_once("..")) {
-            Some((first, last)) => first.parse().ok()?..=last.parse().ok()?,
-            None => numbers.parse().ok()?..=u64::MAX,
-        };
-        (!scope.exists(text)).then_some((path, Some(span)))
-    };
-    split(written).map_or((written, None), |once| split(once.0).unwrap_or(once))
+/// `line` from the character `column` on, if it has that.
+fn from_column(line: &str, column: usize) -> Option<&str> {
+    let start = line.char_indices().map(|(at, _)| at).nth(column.checked_sub(1)?);
+    start.map(|at| &line[at..]).or((column == 1).then_some(line))
+}
+
+/// The column of the first character that a row of `line` leaves out, if it leaves any.
+fn next_column(line: &str, column: Option<usize>, line_bytes: usize) -> Option<usize> {
+    let column = column.unwrap_or(1);
+    let rest = from_column(line, column).filter(|rest| rest.len() > line_bytes)?;
+    Some(column + rest[..rest.floor_char_boundary(line_bytes)].chars().count())
+}
+
+fn inside(offset: u64, end: usize, line_count: usize) -> Result<LineNumber, ErrorKind> {
+    LineNumber::new(offset)
+        .filter(|line| line.index() < end)
+        .ok_or(ErrorKind::Offset { offset, line_count })
+}
+
+/// The indexes of the lines in `ranges`, from the request's offset on. They ascend, and are disjoint.
+fn wanted_lines(
+    request: &ReadRequest,
+    ranges: &Ranges,
+    line_count: usize,
+) -> Result<Vec<Range<usize>>, ErrorKind> {
+    let index = |number| inside(number, line_count.max(1), line_count).map(LineNumber::index);
+    let mut wanted = Vec::new();
+    for range in ranges {
+        wanted.push(index(*range.start())?..usize::try_from(*range.end()).unwrap_or(usize::MAX));
+    }
+    let first = index(request.offset.unwrap_or(1))?;
+    if wanted.iter().any(Range::is_empty) || wanted.iter().all(|lines| lines.end <= first) {
+        let wanted = "FILE:N-M, with M not below N or the offset";
+        return Err(ArgumentError::Value { key: "path", wanted }.into());
+    }
+    let wanted = wanted.into_iter().map(|lines| lines.start.max(first)..lines.end);
+    Ok(rows::with_context(wanted, 0, line_count).filter(|lines| !lines.is_empty()).collect())
 }
 
 /// The rows that the request asks for, each with the index of the line that it starts at.
 fn select<'t>(
     request: &ReadRequest,
-    span: Option<RangeInclusive<u64>>,
+    wanted: Vec<Range<usize>>,
     path: &Path,
     text: &'t Text,
     line_bytes: usize,
 ) -> Result<Box<dyn Iterator<Item = (usize, String)> + 't>, ErrorKind> {
     let line_count = text.line_count();
-    let inside = |offset: u64, end: usize| {
-        LineNumber::new(offset)
-            .filter(|line| line.index() < end)
-            .ok_or(ErrorKind::Offset { offset, line_count })
-    };
-    let (start, last) = span.map_or((1, u64::MAX), RangeInclusive::into_inner);
-    let start = inside(start, line_count.max(1))?.index();
-    let first = inside(request.offset.unwrap_or(1), line_count.max(1))?.index().max(start);
-    let end = usize::try_from(last).unwrap_or(usize::MAX);
-    if end <= first {
-        return Err(ArgumentError::Value {
-            key: "path",
-            wanted: "FILE:N-M, with M not below N or the offset",
-        }
-        .into());
+    if let Some((column, lines)) = request.column.zip(wanted.first()) {
+        let rest = from_column(text.line(lines.start).unwrap_or_default(), column);
+        let rest =
+            rest.ok_or(ArgumentError::Value { key: "column", wanted: "inside the line, from 1" })?;
+        // The cut mark keeps a row that lacks its start from being pasted back.
+        let shown = &rest[..rest.floor_char_boundary(line_bytes)];
+        let row = match column {
+            1 => rows::row(lines.start + 1, rest, line_bytes),
+            _ => format!("{}| …{shown}{CUT_MARK}\n", lines.start + 1),
+        };
+        return Ok(Box::new([(lines.start, row)].into_iter()));
     }
     let spans: Vec<Range<usize>> = match &request.part {
         Part::Whole => std::iter::once(0..line_count).collect(),
         Part::Block(line) => {
-            let line = inside(*line, line_count)?;
+            let line = inside(*line, line_count, line_count)?;
             vec![syntax_of(path).parse(text)?.block(line)?]
         }
         Part::Symbol(name) => {
@@ -151,19 +222,18 @@ fn select<'t>(
             let mut symbols = Outline::new(path, text, None)?.listed();
             // A page goes on at a line, and one row shows all the items that start there.
             symbols.dedup_by_key(|it| it.lines.start);
-            let symbols =
-                symbols.into_iter().filter(move |it| (first..end).contains(&it.lines.start));
-            let label = |lines: &Range<usize>| format!("{}..{}", lines.start + 1, lines.end);
-            return Ok(Box::new(symbols.map(move |Definition { lines, title, .. }| {
-                (
-                    lines.start,
-                    rows::row(label(&lines), text.line(title).unwrap_or_default(), line_bytes),
-                )
-            })));
+            symbols.retain(|it| wanted.iter().any(|lines| lines.contains(&it.lines.start)));
+            return Ok(Box::new(
+                symbols
+                    .into_iter()
+                    .map(move |it| (it.lines.start, rows::outline_row(&it, text, line_bytes))),
+            ));
         }
     };
-    let lines = rows::with_context(spans.into_iter(), 0, line_count);
-    Ok(Box::new(lines.flat_map(move |lines| {
-        rows::rows(text, lines.start.max(first)..lines.end.min(end), line_bytes)
-    })))
+    let lines = rows::with_context(spans.into_iter(), 0, line_count).flat_map(move |span| {
+        let shared =
+            wanted.iter().map(|lines| lines.start.max(span.start)..lines.end.min(span.end));
+        Vec::from_iter(shared.filter(|lines| !lines.is_empty()))
+    });
+    Ok(Box::new(lines.flat_map(move |lines| rows::rows(text, lines, line_bytes))))
 }

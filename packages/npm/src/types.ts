@@ -7,15 +7,21 @@
 export interface ReadOptions {
   /** Only the syntax block that starts on this line. */
   block?: number;
+  /** Shows only the first line, from this character on, counted from 1. */
+  column?: number;
   /** The WHATWG label of the files' encoding. */
   encoding?: string;
+  /** Whether a folder's hidden files and folders are taken too. */
+  hidden?: boolean;
   /** The most rows to show of each file. */
   limit?: number;
   /** The first line to show. */
   offset?: number;
-  /** One row for each definition. */
+  /** One row for each definition; of a folder, a map that fits one page. */
   outline?: boolean;
-  /** Only the definitions with this name, or `Class.method`. */
+  /** How many of a folder's definitions to pass over, as the last page says. */
+  skip?: number;
+  /** Only the definitions with this name, or `Class.method`, in a file or a whole folder. */
   symbol?: string;
 }
 
@@ -40,6 +46,10 @@ export interface GrepOptions {
   limit?: number;
   /** Whether the pattern is plain text. */
   literal?: boolean;
+  /** Whether a match may cross lines. A line break in the pattern matches LF and CRLF. */
+  multiline?: boolean;
+  /** An ast-grep pattern, such as `log($A)`, to look for in place of a regular expression. */
+  pat?: string;
   /** The files, folders and globs to search, instead of the whole root. */
   paths?: string | readonly string[];
   /** How many rows to pass over: the last page's `next_skip`. */
@@ -129,7 +139,7 @@ export interface Pair {
   new_string: string;
 }
 
-/** A replace of exact text in one file or many, all or nothing. It needs no tag. */
+/** A replace of text in one file or many, all or nothing. It needs no tag. */
 export interface Replace {
   pairs: Pair[];
   /** Files, folders or globs. */
@@ -140,8 +150,12 @@ export interface Replace {
   glob?: string[];
   /** Whether hidden files and folders are taken too. */
   hidden?: boolean;
+  /** Whether each old string is an RE2 pattern, whose groups the new one names as `$1`. */
+  regex?: boolean;
   /** Whether every occurrence is replaced. Each old string must still occur somewhere. */
   replace_all?: boolean;
+  /** Whether a match must be whole words, as Unicode has them. */
+  word?: boolean;
 }
 
 /** Line operations on one file. Only a new file needs no `file_hash`. */
@@ -221,6 +235,16 @@ export interface Current {
   content: string;
   /** The offset at which a read goes on, if rows were left out. */
   next_offset?: number;
+}
+
+/** Where a function, a type or the like stands in its file. */
+export interface DefinitionPlace {
+  /** Its name after those of the definitions around it, as in `Server.run`. */
+  name: string;
+  /** Its first line, from 1, with its docs and decorators. */
+  first_line: number;
+  /** Its last line. */
+  last_line: number;
 }
 
 /** An option that the caller could give next time. */
@@ -335,8 +359,16 @@ export interface ReadResult {
   total_lines: number;
   /** The `N| text` rows, each ended by LF. */
   content: string;
+  /** The first line of a read that is too long for its row. */
+  cut_line?: number;
+  /** The definitions that the rows are in; on the first page of a long file, the largest after it. */
+  definitions?: DefinitionPlace[];
+  /** The column at which that line goes on. */
+  next_column?: number;
   /** The offset that goes on, if rows were left out. */
   next_offset?: number;
+  /** What the read of a folder passed over or left out. Only its last result has any. */
+  notices?: Notice[];
 }
 
 /** One page of a search. */

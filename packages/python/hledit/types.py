@@ -11,16 +11,22 @@ from typing import Literal, TypedDict
 class ReadOptions(TypedDict, total=False):
     block: int | None
     """Only the syntax block that starts on this line."""
+    column: int | None
+    """Shows only the first line, from this character on, counted from 1."""
     encoding: str | None
     """The WHATWG label of the files' encoding."""
+    hidden: bool
+    """Whether a folder's hidden files and folders are taken too."""
     limit: int | None
     """The most rows to show of each file."""
     offset: int | None
     """The first line to show."""
     outline: bool
-    """One row for each definition."""
+    """One row for each definition; of a folder, a map that fits one page."""
+    skip: int
+    """How many of a folder's definitions to pass over, as the last page says."""
     symbol: str | None
-    """Only the definitions with this name, or `Class.method`."""
+    """Only the definitions with this name, or `Class.method`, in a file or a whole folder."""
 
 
 class GrepOptions(TypedDict, total=False):
@@ -44,6 +50,10 @@ class GrepOptions(TypedDict, total=False):
     """The most rows to show; 200 by default."""
     literal: bool
     """Whether the pattern is plain text."""
+    multiline: bool
+    """Whether a match may cross lines. A line break in the pattern matches LF and CRLF."""
+    pat: str | None
+    """An ast-grep pattern, such as `log($A)`, to look for in place of a regular expression."""
     skip: int
     """How many rows to pass over: the last page's `next_skip`."""
     word: bool
@@ -144,7 +154,7 @@ class _Replace(TypedDict):
 
 
 class Replace(_Replace, total=False):
-    """A replace of exact text in one file or many, all or nothing. It needs no tag."""
+    """A replace of text in one file or many, all or nothing. It needs no tag."""
 
     file_hash: str | None
     """If the path is one file, the version of it in which the first old string was read."""
@@ -152,8 +162,12 @@ class Replace(_Replace, total=False):
     """Takes only the files that these match; one that starts with `!` leaves files out."""
     hidden: bool
     """Whether hidden files and folders are taken too."""
+    regex: bool
+    """Whether each old string is an RE2 pattern, whose groups the new one names as `$1`."""
     replace_all: bool
     """Whether every occurrence is replaced. Each old string must still occur somewhere."""
+    word: bool
+    """Whether a match must be whole words, as Unicode has them."""
 
 
 class _OpsTarget(TypedDict):
@@ -255,6 +269,17 @@ class Current(_Current, total=False):
 
     next_offset: int
     """The offset at which a read goes on, if rows were left out."""
+
+
+class DefinitionPlace(TypedDict):
+    """Where a function, a type or the like stands in its file."""
+
+    name: str
+    """Its name after those of the definitions around it, as in `Server.run`."""
+    first_line: int
+    """Its first line, from 1, with its docs and decorators."""
+    last_line: int
+    """Its last line."""
 
 
 class Hint(TypedDict):
@@ -386,8 +411,16 @@ class _ReadResult(TypedDict):
 class ReadResult(_ReadResult, total=False):
     """Rows of one file, from `read` or `grep`."""
 
+    cut_line: int
+    """The first line of a read that is too long for its row."""
+    definitions: list[DefinitionPlace]
+    """The definitions that the rows are in; on the first page of a long file, the largest after it."""
+    next_column: int
+    """The column at which that line goes on."""
     next_offset: int
     """The offset that goes on, if rows were left out."""
+    notices: list[Notice]
+    """What the read of a folder passed over or left out. Only its last result has any."""
 
 
 class _GrepResult(TypedDict):

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
-use ast_grep_language::SupportLang::{Html, Python, Rust};
+use ast_grep_language::SupportLang::{Css, Html, Json, Markdown, Python, Rust, Yaml};
 use hledit_core::{Definition, DefinitionKind, Text, excerpt};
 
 use crate::error::SyntaxError;
@@ -32,6 +32,12 @@ impl Outline {
     /// Whether files such as `path` have definitions.
     pub fn covers(path: &Path) -> bool {
         Language::of(path).is_some_and(|language| !language.is(Html))
+    }
+
+    /// Whether files such as `path` can define functions or types, and not only sections or keys.
+    pub fn has_code(path: &Path) -> bool {
+        let language = Language::of(path).and_then(Language::bundled);
+        language.is_some_and(|it| !matches!(it, Css | Html | Json | Markdown | Yaml))
     }
 
     /// Parses `text` in the language that `path` names. `time` shortens the usual limit.
@@ -190,7 +196,7 @@ pub fn may_define(path: &Path, text: &str, query: &str) -> bool {
     let keywords: &[&str] = match Language::of(path).and_then(Language::bundled) {
         Some(Python) => &["class", "def", "type", "\\"],
         Some(Rust) => &["!", "#", "*/", "enum", "fn", "mod", "struct", "trait", "type", "union"],
-        _ => return text.contains(word),
+        _ => return Outline::has_code(path) && text.contains(word),
     };
     text.match_indices(word).any(|(at, _)| {
         let before = text[..at].trim_end();

@@ -93,7 +93,7 @@ pub(crate) struct Pair {
 }
 
 request! {
-    /// A replace of exact text in one file or many, all or nothing. It needs no tag.
+    /// A replace of text in one file or many, all or nothing. It needs no tag.
     ///
     /// ```
     /// use hledit_engine::{EditRequest, Fs, Store, TextEdit};
@@ -113,6 +113,11 @@ request! {
     options {
         /// Whether every occurrence is replaced. Each old string must still occur somewhere.
         replace_all: bool,
+        /// Whether a match must be whole words, as Unicode has them.
+        word: bool,
+        /// Whether each old string is an RE2 pattern, whose groups the new one names as `$1`.
+        #[mcp = "old_string is RE2, and new_string may have $1"]
+        regex: bool,
         /// Takes only the files that these match; one that starts with `!` leaves files out.
         #[serde(rename = "glob")]
         #[mcp = false]

@@ -1,6 +1,6 @@
 //! Requests that read and search.
 
-use hledit_core::{Case, Extent, Pattern, PatternError, PatternSyntax};
+use hledit_core::{Case, Extent, Pattern, PatternError, PatternSyntax, SpanPattern};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -19,9 +19,9 @@ pub enum Part {
     Whole,
     /// The syntax block that starts on this line.
     Block(u64),
-    /// The definitions with this name, such as `parse` or `Parser.parse`.
+    /// The definitions with this name, such as `parse` or `Parser.parse`, in a file or a whole folder.
     Symbol(String),
-    /// One row for each definition.
+    /// One row for each definition; of a folder, a map that fits one page.
     Outline,
 }
 
@@ -31,10 +31,10 @@ pub(crate) struct Parts {
     /// Only the syntax block that starts on this line.
     #[schemars(extend("mcp" = "Only the block at this line"))]
     block: Option<u64>,
-    /// Only the definitions with this name, or `Class.method`.
-    #[schemars(extend("mcp" = "Only this: name or Class.method"))]
+    /// Only the definitions with this name, or `Class.method`, in a file or a whole folder.
+    #[schemars(extend("mcp" = "Its definitions: name or Class.method"))]
     symbol: Option<String>,
-    /// One row for each definition.
+    /// One row for each definition; of a folder, a map that fits one page.
     #[serde(default)]
     #[schemars(extend("mcp" = "One row for each definition"))]
     outline: bool,
@@ -47,6 +47,7 @@ fn one<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Error> {
 
 request! {
     /// A request for [`Fs::read`](crate::Fs::read).
+    #[cfg_attr(not(feature = "syntax"), allow(dead_code))]
     pub struct ReadRequest {
         #[serde(rename = "path", deserialize_with = "one")]
         #[schemars(with = "String")]
@@ -60,6 +61,12 @@ request! {
         offset: Option<u64>,
         /// The most rows to show of each file.
         limit: Option<usize>,
+        /// Shows only the first line, from this character on, counted from 1.
+        column: Option<usize>,
+        /// How many of a folder's definitions to pass over, as the last page says.
+        skip: usize,
+        /// Whether a folder's hidden files and folders are taken too.
+        hidden: bool,
         /// The WHATWG label of the files' encoding.
         #[mcp = "If legacy, such as windows-1252"]
         encoding: Option<String>,
@@ -103,15 +110,14 @@ impl From<&str> for ReadRequest {
 request! {
     /// What to look for, in either protocol.
     pub struct Search {
-        #[serde(rename = "pattern", deserialize_with = "one")]
-        #[schemars(with = "String", extend("mcp" = "RE2"))]
+        #[serde(rename = "pattern", default, deserialize_with = "one")]
+        #[schemars(with = "Option<String>", extend("mcp" = "RE2"))]
         patterns: Vec<String>,
     }
     options {
         /// Whether the pattern is plain text.
         literal: bool,
         /// Whether a match must have no letter, digit or `_` next to it.
-        #[mcp = false]
         word: bool,
         /// Whether case is ignored.
         ignore_case: bool,
@@ -132,8 +138,16 @@ impl Search {
     }
 
     pub(crate) fn compile(&self) -> Result<Pattern, PatternError> {
+        self.compile_with(Pattern::any_of)
+    }
+
+    pub(crate) fn compile_across(&self) -> Result<SpanPattern, PatternError> {
+        self.compile_with(SpanPattern::any_of)
+    }
+
+    fn compile_with<T>(&self, any_of: fn(&[&str], PatternSyntax, Case, Extent) -> T) -> T {
         let syntax = if self.literal { PatternSyntax::Literal } else { PatternSyntax::Re2 };
-        Pattern::any_of(
+        any_of(
             &Vec::from_iter(self.patterns.iter().map(String::as_str)),
             syntax,
             if self.ignore_case { Case::Insensitive } else { Case::Sensitive },
@@ -157,13 +171,18 @@ impl Search {
 request! {
     /// A request for [`Fs::grep`](crate::Fs::grep).
     pub struct GrepRequest {
-        /// `None` lists the files.
+        /// With neither this nor `pat`, the files are listed.
         #[serde(skip)]
         search: Option<Search>,
     }
     options {
+        /// An ast-grep pattern, such as `log($A)`, to look for in place of a regular expression.
+        #[mcp = "Or by syntax, as in edit_ast"]
+        pat: Option<String>,
+        /// Whether a match may cross lines. A line break in the pattern matches LF and CRLF.
+        multiline: bool,
         /// The files, folders and globs to search, instead of the whole root.
-        #[mcp = "Files, folders or globs; default: the root"]
+        #[mcp = "Files, folders or globs"]
         paths: Vec<String>,
         /// Takes only the files that these match; one that starts with `!` leaves files out.
         #[serde(rename = "glob")]
@@ -172,7 +191,7 @@ request! {
         hidden: bool,
         /// Whether each file that matches gives its header and no rows.
         #[serde(rename = "files_only")]
-        #[mcp = "No rows; an empty pattern lists all files"]
+        #[mcp = "No rows; with no pattern, all files"]
         headers_only: bool,
         /// How many lines to show before a match, in place of the context.
         #[mcp = false]
@@ -181,8 +200,7 @@ request! {
         #[mcp = false]
         after: Option<usize>,
         /// The most rows to show; 200 by default.
-        #[mcp = "Most rows; default 200"]
-        limit: Option<usize>,
+                limit: Option<usize>,
         /// How many rows to pass over: the last page's `next_skip`.
         skip: usize,
         /// The WHATWG label of the files' encoding.
@@ -196,17 +214,27 @@ impl GrepRequest {
         Self { search: Some(search), ..Self::files() }
     }
 
+    /// Searches the whole root for code that matches an ast-grep pattern, such as `log($A)`.
+    pub fn structural(pat: &str) -> Self {
+        Self::files().pat(Some(pat))
+    }
+
     /// Lists the files that a search would open, in [`GrepResult::files`](crate::GrepResult::files).
     pub fn files() -> Self {
         Self::default()
     }
 
-    /// Reads JSON arguments: `pattern`, and the options of this and of [`Search`]. `files_only` with
+    /// Reads JSON arguments: `pattern` or `pat`, and the options of this and of [`Search`]. `files_only` with
     /// an empty pattern lists all paths.
     pub fn from_json(arguments: Value) -> Result<Self, Error> {
         Ok(read(arguments, |arguments| {
-            let (search, request): (Search, Self) = (arguments.take()?, arguments.take()?);
-            let lists_all = request.headers_only && search.patterns == [""];
+            let (mut search, request): (Search, Self) = (arguments.take()?, arguments.take()?);
+            if request.pat.is_some() || request.headers_only {
+                search.patterns.retain(|pattern| !pattern.is_empty());
+            } else if search.patterns.is_empty() {
+                return Err(ArgumentError::Value { key: "pattern", wanted: "given" }.into());
+            }
+            let lists_all = search.patterns.is_empty() && request.pat.is_none();
             Ok(Self { search: (!lists_all).then_some(search), ..request })
         })?)
     }

@@ -30,3 +30,14 @@ pub(super) fn flat_map<T: Send, I: IntoIterator<Item: Send>>(
         all
     })
 }
+
+/// What `work` gives for each of `items`, in their order.
+pub(crate) fn map<'i, T: Sync, R: Send>(
+    items: &'i [T],
+    work: impl Fn(&'i T) -> R + Sync,
+) -> Vec<R> {
+    let numbered = Vec::from_iter(items.iter().enumerate());
+    let mut done = flat_map(numbered, |(index, item)| [(index, work(item))]);
+    done.sort_unstable_by_key(|&(index, _)| index);
+    done.into_iter().map(|(_, result)| result).collect()
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hledit_core::{FileHash, LineNumber, SyntaxNotice, plan};
+use hledit_core::{FileHash, SyntaxNotice, plan};
 use hledit_syntax::{Language, Rewriter, SyntaxError};
 
 use crate::api::request::{AstEdit, MAX_TARGETS, within};
@@ -17,9 +17,6 @@ use crate::transaction::{Job, Place};
 const MAX_OPS: usize = 1000;
 const DEFAULT_MAX_FILES: usize = 1000;
 const MAX_NOTES: usize = 20;
-
-/// How many lines of one file a list of likely matches gives.
-const MAX_LISTED_LINES: usize = 5;
 
 pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>), Error> {
     if edit.paths.is_empty() || edit.ops.is_empty() {
@@ -85,7 +82,7 @@ pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>
     let unsaid = notes.split_off(if matched { notes.len().min(MAX_NOTES) } else { 0 });
     left.extend(unsaid.iter().filter_map(|(shown, notice)| match notice {
         SyntaxNotice::MatchesLeft { lines, .. } | SyntaxNotice::LongerMatch { lines } => {
-            places(shown, lines)
+            Notice::places(shown, lines)
         }
         _ => None,
     }));
@@ -111,14 +108,7 @@ fn likely_matches(call: &Call, found: &Found, rewriter: &Rewriter) -> Option<Str
             rewriter.likely_matches(&String::from_utf8_lossy(&bytes))
         }
     };
-    places(found.result_name(), &lines)
-}
-
-/// `path:2,7`, unless there are no `lines`.
-fn places(path: &str, lines: &[LineNumber]) -> Option<String> {
-    let listed: Vec<_> = lines.iter().take(MAX_LISTED_LINES).map(ToString::to_string).collect();
-    let more = if lines.len() > listed.len() { ",…" } else { "" };
-    (!lines.is_empty()).then(|| format!("{path}:{}{more}", listed.join(",")))
+    Notice::places(found.result_name(), &lines)
 }
 
 fn language(found: &Found) -> Result<Option<Language>, ErrorKind> {

@@ -4,9 +4,13 @@
 //! again in the locked file, so another writer's change is kept, or the whole call is refused.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use hledit_core::plan::Edit;
-use hledit_core::{ContentError, LineNumber, Matches, Text, TextError, View, replace_content};
+use hledit_core::{
+    ContentError, Extent, LineNumber, Matches, PatternSyntax, Splices, Substitution, Text,
+    TextError, View, replace_content,
+};
 use memchr::memmem::{self, Finder};
 
 use crate::api::request::{MAX_TARGETS, TextEdit, within};
@@ -26,8 +30,13 @@ const MAX_TOTAL_BYTES: usize = 1 << 30;
 struct Pair<'e> {
     old: &'e str,
     new: &'e str,
-    /// Finds `old` in a [`View`].
-    finder: Finder<'static>,
+    finder: Sought,
+}
+
+/// How an old string is found in a [`View`].
+enum Sought {
+    Text(Box<Finder<'static>>),
+    Pattern(Box<Substitution>),
 }
 
 /// One pair's matches in one file, as the pairs before it leave that file.
@@ -46,23 +55,32 @@ enum Finding {
 
 pub(super) fn jobs(call: &Call, edit: &TextEdit) -> Result<(Vec<Job>, Vec<Notice>), Error> {
     let pairs = pairs(edit)?;
-    let job = |shown: &str, path: &Path, pair: &Pair| {
+    // Each pair's jobs share one compiled pattern.
+    let patterns = Vec::from_iter(pairs.iter().map(|pair| match &pair.finder {
+        Sought::Text(_) => None,
+        Sought::Pattern(it) => Some(Rc::new(Substitution::clone(it))),
+    }));
+    let job = |shown: &str, path: &Path, pair: usize| {
         let place = Place { shown: shown.to_owned(), path: path.to_owned() };
-        let (old, new) = (pair.old.to_owned(), pair.new.to_owned());
+        let (old, new) = (pairs[pair].old.to_owned(), pairs[pair].new.to_owned());
         let matches = if edit.replace_all { Matches::All } else { Matches::Only };
-        Job::new(place, None, Edit::Content { old, new, matches })
+        let edit = match &patterns[pair] {
+            Some(pattern) => Edit::Substitute(pattern.clone(), matches),
+            None => Edit::Content { old, new, matches },
+        };
+        Job::new(place, None, edit)
     };
     // One file needs no search, and the planner's refusal can show the closest text in it.
     if let Some(shown) = only_file(call, edit)? {
         let path = call.scope.resolve(shown).map_err(|kind| kind.at(shown))?;
         let tag = edit.file_hash.as_ref().map(|written| call.file_hash(written, &path));
-        let mut jobs = Vec::from_iter(pairs.iter().map(|pair| job(shown, &path, pair)));
+        let mut jobs = Vec::from_iter((0..pairs.len()).map(|pair| job(shown, &path, pair)));
         jobs[0].tag = tag.transpose().map_err(|kind| kind.at(shown))?;
         return Ok((jobs, Vec::new()));
     }
 
     let walk = call.walk(&edit.paths, &edit.globs, edit.hidden)?;
-    let examine = |found: &Found| examine(call, found, &pairs);
+    let examine = |found: &Found| examine(call, found, &pairs, edit.regex);
     let Walked { kept, skipped, mut notices } = walk.run(examine)?;
     let hidden = walk.hidden(&kept, examine);
     let matching = hidden.iter().filter(|(_, it)| matches!(it, Finding::Hits(_)));
@@ -79,7 +97,7 @@ pub(super) fn jobs(call: &Call, edit: &TextEdit) -> Result<(Vec<Job>, Vec<Notice
     if let Err(error) = check(edit, &hits) {
         return Err(error.noting(notices));
     }
-    let jobs = hits.iter().map(|(it, hit)| job(it.result_name(), &it.path, &pairs[hit.pair]));
+    let jobs = hits.iter().map(|(it, hit)| job(it.result_name(), &it.path, hit.pair));
     Ok((jobs.collect(), notices))
 }
 
@@ -101,11 +119,17 @@ fn pairs(edit: &TextEdit) -> Result<Vec<Pair<'_>>, ErrorKind> {
     within(edit.pairs.len(), MAX_PAIRS, "pairs in one replace")?;
     within(edit.paths.len(), MAX_TARGETS, "paths in one replace")?;
     let pairs = edit.pairs.iter().map(|pair| (&pair.old_string, &pair.new_string));
-    let pairs = pairs.map(|(old, new)| match old.is_empty() {
-        true => Err(ContentError::EmptyOld.into()),
-        false => {
-            Ok(Pair { old, new, finder: Finder::new(&old.replace("\r\n", "\n")).into_owned() })
-        }
+    let syntax = if edit.regex { PatternSyntax::Re2 } else { PatternSyntax::Literal };
+    let extent = if edit.word { Extent::Words } else { Extent::Anywhere };
+    let pairs = pairs.map(|(old, new)| {
+        let finder = match (syntax, extent) {
+            _ if old.is_empty() => return Err(ContentError::EmptyOld.into()),
+            (PatternSyntax::Literal, Extent::Anywhere) => {
+                Sought::Text(Box::new(Finder::new(&old.replace("\r\n", "\n")).into_owned()))
+            }
+            _ => Sought::Pattern(Box::new(Substitution::new(old, new, syntax, extent)?)),
+        };
+        Ok(Pair { old, new, finder })
     });
     pairs.collect()
 }
@@ -135,7 +159,12 @@ fn check(edit: &TextEdit, hits: &[(&Found, &Hit)]) -> Result<(), Error> {
     Ok(within(bytes, MAX_TOTAL_BYTES, "bytes in the files of one replace; narrow the paths")?)
 }
 
-fn examine(call: &Call, found: &Found, pairs: &[Pair]) -> Result<Option<Finding>, ErrorKind> {
+fn examine(
+    call: &Call,
+    found: &Found,
+    pairs: &[Pair],
+    is_regex: bool,
+) -> Result<Option<Finding>, ErrorKind> {
     match call.load(found) {
         Ok(version) => {
             Ok(Some(hits(version.text, pairs)).filter(|it| !it.is_empty()).map(Finding::Hits))
@@ -143,7 +172,13 @@ fn examine(call: &Call, found: &Found, pairs: &[Pair]) -> Result<Option<Finding>
         Err(fault) if found.named => Err(fault),
         Err(fault) => {
             let is_binary = matches!(fault, ErrorKind::Text(TextError::Binary));
-            let may_hold = |bytes: Vec<u8>| pairs.iter().any(|it| it.may_be_in(&bytes, is_binary));
+            let may_hold = |bytes: Vec<u8>| match is_regex {
+                true => {
+                    let lossy = String::from_utf8_lossy(&bytes).replace(['\0', '\r'], "");
+                    pairs.iter().any(|it| it.first_in(&lossy).is_some())
+                }
+                false => pairs.iter().any(|it| it.may_be_in(&bytes, is_binary)),
+            };
             Ok(found.bytes().is_none_or(may_hold).then_some(Finding::Unusable))
         }
     }
@@ -153,26 +188,48 @@ fn hits(mut text: Text, pairs: &[Pair]) -> Vec<Hit> {
     let (mut hits, mut later) = (Vec::new(), pairs.iter().enumerate());
     loop {
         let view = View::new(&text);
-        let flat = view.as_str().as_bytes();
-        let next = later.find_map(|(index, pair)| Some((index, pair, pair.finder.find(flat)?)));
+        let flat = view.as_str();
+        let next = later.find_map(|(index, pair)| Some((index, pair, pair.first_in(flat)?)));
         let Some((index, pair, at)) = next else { return hits };
-        let added = pair.finder.find_iter(flat).count().saturating_mul(pair.new.len());
         hits.push(Hit {
             pair: index,
-            first_line: LineNumber::of(memchr::memchr_iter(b'\n', &flat[..at]).count()),
-            most_bytes: text.as_str().len().saturating_add(added),
+            first_line: LineNumber::of(memchr::memchr_iter(b'\n', &flat.as_bytes()[..at]).count()),
+            most_bytes: text.as_str().len().saturating_add(pair.most_added(flat)),
         });
         if later.len() == 0 {
             return hits;
         }
         // A pair that cannot be applied is left to the planner to refuse.
-        let splices = replace_content(&text, pair.old, pair.new, Matches::All).ok();
+        let splices = pair.splices(&text).ok();
         let edited = splices.and_then(|it| Text::new(it.minimal().apply().to_text()).ok());
         text = edited.unwrap_or(text);
     }
 }
 
 impl Pair<'_> {
+    fn first_in(&self, flat: &str) -> Option<usize> {
+        match &self.finder {
+            Sought::Text(finder) => finder.find(flat.as_bytes()),
+            Sought::Pattern(pattern) => pattern.starts(flat).next(),
+        }
+    }
+
+    fn most_added(&self, flat: &str) -> usize {
+        match &self.finder {
+            Sought::Text(finder) => {
+                finder.find_iter(flat.as_bytes()).count().saturating_mul(self.new.len())
+            }
+            Sought::Pattern(pattern) => pattern.new_len(flat).saturating_sub(flat.len()),
+        }
+    }
+
+    fn splices<'t>(&self, text: &'t Text) -> Result<Splices<'t>, ContentError> {
+        match &self.finder {
+            Sought::Text(_) => replace_content(text, self.old, self.new, Matches::All),
+            Sought::Pattern(pattern) => pattern.splices(text, Matches::All),
+        }
+    }
+
     /// Whether `old` may be in bytes that do not decode. Of text in an unknown encoding, only the
     /// parts that are ASCII can be recognised. What passes for binary may be UTF-16 with no BOM.
     fn may_be_in(&self, bytes: &[u8], is_binary: bool) -> bool {
