@@ -70,9 +70,6 @@ impl<'a> Walk<'a> {
 
     /// A use of `name`, with which `whole` starts, as `a.b.c` does with `a`.
     fn use_name(&mut self, name: &'a ast::ExprName, whole: Option<&'a Expr>) {
-        if name.id == "globals" {
-            self.add(name, "", Role::AnyBinding);
-        }
         // gettext and notebooks put these among the builtins.
         let may_be_builtin = matches!(name.id.as_str(), "_" | "display" | "get_ipython");
         let need = if may_be_builtin { Need::IfOnceBound } else { Need::Certain };
@@ -92,7 +89,7 @@ impl<'a> Walk<'a> {
 
     /// Takes the strings in `value` as uses, if `target` is the module's `__all__`.
     fn listing(&mut self, target: &Expr, value: &'a Expr) {
-        if !self.scopes.is_module() || target.as_name_expr().is_none_or(|it| it.id != "__all__") {
+        if !self.scopes.is_module() || !is_name(target, "__all__") {
             return;
         }
         match value {
@@ -196,6 +193,10 @@ impl<'a> Walk<'a> {
     }
 }
 
+fn is_name(expression: &Expr, name: &str) -> bool {
+    expression.as_name_expr().is_some_and(|it| it.id == name)
+}
+
 /// `b` of `a.b` or `b`.
 fn last_name(expression: &Expr) -> &str {
     match expression {
@@ -288,6 +289,9 @@ impl<'a> Visitor<'a> for Walk<'a> {
                     Expr::Name(name) => self.use_name(name, Some(read)),
                     _ => self.visit_expr(base),
                 }
+            }
+            Expr::Call(call) if call.arguments.is_empty() && is_name(&call.func, "globals") => {
+                self.add(call, "", Role::AnyBinding);
             }
             Expr::Named(named) => {
                 self.visit_expr(&named.value);
