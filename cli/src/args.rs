@@ -113,6 +113,14 @@ pub enum Verb {
         #[command(flatten)]
         lsp: LspFlag,
     },
+    /// Guard the editor that an agent host already has
+    #[command(
+        after_help = "Examples:\n  hledit setup\n  hledit setup claude\n  hledit setup codex --dry-run"
+    )]
+    Setup(crate::host_verbs::SetupArgs),
+    /// Answer the event on stdin; a host runs this once it is set up
+    #[command(after_help = "Example:\n  hledit hook claude < event.json")]
+    Hook { host: Option<String> },
     /// Print the instructions to give an agent
     #[command(after_help = "Example:\n  hledit guide >> AGENTS.md")]
     Guide,

@@ -2,6 +2,7 @@
 
 mod anchor_verbs;
 mod args;
+mod host_verbs;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod output;
@@ -17,8 +18,7 @@ const MISUSED: u8 = 2;
 
 fn main() -> ExitCode {
     let args = patch_verbs::with_implied_verb(env::args_os().collect());
-    ExitCode::from(
-        anchor_verbs::run(args.get(1..).unwrap_or_default())
-            .unwrap_or_else(|| tag_verbs::run(args)),
-    )
+    let words = args.get(1..).unwrap_or_default();
+    let status = host_verbs::try_hook(words).or_else(|| anchor_verbs::run(words));
+    ExitCode::from(status.unwrap_or_else(|| tag_verbs::run(args)))
 }

@@ -7,11 +7,12 @@ mod transport;
 
 use std::error::Error;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs};
 
 use hledit_engine::Fs;
+use hledit_hosts::Sandbox;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -32,6 +33,7 @@ const MAX_PARALLEL_CALLS: usize = 32;
 struct Server {
     /// Or the refusal that every call gets.
     fs: Result<Fs, String>,
+    root: PathBuf,
     instructions: String,
     tools: Arc<Tools>,
     running: Semaphore,
@@ -53,13 +55,13 @@ pub fn serve(fs: Fs, root: Option<&Path>, set: ToolSet) -> u8 {
             let root = format!(
                 "The root is {shown}. Relative paths start there, whatever your working folder, and nothing outside it is reached."
             );
-            (Ok(fs), format!("{root} {}", set.instructions()))
+            (Ok(fs), format!("{} {root}", set.instructions()))
         };
         let tools = Arc::new(Tools::of(set)?);
         let (lines, writer) = lines::stdio();
-        let transport = Ordered::new(lines, Arc::clone(&tools), folder);
+        let transport = Ordered::new(lines, Arc::clone(&tools), folder.clone());
         let running = Semaphore::new(MAX_PARALLEL_CALLS);
-        let server = Server { fs, instructions, tools, running };
+        let server = Server { fs, root: folder, instructions, tools, running };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let outcome = runtime.block_on(async {
             Ok::<_, Box<dyn Error>>(server.serve(transport).await?.waiting().await?)
@@ -85,7 +87,10 @@ fn shown(path: &Path) -> String {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.experimental =
+            Some([(Sandbox::CODEX_CAPABILITY.into(), Default::default())].into());
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("hledit", env!("CARGO_PKG_VERSION")))
             .with_instructions(&self.instructions)
     }
@@ -110,6 +115,12 @@ impl ServerHandler for Server {
         let fs = match &self.fs {
             Ok(fs) => fs.clone().cancelled_by(ticket.cancellation.clone()),
             Err(refusal) => return Ok(response(Err(refusal.clone()))),
+        };
+        // Codex runs its servers outside its sandbox, and describes that with each call.
+        let state = context.meta.get(Sandbox::CODEX_CAPABILITY);
+        let fs = match state.map(|state| Sandbox::of_codex_state(state, &self.root)) {
+            Some(sandbox) => fs.restrict(move |path| sandbox.permit(path)),
+            None => fs,
         };
         let arguments = tool.arguments(request.arguments);
         ticket.turn().await;

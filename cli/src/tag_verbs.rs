@@ -8,7 +8,7 @@ use hledit_engine::{EditBatchError, Fs, MAX_FILE_BYTES, caller_from_environment}
 use crate::args::shared::LspFlag;
 use crate::args::{self, Cli, Verb};
 use crate::output::{self, Format};
-use crate::patch_verbs;
+use crate::{host_verbs, patch_verbs};
 
 /// What `hledit guide` prints.
 const GUIDE: &str = include_str!("guide.md");
@@ -85,6 +85,9 @@ fn dispatch(
             let fs = fs.caller(caller.unwrap_or_else(|| hledit_engine::unique_caller("mcp")));
             crate::mcp::serve(with_lsp(fs, &lsp), root.as_deref(), tools)
         }
+        Verb::Setup(args) => host_verbs::setup(&args, GUIDE, format)
+            .map_err(|fault| (Some("setup"), fault.into()))?,
+        Verb::Hook { host } => host_verbs::hook(host.as_deref()),
         Verb::Guide => output::finish(GUIDE, 0),
         Verb::Completions { shell } => {
             let mut script = Vec::new();

@@ -125,8 +125,11 @@ impl Call<'_> {
     fn settle_found(&self, unsettled: Unsettled) -> Result<(), ErrorKind> {
         // A folder on the way may have become a symlink, and a forged path may have `..` in it.
         let is_admitted = |path: &Path| self.scope.resolve_path(path).is_ok_and(|it| it == path);
-        let may_write =
-            |path: &Path| is_admitted(path) && self.check_reach([path].into_iter()).is_ok();
+        let may_write = |path: &Path| {
+            is_admitted(path)
+                && !self.scope.is_read_only(path)
+                && self.check_reach([path].into_iter()).is_ok()
+        };
         unsettled.settle(may_write, |call, verdict| self.store.settle_call(call, verdict)).map_err(
             |error| {
                 ErrorKind::Unsettled(match error {

@@ -5,6 +5,7 @@ pub(crate) mod conventions;
 pub(crate) mod listing;
 pub(crate) mod names;
 pub(crate) mod origin;
+pub(crate) mod permit;
 pub(crate) mod protect;
 mod repository;
 pub(crate) mod scope;

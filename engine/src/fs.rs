@@ -1,9 +1,7 @@
 //! [`Fs`]: the library's entry point.
 
-use std::path::PathBuf;
-#[cfg(feature = "lsp")]
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use crate::api::cancel::Cancellation;
 use crate::api::refusal::EditBatchError;
@@ -21,9 +19,10 @@ use crate::diagnostic::error::Error;
 use crate::diagnostic::hint::{Hint, Terms};
 use crate::diagnostic::kind::ErrorKind;
 use crate::files::codec::Codec;
+use crate::files::permit::{Permit, Restriction};
 use crate::files::scope::{Scope, ScopeSettings};
 use crate::store::Store;
-use crate::verbs::history;
+use crate::verbs::{history, record};
 
 /// Reads and edits the files under one root.
 ///
@@ -102,6 +101,14 @@ impl Fs {
     #[must_use]
     pub fn deny(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.scope_settings.deny.extend(patterns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Also asks `judge` about the resolved path of each file, as for the rules of a sandbox. It can
+    /// only take away from what the other settings allow.
+    #[must_use]
+    pub fn restrict(mut self, judge: impl Fn(&Path) -> Permit + Send + Sync + 'static) -> Self {
+        self.scope_settings.restriction = Restriction(Some(Arc::new(judge)));
         self
     }
 
@@ -295,7 +302,32 @@ impl Fs {
         &self,
         changes: impl IntoIterator<Item = OutsideChange>,
     ) -> Result<Vec<EditResult>, EditBatchError> {
-        self.worded(crate::verbs::record::record(&self.call(None)?, Vec::from_iter(changes)))
+        self.worded(record::record(&self.call(None)?, Vec::from_iter(changes)))
+    }
+
+    /// The resolved path of a file and its bytes, if it is there: one side of a change to
+    /// [`record`](Self::record). It refuses a file that could not be written, and stores nothing.
+    pub fn peek(&self, path: &str) -> Result<(PathBuf, Option<Vec<u8>>), Error> {
+        self.about(path, |call| record::peek(call, path))
+    }
+
+    /// The name of the encoding that `.editorconfig` or `.gitattributes` gives a file.
+    pub fn declared_encoding(&self, path: &str) -> Option<&'static str> {
+        let call = self.call(None).ok()?;
+        call.format(&call.scope.resolve(path).ok()?).declared_name()
+    }
+
+    /// Leaves a note about a file in the store, for another process to [take](Self::take_note).
+    /// Whoever can write the store can change it.
+    pub fn put_note(&self, path: &str, key: &str, note: &[u8]) -> Result<(), Error> {
+        self.about(path, |call| {
+            Ok(call.store.put_note(&record::recordable(call, path)?, key, note)?)
+        })
+    }
+
+    /// Removes a note from the store, and gives it.
+    pub fn take_note(&self, path: &str, key: &str) -> Result<Option<Vec<u8>>, Error> {
+        self.about(path, |call| Ok(call.store.take_note(&record::recordable(call, path)?, key)?))
     }
 
     /// Removes every stored version of a file. Its edits can then no longer be undone.
@@ -306,6 +338,14 @@ impl Fs {
     /// Empties the store, for every folder. It is refused unless this is [unconfined](Self::unconfined).
     pub fn forget_all(&self) -> Result<Forgotten, Error> {
         self.worded(history::forget(&self.call(None)?, None).map_err(Into::into))
+    }
+
+    fn about<T>(
+        &self,
+        path: &str,
+        work: impl FnOnce(&Call) -> Result<T, ErrorKind>,
+    ) -> Result<T, Error> {
+        self.worded(work(&self.call(None)?).map_err(|kind| kind.at(path)))
     }
 
     fn worded<T, E: AsMut<Error>>(&self, mut outcome: Result<T, E>) -> Result<T, E> {

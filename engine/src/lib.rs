@@ -79,6 +79,8 @@ pub use diagnostic::protection::Protection;
 pub use diagnostic::stale::StaleReason;
 pub use diagnostic::value::{Diagnostic, NoticeLevel};
 pub use disk::DiskError;
+pub use files::permit::Permit;
+pub use files::tree::working_tree;
 pub use fs::Fs;
 pub use hledit_core::{
     Anchor, Code, ContentError, FileHash, Header, HunkError, HunkFault, LineDifference, LineNumber,

@@ -17,7 +17,7 @@ mod records;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use crate::diagnostic::store_error::StoreError;
@@ -82,6 +82,12 @@ impl Store {
     /// No store.
     pub fn off() -> Self {
         Self(Location::Off)
+    }
+
+    /// The folder that it is in, or is first tried in, if it is on disk.
+    pub fn folder(&self) -> Option<&Path> {
+        let Location::Disk(candidates) = &self.0 else { return None };
+        candidates.first().map(PathBuf::as_path)
     }
 
     fn on_disk(candidates: Vec<PathBuf>) -> Self {

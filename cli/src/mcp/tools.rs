@@ -32,14 +32,16 @@ impl ToolSet {
         }
     }
 
-    /// What the model is told, after the root.
+    /// What the model is told, before the root. Codex shows only 250 characters at first.
     pub fn instructions(self) -> &'static str {
         match self {
             Self::Hashline => {
-                "read and grep give each file a header, ¶path#TAG. Pass TAG as file_hash to edit. Every edit and refusal gives the current header and line numbers, so there is no need to read again."
+                "Reads, searches and edits the project's files, with undo. Give absolute paths. read and grep give each file a header, ¶path#TAG; pass TAG as file_hash to edit. Every reply has the current header and line numbers, so there is no need to read again."
             }
-            Self::ApplyPatch => "Change files with apply_patch.",
-            Self::TextEditor => "View and change files with str_replace_based_edit_tool.",
+            Self::ApplyPatch => "Change the project's files with apply_patch.",
+            Self::TextEditor => {
+                "View and change the project's files with str_replace_based_edit_tool."
+            }
         }
     }
 }

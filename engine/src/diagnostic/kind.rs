@@ -29,6 +29,8 @@ pub enum ErrorKind {
     },
     /// The path is outside the root, or not allowed.
     Denied,
+    /// The front end lets the file be read, and not written.
+    Restricted,
     /// The path is protected, by default or by the deny list.
     Protected(Protection),
     /// The file could not be read or replaced.
@@ -163,7 +165,7 @@ impl ErrorKind {
         match self {
             Self::Argument(_) => Code::Invalid,
             Self::Limit { .. } => Code::Limit,
-            Self::Denied | Self::Protected(_) => Code::Denied,
+            Self::Denied | Self::Restricted | Self::Protected(_) => Code::Denied,
             Self::Disk(error) => error.code(),
             Self::Text(error) => error.code(),
             Self::NewTextBinary => Code::Binary,

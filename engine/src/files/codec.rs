@@ -142,6 +142,10 @@ impl Format {
         self.named.is_none().then(|| Codec::named(self.conventions().encoding.as_ref()?).ok())?
     }
 
+    pub fn declared_name(&self) -> Option<&'static str> {
+        self.declared().map(|Codec(encoding, subset)| subset.map_or(encoding.name(), |it| it.name))
+    }
+
     /// The project's encoding, for `bytes` that are not UTF-8 text, unless they speak against it.
     pub(super) fn declared_for(&self, bytes: &[u8]) -> Option<Codec> {
         if Encoding::for_bom(bytes).is_some() {

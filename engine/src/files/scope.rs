@@ -12,6 +12,7 @@ use crate::diagnostic::argument_error::{ArgumentError, MAX_PATH_BYTES, PathSlip}
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::protection::Protection;
 use crate::disk::seam::{Step, attempt};
+use crate::files::permit::{Permit, Restriction};
 use crate::files::protect::{self, Defaults, DenyList};
 
 /// As many as Linux follows.
@@ -25,6 +26,7 @@ pub(crate) struct ScopeSettings {
     pub allow: Vec<String>,
     pub block: Vec<String>,
     pub deny: Vec<String>,
+    pub restriction: Restriction,
 }
 
 /// A [`ScopeSettings`] made ready for one call.
@@ -34,6 +36,7 @@ pub(crate) struct Scope {
     allow: Option<Gitignore>,
     block: Option<Gitignore>,
     deny: DenyList,
+    restriction: Restriction,
 }
 
 impl Scope {
@@ -56,6 +59,7 @@ impl Scope {
             allow: list(&settings.allow)?,
             block: list(&settings.block)?,
             deny: DenyList::new(&root, &settings.deny).map_err(ArgumentError::glob)?,
+            restriction: settings.restriction.clone(),
             root,
         })
     }
@@ -80,6 +84,9 @@ impl Scope {
         is_patch: bool,
         exists: &dyn Fn(&Path) -> bool,
     ) -> Result<(), ErrorKind> {
+        if self.admits(resolved) && self.is_read_only(resolved) {
+            return Err(ErrorKind::Restricted);
+        }
         let defaults = match (self.confined, is_patch) {
             (true, _) => Defaults::All,
             (false, true) => Defaults::VersionStores,
@@ -88,6 +95,11 @@ impl Scope {
         let protection =
             |path: &Path| self.deny.protection((&self.root, path), false, defaults, exists);
         self.check(written, resolved, protection)
+    }
+
+    /// Whether the front end keeps the file at a resolved path from being written.
+    pub fn is_read_only(&self, path: &Path) -> bool {
+        !self.restriction.permits(path, Permit::Write)
     }
 
     fn check(
@@ -206,8 +218,11 @@ impl Scope {
         }
     }
 
-    /// Whether the root and the allow and block lists let the call reach the file at a resolved path.
+    /// Whether the root, the lists and the restriction let the call reach the file at a resolved path.
     pub fn admits(&self, path: &Path) -> bool {
+        if !self.restriction.permits(path, Permit::Read) {
+            return false;
+        }
         let Ok(inside) = path.strip_prefix(&self.root) else {
             return !self.confined && self.allow.is_none();
         };

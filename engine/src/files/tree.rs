@@ -10,6 +10,6 @@ pub(crate) fn is_under_version_control(folder: &Path) -> bool {
 }
 
 /// The nearest folder at or above `current` that is under version control, or else `current`.
-pub(crate) fn working_tree(current: &Path) -> &Path {
+pub fn working_tree(current: &Path) -> &Path {
     current.ancestors().find(|folder| is_under_version_control(folder)).unwrap_or(current)
 }

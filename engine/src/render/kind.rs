@@ -44,6 +44,7 @@ fn words(kind: &ErrorKind, wording: &mut Wording) -> String {
         ErrorKind::Argument(error) => error.to_string(),
         ErrorKind::Protected(protection) => protected(protection),
         ErrorKind::Limit { limit, what } => format!("more than {limit} {what}"),
+        ErrorKind::Restricted => "the host's sandbox does not let this file be written".into(),
         ErrorKind::Denied => {
             "this path is outside the root, or on no allow list, or on the block list".into()
         }

@@ -36,6 +36,10 @@ pub(crate) fn key_of(path: &Path) -> PathKey {
     PathKey::of(path.as_os_str().as_encoded_bytes())
 }
 
+fn note_name(key: &str) -> String {
+    format!("note-{}", &Revision::of(key).hex()[..32])
+}
+
 pub(super) fn seconds(time: SystemTime) -> u64 {
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
 }
@@ -165,6 +169,21 @@ impl OpenStore {
         let mut versions = log.newest_first::<Vec<(PathKey, _)>>().flatten().flatten().flatten();
         let own = key_of(path);
         versions.any(|(key, revision)| key == own && tag.names(&revision))
+    }
+
+    /// A note lies among the versions of its path, so that it is forgotten with them.
+    pub fn put_note(&self, path: &Path, key: &str, note: &[u8]) -> Result<(), StoreError> {
+        // It may hold the file both before and after a change.
+        if note.len() > 3 * MAX_VERSION_BYTES {
+            return Err(StoreError::TooLarge);
+        }
+        self.backend()?.put(key_of(path).as_str(), &note_name(key), note)
+    }
+
+    pub fn take_note(&self, path: &Path, key: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        let (backend, folder, name) = (self.backend()?, key_of(path), note_name(key));
+        let Some(note) = backend.get(folder.as_str(), &name)? else { return Ok(None) };
+        backend.remove(folder.as_str(), &name).map(|()| Some(note))
     }
 
     /// The folder for journals, which may not exist yet.

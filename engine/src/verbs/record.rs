@@ -4,6 +4,7 @@
 //! warnings. Only the commit is left out.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hledit_core::FileHash;
@@ -16,7 +17,7 @@ use crate::api::result::EditResult;
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::kind::ErrorKind;
-use crate::disk::{Access, DiskError};
+use crate::disk::{Access, DiskError, Source};
 use crate::files::version::Version;
 use crate::transaction::{self, Atomicity, Files, Job, Options, Place};
 
@@ -25,6 +26,20 @@ struct Made {
     job: Job,
     before: Option<Rc<Version>>,
     after: Option<Rc<Version>>,
+}
+
+/// The resolved path of a file whose change could be put on record.
+pub(crate) fn recordable(call: &Call, shown: &str) -> Result<PathBuf, ErrorKind> {
+    let path = call.scope.resolve(shown)?;
+    call.scope.check_write(shown, &path, true, &Path::exists).map(|()| path)
+}
+
+pub(crate) fn peek(call: &Call, shown: &str) -> Result<(PathBuf, Option<Vec<u8>>), ErrorKind> {
+    let path = recordable(call, shown)?;
+    match Source::open(&path).and_then(|source| source.read()) {
+        Err(error) if error.is_missing() => Ok((path, None)),
+        bytes => Ok((path, Some(bytes?))),
+    }
 }
 
 pub(crate) fn record(
