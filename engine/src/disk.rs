@@ -38,7 +38,7 @@ pub(crate) use commit::commit;
 pub(crate) use commit::{Staged, stage};
 pub use error::DiskError;
 pub(crate) use error::check_size;
-#[cfg(all(test, unix))]
+#[cfg(all(unix, any(test, feature = "simulation")))]
 pub(crate) use evidence::{FORMER_STAMPS, Stamp};
 pub(crate) use evidence::{Receipt, Verdict};
 pub(crate) use folders::FolderMove;

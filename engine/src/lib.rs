@@ -44,6 +44,9 @@ mod disk;
 mod files;
 mod fs;
 mod render;
+#[cfg(all(unix, any(test, feature = "simulation")))]
+#[doc(hidden)]
+pub mod simulation;
 mod store;
 mod syntax;
 #[cfg(test)]

@@ -28,7 +28,7 @@ pub(crate) struct Stamp {
     modified: u64,
 }
 
-#[cfg(test)]
+#[cfg(any(test, feature = "simulation"))]
 thread_local! {
     /// A test that rebuilds a folder as a power cut left it says here what each file stands for.
     pub(crate) static FORMER_STAMPS: std::cell::RefCell<std::collections::BTreeMap<Stamp, Stamp>> =
@@ -39,7 +39,7 @@ impl Stamp {
     pub(super) fn new((_, inode): (u64, u64), metadata: &Metadata) -> Self {
         let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         let stamp = Self { inode, modified: since.unwrap_or_default().as_nanos() as u64 };
-        #[cfg(test)]
+        #[cfg(any(test, feature = "simulation"))]
         let stamp =
             FORMER_STAMPS.with_borrow(|former| former.get(&stamp).copied().unwrap_or(stamp));
         stamp

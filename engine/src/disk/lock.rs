@@ -3,12 +3,11 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::error::{DiskError, LOCK_WAIT};
 use super::platform;
-use super::seam::{Step, attempt};
+use super::seam::{Step, attempt, sleep};
 use super::signals;
 
 const FIRST_PAUSE: Duration = Duration::from_micros(100);
@@ -81,9 +80,7 @@ impl Backoff {
             return Err(error);
         }
         signals::check()?;
-        let start = Instant::now();
-        thread::sleep(self.next);
-        self.left = self.left.saturating_sub(start.elapsed());
+        self.left = self.left.saturating_sub(sleep(self.next));
         self.next = (self.next * 2).min(LONGEST_PAUSE);
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::seam::{Step, attempt};
 
 /// Gives each of two files the other's name, in one step. False if the system cannot.
 pub(super) fn exchange(one: &Path, other: &Path) -> Result<bool, DiskError> {
-    #[cfg(test)]
+    #[cfg(any(test, feature = "simulation"))]
     if !super::seam::hook::CAN_EXCHANGE.get() {
         return Ok(false);
     }

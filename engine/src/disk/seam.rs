@@ -5,13 +5,15 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use super::error::DiskError;
 use super::platform;
 pub(crate) use super::step::Step;
 
 pub(crate) fn attempt<T>(step: Step, call: impl FnOnce() -> io::Result<T>) -> Result<T, DiskError> {
-    #[cfg(test)]
+    #[cfg(any(test, feature = "simulation"))]
     let call = || hook::run(step).and_then(|()| call());
     call().map_err(|source| DiskError::Io { action: step.action(), source })
 }
@@ -29,10 +31,10 @@ pub(crate) enum Durable<'a> {
 
 #[cfg_attr(test, track_caller)]
 pub(crate) fn sync(step: Step, what: Durable) -> Result<(), DiskError> {
-    #[cfg(test)]
+    #[cfg(any(test, feature = "simulation"))]
     let caller = std::panic::Location::caller();
     attempt(step, || {
-        #[cfg(test)]
+        #[cfg(any(test, feature = "simulation"))]
         if let Some(synced) = hook::run_sync(what, caller) {
             return synced;
         }
@@ -44,11 +46,23 @@ pub(crate) fn sync(step: Step, what: Durable) -> Result<(), DiskError> {
     })
 }
 
-#[cfg(test)]
+/// Waits for another process, and gives the time that has passed.
+pub(super) fn sleep(time: Duration) -> Duration {
+    #[cfg(any(test, feature = "simulation"))]
+    if let Some(passed) = hook::SLEEP.with_borrow(|sleep| Some(sleep.as_ref()?(time))) {
+        return passed;
+    }
+    let start = Instant::now();
+    thread::sleep(time);
+    start.elapsed()
+}
+
+#[cfg(any(test, feature = "simulation"))]
 pub(crate) mod hook {
     use std::cell::{Cell, RefCell};
     use std::io;
     use std::panic::Location;
+    use std::time::Duration;
 
     use super::{Durable, Step};
 
@@ -57,12 +71,17 @@ pub(crate) mod hook {
 
     type Hook = Box<dyn FnMut(Step) -> io::Result<()>>;
     type SyncHook = Box<dyn FnMut(Durable, SyncSite) -> io::Result<()>>;
+    type Sleep = Box<dyn Fn(Duration) -> Duration>;
 
     thread_local! {
         static HOOK: RefCell<Option<Hook>> = const { RefCell::new(None) };
         static SYNC_HOOK: RefCell<Option<SyncHook>> = const { RefCell::new(None) };
         /// False plays a system that cannot exchange two names.
         pub static CAN_EXCHANGE: Cell<bool> = const { Cell::new(true) };
+        /// True plays a signal that has come during a commit, for this thread alone.
+        pub static IS_SIGNALLED: Cell<bool> = const { Cell::new(false) };
+        /// Takes the place of this thread's waits.
+        pub static SLEEP: RefCell<Option<Sleep>> = const { RefCell::new(None) };
     }
 
     pub(super) fn run_sync(what: Durable, site: SyncSite) -> Option<io::Result<()>> {

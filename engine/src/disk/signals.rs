@@ -32,6 +32,12 @@ impl Deferral {
         Self(PhantomData)
     }
 
+    /// Whether a signal would wait for this thread.
+    #[cfg(all(unix, any(test, feature = "simulation")))]
+    pub fn is_in_force() -> bool {
+        DEPTH.get() > 0
+    }
+
     /// The last moment to give up. From here to the end of the thread's outermost deferral, a
     /// signal stops nothing.
     pub(super) fn before_first_rename(&self) -> Result<(), DiskError> {
@@ -52,7 +58,10 @@ impl Drop for Deferral {
 
 /// Refuses if a signal is waiting, and this thread has changed no file yet.
 pub(super) fn check() -> Result<(), DiskError> {
-    if system::is_waiting() && !HAS_RENAMED.get() { Err(DiskError::Interrupted) } else { Ok(()) }
+    let is_waiting = system::is_waiting();
+    #[cfg(any(test, feature = "simulation"))]
+    let is_waiting = is_waiting || super::seam::hook::IS_SIGNALLED.get();
+    if is_waiting && !HAS_RENAMED.get() { Err(DiskError::Interrupted) } else { Ok(()) }
 }
 
 #[cfg(unix)]

@@ -1,7 +1,7 @@
 //! Plays a script of calls with a fault, a power cut or both after each file-system call, and
 //! judges what the next call makes of what is left.
 
-mod disk;
+mod choices;
 pub mod trials;
 
 use std::cell::RefCell;
@@ -12,10 +12,11 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use self::disk::{Choose, Content, Disk, Tree, Watcher, read_tree, write_tree};
-pub use self::disk::{every_choice, near_all_or_nothing};
+use self::choices::Choose;
+pub use self::choices::{every_choice, near_all_or_nothing};
 use crate::disk::seam::hook::{SyncSite, hooked, with_syncs};
 use crate::disk::seam::{Durable, Step};
+use crate::simulation::disk::{Content, Disk, Tree, Watcher, read_tree, write_tree};
 
 /// The text of each file by its name. A `*` before the text marks a file that can be executed, and
 /// a name that ends in `/` is an empty folder.

@@ -14,13 +14,10 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::disk::seam::Durable;
 use crate::disk::{FORMER_STAMPS, Stamp};
-
-/// From how many ways each unsynced thing can end up, the combinations to try.
-pub type Choose = fn(&[usize]) -> Vec<Vec<usize>>;
 
 type Inode = u64;
 
@@ -32,7 +29,7 @@ type NameChange = Vec<(Name, Option<Inode>)>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Content {
-    pub bytes: Rc<[u8]>,
+    pub bytes: Arc<[u8]>,
     pub mode: u32,
     /// That of the real file, which a rebuilt one is to pass for.
     pub stamp: Option<Stamp>,
@@ -83,7 +80,7 @@ impl Watcher {
                     continue;
                 }
                 let now = content(&path);
-                let empty = || vec![Content { bytes: Rc::default(), ..now.clone() }];
+                let empty = || vec![Content { bytes: Arc::default(), ..now.clone() }];
                 let versions = self.disk.files.entry(inode).or_insert_with(empty);
                 if versions.last() != Some(&now) {
                     versions.push(now);
@@ -121,6 +118,10 @@ impl Disk {
                 None => changes.push(vec![change]),
             }
         }
+        // Names hold hashes of the folder's own, so only the files' numbers give an order that repeats.
+        changes.sort_by_key(|change| {
+            change.iter().map(|(name, now)| now.or(before.get(name).copied())).max()
+        });
         self.unsafe_names.extend(changes);
     }
 
@@ -153,8 +154,12 @@ impl Disk {
         names
     }
 
-    /// What a power cut could leave now.
-    pub fn after_power_cut(&self, choose: Choose) -> BTreeSet<Tree> {
+    /// What a power cut could leave now. `choose` is told in how many ways each unsynced thing can
+    /// end up, and gives the combinations to try.
+    pub fn after_power_cut(
+        &self,
+        choose: impl FnOnce(&[usize]) -> Vec<Vec<usize>>,
+    ) -> BTreeSet<Tree> {
         let pending = self.unsafe_names.iter().flatten().filter_map(|(_, inode)| *inode);
         let named: BTreeSet<_> = self.safe_names.values().copied().chain(pending).collect();
         let files = self.files.iter().filter(|(inode, _)| named.contains(inode));
@@ -202,31 +207,6 @@ fn remains(versions: &[Content]) -> Vec<Content> {
     remains
 }
 
-/// Each way to choose one number below each of `sizes`.
-pub fn every_choice(sizes: &[usize]) -> Vec<Vec<usize>> {
-    let digits = |mut number: usize| {
-        let digit = |size: &usize| {
-            let digit = number % size;
-            number /= size;
-            digit
-        };
-        sizes.iter().map(digit).collect()
-    };
-    (0..sizes.iter().product()).map(digits).collect()
-}
-
-/// All lost and all kept, and each of those with any one thing different.
-pub fn near_all_or_nothing(sizes: &[usize]) -> Vec<Vec<usize>> {
-    let mut choices = Vec::new();
-    for base in [vec![0; sizes.len()], sizes.iter().map(|size| size - 1).collect()] {
-        for (at, &size) in sizes.iter().enumerate() {
-            choices
-                .extend((0..size).map(|other| [&base[..at], &[other], &base[at + 1..]].concat()));
-        }
-    }
-    choices
-}
-
 fn content(path: &Path) -> Content {
     let mode = fs::metadata(path).unwrap().mode() & 0o7777;
     Content { bytes: fs::read(path).unwrap().into(), mode, stamp: Stamp::at(path) }
@@ -253,7 +233,10 @@ pub fn write_tree(root: &Path, tree: &Tree) {
     for entry in fs::read_dir(root).unwrap() {
         fs::remove_dir_all(entry.unwrap().path()).unwrap();
     }
-    for (path, content) in tree {
+    // Folders come first, and files in the order in which they were made.
+    let mut entries = Vec::from_iter(tree);
+    entries.sort_by_key(|(_, content)| content.as_ref().map(|content| content.stamp));
+    for (path, content) in entries {
         let path = root.join(path);
         let Some(Content { bytes, mode, stamp }) = content else {
             fs::DirBuilder::new().mode(0o700).create(path).unwrap();

@@ -1,0 +1,3 @@
+//! A simulation of callers, outside writers and faults.
+
+pub(crate) mod disk;
