@@ -2,6 +2,7 @@
 
 mod bench;
 mod edit;
+mod finding;
 mod many;
 mod names;
 mod peers;
@@ -34,14 +35,14 @@ struct Args {
     /// Go hledit 3.2.0
     #[arg(long)]
     peer: PathBuf,
-    /// ripgrep, for the grep table
+    /// ripgrep, for the tables grep and finding
     #[arg(long)]
     ripgrep: Option<PathBuf>,
     /// Our binary
     #[arg(long, default_value = "target/release/hledit")]
     bin: PathBuf,
     /// Only these tables
-    #[arg(value_parser = ["anchor", "memory", "edit", "patch", "many", "names", "scaling", "grep"])]
+    #[arg(value_parser = ["anchor", "memory", "edit", "patch", "many", "names", "scaling", "grep", "finding", "replies"])]
     tables: Vec<String>,
 }
 
@@ -67,6 +68,12 @@ fn main() -> Outcome {
     }
     if let Some(ripgrep) = args.ripgrep.as_ref().filter(|_| wanted("grep")) {
         peers::grep(&bench, &ripgrep.canonicalize()?, &args.source.canonicalize()?)?;
+    }
+    if let Some(ripgrep) = args.ripgrep.as_ref().filter(|_| wanted("finding")) {
+        finding::table(&bench, &ripgrep.canonicalize()?, &args.source.canonicalize()?)?;
+    }
+    if wanted("replies") {
+        finding::replies(&bench)?;
     }
     if wanted("many") {
         many::table(&bench)?;

@@ -67,12 +67,12 @@ fn many_files(bench: &Bench) -> Outcome<[f64; 3]> {
         // An agent that has the tags has read the files.
         run(&bench.ours, &["grep", "old_word", "many", "--limit", "1000", "--json"])?;
         shell("sync")?;
-        bench.run(&bench.ours, &["edit"], &patch)?.expecting("note: to take this back")
+        bench.run(&bench.ours, &["edit"], &patch)?.expecting("[undo ")
     };
     let replace = || {
         write_files()?;
         run(&bench.ours, &["edit", "many", "--old", "old_word", "--new", "new_word", "--all"])?
-            .expecting("note: to take this back")
+            .expecting("[undo ")
     };
     medians(ROUNDS, [&sed, &patch, &replace])
 }

@@ -187,3 +187,30 @@ fn an_undo_gives_line_numbers_and_its_own_id() {
     project.stdout(&["undo", id], "");
     assert_eq!(project.text("f"), "b\n-\nb\n-\nb\n");
 }
+
+#[test]
+fn warnings_outlast_any_cut() {
+    let project = Project::new();
+    let names = Vec::from_iter((0..300).map(|number| format!("{}{number}", "n".repeat(100))));
+    for (number, name) in names.iter().enumerate() {
+        project.put(name, if number % 100 == 50 { "// @generated\nx\n" } else { "x\n" });
+    }
+    let check = |reply: String, most_bytes: usize| {
+        assert!(reply.len() < most_bytes, "{} bytes", reply.len());
+        for name in [&names[50], &names[150], &names[250]] {
+            assert!(reply.contains(&format!("{name}: warning: The file says")), "{reply}");
+        }
+    };
+    check(project.stdout(&["edit", ".", "--old", "x", "--new", "y", "--all"], ""), 1500);
+    let ops = names.iter().map(|name| format!("{}\ninsert tail:\n+c\n", project.header(name)));
+    check(project.stdout(&["edit"], &String::from_iter(ops)), 25_600);
+    let sections = names.iter().map(|name| format!("*** Update File: {name}\n-c\n+d\n"));
+    let patch = format!("*** Begin Patch\n{}*** End Patch\n", String::from_iter(sections));
+    check(project.stdout(&["apply-patch"], &patch), 25_600);
+
+    for name in &names {
+        project.put(name, "// @generated\nold\n");
+    }
+    let reply = project.stdout(&["edit", ".", "--old", "old", "--new", "new", "--all"], "");
+    assert!(reply.len() < 1500 && reply.contains("[299 more of that kind"), "{reply}");
+}

@@ -8,7 +8,7 @@ use crate::record::{Definitions, Record, Type};
 /// from, and the keys that the method takes as its own parameters.
 const OPTIONS: [(&str, &[&str], &[&str]); 7] = [
     ("Read", &["ReadRequest", "Parts"], &["path"]),
-    ("Grep", &["GrepRequest", "Search"], &["pattern"]),
+    ("Grep", &["GrepRequest", "Search"], &["pattern", "pat"]),
     ("Write", &["WriteRequest"], &["path", "content"]),
     ("Patch", &["PatchRequest"], &[]),
     ("Undo", &["UndoRequest"], &["call_id"]),

@@ -95,12 +95,26 @@ export class Hledit {
 
   /** A page of a file, or one block, one definition or the outline. */
   async read(path: string, options: ReadOptions = {}): Promise<ReadResult> {
-    return (await this.#call<{ results: [ReadResult] }>("read", [path], options)).results[0];
+    const [first, ...others] = await this.readAll(path, options);
+    if (first === undefined || others.length > 0) {
+      throw new HleditError(`${path} gives several files; use readAll`);
+    }
+    return first;
+  }
+
+  /** A page of the files of a glob, or of a folder's definitions or outlines. */
+  async readAll(path: string, options: ReadOptions = {}): Promise<ReadResult[]> {
+    return (await this.#call<{ results: ReadResult[] }>("read", [path], options)).results;
   }
 
   /** Searches by an RE2 pattern. */
   grep(pattern: string, { paths = [], ...flags }: GrepOptions = {}): Promise<GrepResult> {
     return this.#call("grep", [pattern, paths].flat(), flags);
+  }
+
+  /** Searches by an ast-grep pattern, such as `log($A)`. */
+  grepAst(pat: string, { paths = [], ...flags }: GrepOptions = {}): Promise<GrepResult> {
+    return this.#call("grep", [paths].flat(), { ...flags, pat });
   }
 
   /** Applies a request, or the text of headers and ops that `hledit edit` reads. */

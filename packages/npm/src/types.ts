@@ -48,8 +48,6 @@ export interface GrepOptions {
   literal?: boolean;
   /** Whether a match may cross lines. A line break in the pattern matches LF and CRLF. */
   multiline?: boolean;
-  /** An ast-grep pattern, such as `log($A)`, to look for in place of a regular expression. */
-  pat?: string;
   /** The files, folders and globs to search, instead of the whole root. */
   paths?: string | readonly string[];
   /** How many rows to pass over: the last page's `next_skip`. */

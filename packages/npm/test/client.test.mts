@@ -65,6 +65,15 @@ test("options are passed on", async (context) => {
   assert.equal(results[0].content, "1| 1| a\n2| 2| c\n");
 });
 
+test("code is found in a tree", async (context) => {
+  const hledit = new Hledit(project(context).root);
+  await hledit.write("a.py", "def go():\n    log(1)\n");
+  await hledit.write("b.py", "def go(): pass\n");
+  assert.equal((await hledit.readAll(".", { symbol: "go" })).length, 2);
+  await assert.rejects(hledit.read(".", { symbol: "go" }), /readAll/);
+  assert.equal((await hledit.grepAst("log($A)")).results[0].definitions?.[0].name, "go");
+});
+
 test("calls keep their order, also after a refusal", async (context) => {
   const hledit = new Hledit(project(context).root);
   const names = Array.from({ length: 10 }, (_, number) => `f${number}`);

@@ -90,11 +90,22 @@ class Hledit:
 
     def read(self, path: str, **options: Unpack[ReadOptions]) -> ReadResult:
         """A page of a file, or one block, one definition or the outline."""
-        return cast(ReadResult, self._call("read", [path], options)["results"][0])
+        first, *others = self.read_all(path, **options)
+        if others:
+            raise HleditError(f"{path} gives several files; use read_all")
+        return first
+
+    def read_all(self, path: str, **options: Unpack[ReadOptions]) -> list[ReadResult]:
+        """A page of the files of a glob, or of a folder's definitions or outlines."""
+        return cast(list[ReadResult], self._call("read", [path], options)["results"])
 
     def grep(self, pattern: str, *paths: str, **options: Unpack[GrepOptions]) -> GrepResult:
         """Searches `paths`, or the root, by an RE2 pattern."""
         return cast(GrepResult, self._call("grep", [pattern, *paths], options))
+
+    def grep_ast(self, pat: str, *paths: str, **options: Unpack[GrepOptions]) -> GrepResult:
+        """Searches `paths`, or the root, by an ast-grep pattern such as `log($A)`."""
+        return cast(GrepResult, self._call("grep", paths, {**options, "pat": pat}))
 
     def edit(self, request: EditRequest | str, *, lsp: bool = False) -> list[EditResult]:
         """Applies a request, or the text of headers and ops that `hledit edit` reads."""

@@ -52,8 +52,6 @@ class GrepOptions(TypedDict, total=False):
     """Whether the pattern is plain text."""
     multiline: bool
     """Whether a match may cross lines. A line break in the pattern matches LF and CRLF."""
-    pat: str | None
-    """An ast-grep pattern, such as `log($A)`, to look for in place of a regular expression."""
     skip: int
     """How many rows to pass over: the last page's `next_skip`."""
     word: bool

@@ -50,6 +50,16 @@ def test_options_are_passed_on(root):
     assert hledit.grep("c", files_only=True)["results"][0]["content"] == ""
 
 
+def test_code_is_found_in_a_tree(root):
+    hledit = Hledit(root)
+    hledit.write("a.py", "def go():\n    log(1)\n")
+    hledit.write("b.py", "def go(): pass\n")
+    assert [found["path"] for found in hledit.read_all(".", symbol="go")] == ["a.py", "b.py"]
+    with pytest.raises(HleditError, match="read_all"):
+        hledit.read(".", symbol="go")
+    assert hledit.grep_ast("log($A)")["results"][0]["definitions"][0]["name"] == "go"
+
+
 def test_text_that_looks_like_a_flag_stays_text(root):
     hledit = Hledit(root)
     hledit.write("--json", "--help\n")
