@@ -3,6 +3,7 @@
 mod bench;
 mod edit;
 mod finding;
+mod hooks;
 mod many;
 mod names;
 mod peers;
@@ -42,7 +43,7 @@ struct Args {
     #[arg(long, default_value = "target/release/hledit")]
     bin: PathBuf,
     /// Only these tables
-    #[arg(value_parser = ["anchor", "memory", "edit", "patch", "many", "names", "scaling", "grep", "finding", "replies"])]
+    #[arg(value_parser = ["anchor", "memory", "edit", "patch", "many", "names", "scaling", "grep", "finding", "replies", "hooks"])]
     tables: Vec<String>,
 }
 
@@ -62,6 +63,9 @@ fn main() -> Outcome {
     languages.extend(args.rust.as_deref().map(|it| ("Rust", "rs", "//", it)));
     if wanted("edit") {
         edit::table(&bench, &peer, &languages)?;
+    }
+    if wanted("hooks") {
+        hooks::table(&bench)?;
     }
     if wanted("patch") {
         peers::patch(&bench)?;

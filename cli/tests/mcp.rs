@@ -196,6 +196,42 @@ fn every_annotation_is_declared() {
 }
 
 #[test]
+fn the_first_250_characters_of_the_instructions_stand_alone() {
+    let session = Session::start(&Project::new());
+    let (first, _) = session.instructions.split_once(" The root is ").unwrap();
+    assert!(first.chars().count() <= 250 && first.contains("file_hash"), "{first}");
+}
+
+#[test]
+fn codex_s_sandbox_binds_each_call() {
+    let project = Project::new();
+    let names = ["open", "kept/f", "kept/open/f", "hidden/f"];
+    _ = names.map(|name| project.put(name, "a\n"));
+    let mut session = Session::start(&project);
+    let mut call = |profile: Value, name: &str, arguments: Value| {
+        let meta = json!({"codex/sandbox-state-meta": {"permissionProfile": profile}});
+        session.request("tools/call", json!({"name": name, "arguments": arguments, "_meta": meta}));
+        session.texts(1).remove(0)
+    };
+    let managed = |rules: &[(&str, &str)]| {
+        let entry = |&(name, access): &(&str, &str)| json!({"path": {"type": "path", "path": project.path(name)}, "access": access});
+        json!({"type": "managed", "file_system": {"type": "restricted", "entries": Vec::from_iter(rules.iter().map(entry))}})
+    };
+    let rules = [("", "write"), ("kept", "read"), ("kept/open", "write"), ("hidden", "deny")];
+    let edit = |path: &str| json!({"path": path, "old_string": "a", "new_string": "b"});
+    _ = names.map(|name| call(managed(&rules), "edit_text", edit(name)));
+    assert_eq!(names.map(|name| project.text(name)), ["b\n", "a\n", "b\n", "a\n"]);
+    let found = call(managed(&rules), "grep", json!({"pattern": "a"}));
+    assert!(found.contains("kept") && !found.contains("hidden"), "{found}");
+
+    for profile in [managed(&[("", "read")]), json!({"type": "of a later Codex"})] {
+        assert!(call(profile, "undo", json!({})).starts_with("error["));
+    }
+    call(json!({"type": "disabled"}), "edit_text", edit("hidden/f"));
+    assert_eq!(names.map(|name| project.text(name)), ["b\n", "a\n", "b\n", "b\n"]);
+}
+
+#[test]
 fn the_instructions_name_the_root() {
     let project = Project::new();
     project.put("inner/f", "a\n");

@@ -43,8 +43,7 @@ impl Sandbox {
         {
             return Some(Self::open());
         }
-        let mut sandbox = Self::uniform(Permit::Nothing);
-        sandbox.rules.clear();
+        let mut sandbox = Self { rules: Vec::new(), globs: Vec::new() };
         for entry in files["entries"].as_array()? {
             let permit = match entry["access"].as_str() {
                 Some("write") => Permit::Write,
@@ -66,6 +65,14 @@ impl Sandbox {
             }
         }
         Some(sandbox)
+    }
+
+    /// The same, with nothing permitted where it only permitted reading.
+    pub(crate) fn writable_part(mut self) -> Self {
+        let rules = self.rules.iter_mut().map(|it| &mut it.1);
+        let permits = rules.chain(self.globs.iter_mut().map(|it| &mut it.1));
+        permits.filter(|it| **it == Permit::Read).for_each(|it| *it = Permit::Nothing);
+        self
     }
 
     /// What may be done with the file at a resolved path.

@@ -24,6 +24,7 @@ pub(super) enum Fault {
 pub(super) struct Denial {
     name: String,
     revision: Option<Revision>,
+    has_crlf: bool,
     fault: Fault,
     /// The part of the edit that is at fault, as our own editor takes it.
     request: Option<EditRequest>,
@@ -32,7 +33,10 @@ pub(super) struct Denial {
 impl Denial {
     pub fn new(file: &File, fault: Fault, request: Option<EditRequest>) -> Box<Self> {
         let revision = file.bytes.as_ref().map(Revision::of);
-        Box::new(Self { name: file.name.clone(), revision, fault, request })
+        // The zeros are those of UTF-16.
+        let bytes = file.bytes.iter().flatten().filter(|&&byte| byte != 0);
+        let has_crlf = bytes.take_while(|&&byte| byte != b'\n').last() == Some(&b'\r');
+        Box::new(Self { name: file.name.clone(), has_crlf, revision, fault, request })
     }
 
     pub fn text(mut self, scene: &Scene) -> String {
@@ -94,7 +98,9 @@ impl Denial {
             Edit::Write { content, .. } => {
                 let tag =
                     self.revision.map(|it| format!(" --tag {}", it.tag())).unwrap_or_default();
-                let head = format!("hledit write {path}{tag}{flags}");
+                let needs_crlf = self.has_crlf && !content.contains('\r');
+                let filter = if needs_crlf { r#"awk '{printf "%s\r\n", $0}' | "# } else { "" };
+                let head = format!("{filter}hledit write {path}{tag}{flags}");
                 (
                     format!("printf %s {} | {head}", quoted(content)),
                     format!("printf %s CONTENT | {head}"),

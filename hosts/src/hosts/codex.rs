@@ -117,7 +117,12 @@ fn edit(event: &Event) -> Option<Edit> {
 fn reach(event: &Event) -> Reach {
     let known = event.transcript_path.as_deref().and_then(last_turn).and_then(|turn| {
         let folder = PathBuf::from(turn["cwd"].as_str()?);
-        Some(Reach { sandbox: Sandbox::of_codex(&turn["permission_profile"], &folder), folder })
+        let sandbox = Sandbox::of_codex(&turn["permission_profile"], &folder);
+        // A command's second hook comes even if its patch was never applied, and the command can
+        // forge the note. It must not get the hook to write where it cannot.
+        let is_command = event.tool_name == "Bash";
+        let sandbox = sandbox.map(|it| if is_command { it.writable_part() } else { it });
+        Some(Reach { folder, sandbox })
     });
     known.unwrap_or_else(|| unknown_reach(event))
 }
