@@ -4,8 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::Outcome;
-use crate::bench::{Bench, medians};
+use crate::bench::{Bench, Outcome, medians};
 
 const ROUNDS: usize = 21;
 const NAMES: usize = 41;

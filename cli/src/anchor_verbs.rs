@@ -7,7 +7,8 @@ use std::path::Path;
 use hledit_engine::Search;
 use hledit_engine::anchor::{self, BatchMode};
 
-use crate::{FAILED, args, output};
+use crate::args;
+use crate::output::{self, FAILED};
 
 /// The exit status, if `args` start with one of these verbs.
 pub fn run(args: &[OsString]) -> Option<u8> {

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::MISUSED;
+use crate::output::MISUSED;
 use shared::LspFlag;
 
 /// The file editor that a coding agent can trust: read lines with a tag, then edit against that tag.

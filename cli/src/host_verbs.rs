@@ -9,8 +9,7 @@ use clap::builder::PossibleValuesParser;
 use hledit_hosts::{Action, HOSTS, Outcome, Setup, SetupError, State};
 use serde_json::{Value, json};
 
-use crate::FAILED;
-use crate::output::{self, Format};
+use crate::output::{self, FAILED, Format};
 
 #[derive(Args)]
 pub struct SetupArgs {

@@ -12,10 +12,6 @@ mod tag_verbs;
 use std::env;
 use std::process::ExitCode;
 
-/// The exit status of a refused tag verb, and of other output that could not be written.
-const FAILED: u8 = 1;
-const MISUSED: u8 = 2;
-
 fn main() -> ExitCode {
     let args = patch_verbs::with_implied_verb(env::args_os().collect());
     let words = args.get(1..).unwrap_or_default();

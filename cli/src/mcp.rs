@@ -21,7 +21,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Semaphore;
 
-use crate::FAILED;
+use crate::output::FAILED;
 use queue::Ticket;
 pub use tools::ToolSet;
 use tools::Tools;

@@ -11,8 +11,9 @@ use hledit_engine::{
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::FAILED;
-
+/// The exit status of a refused tag verb, and of other output that could not be written.
+pub const FAILED: u8 = 1;
+pub const MISUSED: u8 = 2;
 /// The exit status of a call that succeeded, but whose reply could not be written.
 const REPLY_LOST: u8 = 3;
 

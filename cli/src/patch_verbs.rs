@@ -8,8 +8,7 @@ use hledit_engine::{
     EditBatchError, Fs, MAX_REQUEST_BYTES, PatchAnswer, PatchRequest, TextEditorRequest, ToText,
 };
 
-use crate::FAILED;
-use crate::output::{self, Format};
+use crate::output::{self, FAILED, Format};
 
 /// The options that both verbs pass on.
 pub struct Options<'a> {

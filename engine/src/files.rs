@@ -2,6 +2,7 @@
 
 pub(crate) mod codec;
 pub(crate) mod conventions;
+mod current;
 pub(crate) mod listing;
 pub(crate) mod names;
 pub(crate) mod origin;

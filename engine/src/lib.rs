@@ -44,6 +44,7 @@ mod disk;
 mod files;
 mod fs;
 mod render;
+mod rows;
 #[cfg(all(unix, any(test, feature = "simulation")))]
 #[doc(hidden)]
 pub mod simulation;

@@ -12,7 +12,6 @@ mod patch;
 pub(crate) mod read;
 mod refusal;
 mod remarks;
-pub(crate) mod rows;
 mod search;
 mod syntax;
 mod text_editor;

@@ -23,7 +23,9 @@ mod structure;
 #[cfg(test)]
 mod tests;
 
-pub use check::names::{Change, Hits, Names, Project, Readings, broken_names, matters_to_names};
+pub use check::names::{
+    ChangedFile, Hits, Names, Project, Readings, broken_names, matters_to_names,
+};
 pub use error::SyntaxError;
 pub use file::FileSyntax;
 pub use lang::language::Language;

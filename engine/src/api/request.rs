@@ -12,7 +12,7 @@ mod whole;
 pub use super::limits::MAX_REQUEST_BYTES;
 pub(crate) use super::limits::{MAX_TARGETS, within};
 pub use edit::{AstEdit, EditEngine, EditRequest, Target, TextEdit};
-pub(crate) use edit::{Change, Work};
+pub(crate) use edit::{TargetEdit, Work};
 pub use patch::PatchRequest;
 pub use read::{GrepRequest, Part, ReadRequest, Search};
 pub use review::{DiffRequest, HistoryRequest, OutsideChange};

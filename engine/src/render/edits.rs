@@ -12,7 +12,7 @@ use super::remarks::{self, remarks};
 use super::{ToText, plain_path};
 use crate::api::result::EditResult;
 use crate::diagnostic::hint::Terms;
-use crate::render::rows::{PAGE_BYTES, numbers};
+use crate::rows::{PAGE_BYTES, numbers};
 use crate::transaction::report::Report;
 
 const NO_CHANGE: &str = "no change\n";

@@ -6,10 +6,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use hledit_core::excerpt;
 
 use super::history_words::by_caller;
-use super::rows::PAGE_BYTES;
 use super::wording::notice_line;
 use super::{ToText, plain_path};
 use crate::api::result::{CallEntry, Calls, Diff, FileEntry, FileOperation, Forgotten, History};
+use crate::rows::PAGE_BYTES;
 
 /// How many of a call's files its line names.
 const MAX_NAMED_FILES: usize = 5;

@@ -7,12 +7,12 @@ use hledit_core::{Code, excerpt};
 
 use super::hunks::hunk_message;
 use super::plain_path;
-use super::rows::{NOTICE_LIST_BYTES, numbers};
 use super::syntax::syntax_message;
 use super::wording::Wording;
 use crate::diagnostic::hint::Terms;
 use crate::diagnostic::notice::Notice;
 use crate::diagnostic::value::{Diagnostic, NoticeLevel};
+use crate::rows::{NOTICE_LIST_BYTES, numbers};
 
 /// A folder's listing is the answer that the caller wanted, so it gets more room.
 const FOLDER_LIST_BYTES: usize = 8 << 10;

@@ -8,7 +8,7 @@ use super::remarks::{self, Remark, remarks};
 use super::{ToText, plain_path};
 use crate::api::refusal::EditBatchError;
 use crate::api::result::{EditResult, PatchAnswer, PatchResult};
-use crate::render::rows::{PAGE_BYTES, TRAILER_BYTES};
+use crate::rows::{PAGE_BYTES, TRAILER_BYTES};
 
 impl ToText for PatchResult {
     fn to_text(&self) -> String {

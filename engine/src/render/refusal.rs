@@ -15,7 +15,7 @@ use crate::diagnostic::error::Error;
 use crate::diagnostic::hint::Terms;
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::value::{Diagnostic, NoticeLevel};
-use crate::render::rows::PAGE_BYTES;
+use crate::rows::PAGE_BYTES;
 
 const MAX_LISTED_PATHS: usize = 10;
 

@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use super::notice::list;
 use super::plain_path;
-use super::rows::PAGE_BYTES;
 use super::wording::notice_line;
 use crate::api::result::EditResult;
 use crate::diagnostic::value::NoticeLevel;
+use crate::rows::PAGE_BYTES;
 
 /// Even with no room left, a kind of warning names this many bytes of its other files.
 const LEAST_LIST_BYTES: usize = 100;

@@ -9,7 +9,7 @@ use super::edits::write_changes;
 use super::remarks::remarks;
 use super::{ToText, plain_path};
 use crate::api::result::{EditResult, TextEditorResult};
-use crate::render::rows::{LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
+use crate::rows::{LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 
 const ROOM: usize = PAGE_BYTES - TRAILER_BYTES;
 

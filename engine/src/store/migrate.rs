@@ -9,7 +9,6 @@ mod format_1;
 #[cfg(all(test, unix))]
 mod tests;
 
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::Path;
 
@@ -19,9 +18,6 @@ use super::folder::{
 use crate::diagnostic::store_error::StoreError;
 use crate::disk::seam::{Durable, Step, sync};
 use crate::disk::{create_lasting_folder, journal_v1, lock_file, platform};
-
-/// The text of each new entry, by its folder and name.
-type Entries = HashMap<(String, String), String>;
 
 /// Migrates the store of format 1 in `state`, if there is one that this user may use.
 pub(super) fn migrate(state: &Path) -> Result<(), StoreError> {

@@ -9,7 +9,7 @@ use super::files::Files;
 use super::job::{Atomicity, Job, Options};
 use super::layout::Layout;
 use super::outcome::Progress;
-use super::record::{self, Change, Recorder};
+use super::record::{self, PlannedChange, Recorder};
 use super::resend::Tagless;
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
@@ -47,7 +47,7 @@ pub(super) fn commit(
         let deleted = held.filter(|_| !continued.contains(&planned.file));
         let old_properties = deleted.and_then(|held| held.properties().ok());
         let request = requests.get(path.as_path()).map(|it| it.request);
-        Change { planned, path, old_mode: held.map(Held::mode), old_properties, request }
+        PlannedChange { planned, path, old_mode: held.map(Held::mode), old_properties, request }
     });
     let changes = Vec::from_iter(changes);
     if options.is_already_made {
@@ -115,7 +115,7 @@ pub(super) fn commit(
 /// Marks a commit as made, and says in the reports whether it can be undone.
 fn finish(
     call: &Call,
-    changes: &[Change],
+    changes: &[PlannedChange],
     store_faults: Vec<Option<StoreError>>,
     progress: &mut Progress,
 ) {
@@ -161,7 +161,7 @@ fn shown<'j>(jobs: &'j [Job], path: &Path) -> &'j str {
 
 fn failure(
     jobs: &[Job],
-    (changes, layout): (&[Change], &Layout),
+    (changes, layout): (&[PlannedChange], &Layout),
     error: CommitError,
     options: &CommitOptions,
 ) -> CommitFailure {

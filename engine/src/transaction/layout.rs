@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use hledit_core::plan;
 
 use super::files::Files;
-use super::record::Change;
+use super::record::PlannedChange;
 use crate::disk::{self, FolderMove, NewFile, OldFile};
 
 pub(super) struct Layout {
@@ -23,12 +23,12 @@ pub(super) struct Layout {
 
 impl Layout {
     /// Fails with the index of a change that is in the way of a folder's rename.
-    pub fn new(changes: &[Change], moves: &[FolderMove]) -> Result<Self, usize> {
+    pub fn new(changes: &[PlannedChange], moves: &[FolderMove]) -> Result<Self, usize> {
         let moved_folders = FolderMove::net(moves).ok_or(0_usize)?;
         let back = Vec::from_iter(moved_folders.iter().map(FolderMove::reversed));
         let paths = Vec::from_iter(changes.iter().map(|it| FolderMove::follow(&back, it.path)));
         let mut sides: BTreeMap<_, [Option<usize>; 2]> = BTreeMap::new();
-        for (index, (Change { planned, path, .. }, on_disk)) in
+        for (index, (PlannedChange { planned, path, .. }, on_disk)) in
             changes.iter().zip(&paths).enumerate()
         {
             let leaves = moved_folders.iter().any(|folder| path.starts_with(&folder.from));
@@ -53,7 +53,7 @@ impl Layout {
     pub fn disk_changes<'a>(
         &'a self,
         files: &'a mut Files,
-        changes: &'a [Change],
+        changes: &'a [PlannedChange],
     ) -> Vec<disk::FileChange<'a>> {
         let by_file = changes.iter().map(|it| it.planned.file).zip(self.on_disk.iter().copied());
         let by_file: HashMap<_, _> = by_file.collect();

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use hledit_core::{NameFault, SyntaxNotice, plan};
-use hledit_syntax::{Change, Hits, Project, broken_names};
+use hledit_syntax::{ChangedFile, Hits, Project, broken_names};
 
 use super::changes::Changes;
 use super::report::Report;
@@ -23,7 +23,7 @@ pub(super) fn warn(call: &Call, changes: &Changes, reports: &mut [Report]) {
         .map(|(path, changed)| {
             let [old, new] = [&changed.old, &changed.new].map(|it| it.as_ref().map(|it| &it.text));
             let (origin, names) = (changed.origin.as_deref(), changed.names.as_ref());
-            (changed.report, Change { path, old, new, origin, names })
+            (changed.report, ChangedFile { path, old, new, origin, names })
         })
         .unzip();
     let notices = if changes.is_complete() {

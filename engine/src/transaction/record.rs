@@ -18,7 +18,7 @@ use crate::files::version::Version;
 use crate::store::{CallRecord, FileRecord, StoreError, key_of, now};
 
 /// One of a plan's changes, with what the disk had at its path.
-pub(super) struct Change<'a> {
+pub(super) struct PlannedChange<'a> {
     pub planned: &'a FileChange<Version>,
     pub path: &'a Path,
     pub old_mode: Option<u32>,
@@ -29,7 +29,7 @@ pub(super) struct Change<'a> {
 }
 
 /// The folders that are missing above the files that `changes` create.
-fn missing_folders<'a>(changes: &[Change<'a>]) -> BTreeSet<&'a Path> {
+fn missing_folders<'a>(changes: &[PlannedChange<'a>]) -> BTreeSet<&'a Path> {
     let created = changes.iter().filter(|it| it.planned.old.is_none() && it.planned.new.is_some());
     created.flat_map(|it| it.path.ancestors().skip(1).take_while(|up| !up.is_dir())).collect()
 }
@@ -53,14 +53,14 @@ pub(super) fn call_record(call: &Call, options: &Options) -> CallRecord {
 /// What must be found out for a commit's record before anything is staged.
 pub(super) struct Recorder<'a> {
     call: &'a Call<'a>,
-    changes: &'a [Change<'a>],
+    changes: &'a [PlannedChange<'a>],
     new_folders: BTreeSet<&'a Path>,
     occupants: Vec<Result<Option<FileId>, StoreError>>,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(call: &'a Call, changes: &'a [Change]) -> Self {
-        let occupant = |it: &Change| call.store.occupant(it.path, revision(&it.planned.old));
+    pub fn new(call: &'a Call, changes: &'a [PlannedChange]) -> Self {
+        let occupant = |it: &PlannedChange| call.store.occupant(it.path, revision(&it.planned.old));
         let occupants = changes.iter().map(occupant).collect();
         Self { call, changes, new_folders: missing_folders(changes), occupants }
     }
@@ -79,9 +79,9 @@ impl<'a> Recorder<'a> {
             return changes.iter().map(|_| Some(StoreError::Off)).collect();
         }
         let indexes: HashMap<_, _> = changes.iter().map(|it| it.planned.file).zip(0..).collect();
-        let origin_of = |change: &Change| indexes.get(&change.planned.origin?).copied();
+        let origin_of = |change: &PlannedChange| indexes.get(&change.planned.origin?).copied();
         let (mut faults, mut handovers) = (Vec::new(), Vec::new());
-        for ((index, change @ Change { planned, path, .. }), occupant) in
+        for ((index, change @ PlannedChange { planned, path, .. }), occupant) in
             changes.iter().enumerate().zip(occupants)
         {
             let mut fault = planned.old.as_ref().and_then(|old| store.put(path, old).err());
@@ -114,7 +114,7 @@ impl<'a> Recorder<'a> {
         let time = record.time;
         let sequence = store.begin_commit(call.id, record).map_err(|error| faults[0] = Some(error));
         let paths = changes.iter().zip(handovers).zip(successions);
-        for (index, ((Change { planned, request, .. }, path), files)) in paths.enumerate() {
+        for (index, ((PlannedChange { planned, request, .. }, path), files)) in paths.enumerate() {
             // A path that its file has only left has no other steps than those by which it left.
             let (exit, steps) = match planned.new.is_none() && files.moved {
                 true => (planned.steps.clone(), Vec::new()),
@@ -143,19 +143,19 @@ impl<'a> Recorder<'a> {
 }
 
 /// Says what became of the commit that [`Recorder::begin`] recorded.
-pub(super) fn end(call: &Call, changes: &[Change], state: CallState) {
+pub(super) fn end(call: &Call, changes: &[PlannedChange], state: CallState) {
     call.store.end_commit(call.id, changes.iter().map(|change| change.path), state);
 }
 
 /// One record for each file that came, went or changed. A path may have seen one go and another come.
 fn file_records(
-    changes: &[Change],
+    changes: &[PlannedChange],
     successions: &[Succession],
-    origin_of: impl Fn(&Change) -> Option<usize>,
+    origin_of: impl Fn(&PlannedChange) -> Option<usize>,
 ) -> Vec<FileRecord> {
     let continued: HashSet<_> = changes.iter().filter_map(|it| it.planned.origin).collect();
     let mut records = Vec::new();
-    for (change @ Change { planned, path, .. }, files) in changes.iter().zip(successions) {
+    for (change @ PlannedChange { planned, path, .. }, files) in changes.iter().zip(successions) {
         if planned.old.is_some() && !continued.contains(&planned.file) {
             records.push(FileRecord {
                 file: Some(files.found),

@@ -10,7 +10,7 @@ mod sections;
 mod targets;
 
 use crate::api::refusal::EditBatchError;
-use crate::api::request::{Change, EditEngine, EditRequest, Target, Work};
+use crate::api::request::{EditEngine, EditRequest, Target, TargetEdit, Work};
 use crate::api::result::EditResult;
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
@@ -55,7 +55,7 @@ pub(crate) fn edit(
 }
 
 fn prepare(call: &Call, engine: EditEngine, work: Work) -> Result<Prepared, EditBatchError> {
-    let is_ops = |target: &Target| matches!(target.change, Change::Ops(_));
+    let is_ops = |target: &Target| matches!(target.change, TargetEdit::Ops(_));
     match (engine, work) {
         (EditEngine::Ast, Work::Targets(_) | Work::Replace(_) | Work::Sections(_)) => {
             Err(ArgumentError::Engine("`ast`: {ops: [{pat, out}], paths}").into())

@@ -27,7 +27,7 @@ use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
 use crate::files::walk::{Found, Veil, Walked, passed_over};
 use crate::render::note;
-use crate::render::rows::{self, LINE_BYTES, NOTICE_BYTES, PAGE_BYTES, TRAILER_BYTES};
+use crate::rows::{self, LINE_BYTES, NOTICE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 use crate::syntax::Outline;
 
 const DEFAULT_ROWS: usize = 200;

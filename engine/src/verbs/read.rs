@@ -29,7 +29,7 @@ use crate::files::listing::is_hidden;
 use crate::files::suggest;
 use crate::files::version::Version;
 use crate::files::walk::{Found, Walked, has_wildcard};
-use crate::render::rows::{self, LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
+use crate::rows::{self, LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 use crate::syntax::{Outline, syntax_of};
 
 /// A read of one line shows this much of it.

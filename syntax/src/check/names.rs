@@ -30,14 +30,14 @@ use hledit_core::{NameFault, SyntaxNotice};
 
 pub use self::facts::Names;
 use self::files::Files;
-pub use self::files::{Change, Hits, Project};
+pub use self::files::{ChangedFile, Hits, Project};
 pub use self::reader::{Readings, matters_to_names};
 use self::users::Loss;
 use self::versions::Versions;
 
 /// What `changes`, the whole effect of one call, broke. Each notice comes with the index of the
 /// change that it is about.
-pub fn broken_names(changes: &[Change], project: &dyn Project) -> Vec<(usize, SyntaxNotice)> {
+pub fn broken_names(changes: &[ChangedFile], project: &dyn Project) -> Vec<(usize, SyntaxNotice)> {
     let files = Files::new(changes, project);
     let (mut notices, mut losses) = (Vec::new(), Vec::new());
     for (index, change) in changes.iter().enumerate() {

@@ -27,7 +27,7 @@ pub struct Located<'t> {
 }
 
 /// A run of removed and added rows.
-struct Change {
+struct ChangedRows {
     hunk: HunkId,
     old: Range<usize>,
     /// The added rows, with the terminators that the patch gives them.
@@ -113,7 +113,7 @@ fn repeats_the_file(text: &Text, placed: &Placed) -> bool {
     starts.into_iter().flatten().any(|start| MatchLevel::Text.matches_at(text, start, &new))
 }
 
-fn push_changes(placed: &Placed, shift: &Shift, changes: &mut Vec<Change>) {
+fn push_changes(placed: &Placed, shift: &Shift, changes: &mut Vec<ChangedRows>) {
     let (mut line, mut open) = (placed.start, None);
     for (sign, row) in placed.reading.hunk.rows() {
         if sign == Sign::Context {
@@ -121,7 +121,7 @@ fn push_changes(placed: &Placed, shift: &Shift, changes: &mut Vec<Change>) {
             line += 1;
             continue;
         }
-        let change = open.get_or_insert_with(|| Change {
+        let change = open.get_or_insert_with(|| ChangedRows {
             hunk: placed.id,
             old: line..line,
             new: String::new(),
@@ -140,14 +140,14 @@ fn push_changes(placed: &Placed, shift: &Shift, changes: &mut Vec<Change>) {
 /// patch gives them, but for the LF that ends the file if that is to be `unterminated`.
 fn splices<'t>(
     text: &'t Text,
-    changes: &[Change],
+    changes: &[ChangedRows],
     is_literal: bool,
     unterminated: bool,
 ) -> Result<Splices<'t>, HunkError> {
     // A diff counts a lone BOM as a line, and a `Text` does not.
     let lines =
         |old: &Range<usize>| old.start.min(text.line_count())..old.end.min(text.line_count());
-    let overlap = |a: &Change, b: &Change| {
+    let overlap = |a: &ChangedRows, b: &ChangedRows| {
         let (first, second) = if a.hunk.number < b.hunk.number { (a, b) } else { (b, a) };
         let (fault, places) = (HunkFault::Overlap(first.hunk), vec![lines(&second.old)]);
         HunkError { hunk: Some(second.hunk), fault, places }
@@ -159,7 +159,7 @@ fn splices<'t>(
             return Err(overlap(earlier, change));
         }
     }
-    let splice = |(index, change): (usize, &Change)| {
+    let splice = |(index, change): (usize, &ChangedRows)| {
         // A BOM that the first row repeats is the file's own, and is in no line.
         let has_bom = change.old.start == 0 && text.as_str().starts_with(BOM);
         let new = if has_bom { without_bom(&change.new) } else { &change.new };

@@ -29,11 +29,11 @@ pub enum EditEngine {
 pub struct Target {
     pub(crate) path: String,
     pub(crate) file_hash: Option<String>,
-    pub(crate) change: Change,
+    pub(crate) change: TargetEdit,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Change {
+pub(crate) enum TargetEdit {
     Ops(String),
     Content { old: String, new: String, matches: Matches },
 }
@@ -41,7 +41,7 @@ pub(crate) enum Change {
 impl Target {
     /// Changes lines, by ops such as `replace 3..4:` with `+` rows under it.
     pub fn ops(path: impl Into<String>, ops: impl Into<String>) -> Self {
-        Self { path: path.into(), file_hash: None, change: Change::Ops(ops.into()) }
+        Self { path: path.into(), file_hash: None, change: TargetEdit::Ops(ops.into()) }
     }
 
     /// Replaces the one occurrence of `old`.
@@ -63,7 +63,7 @@ impl Target {
     }
 
     pub(super) fn content(path: String, old: String, new: String, matches: Matches) -> Self {
-        Self { path, file_hash: None, change: Change::Content { old, new, matches } }
+        Self { path, file_hash: None, change: TargetEdit::Content { old, new, matches } }
     }
 
     /// The version that was read: a tag, a header or a revision. Without one, the target builds on
@@ -250,7 +250,7 @@ impl EditRequest {
 
     /// One target, whose ops may go on to further sections of a patch.
     pub(crate) fn from_target(target: Target) -> Result<Self, OpsError> {
-        let Change::Ops(text) = &target.change else { return Ok(Self::new([target])) };
+        let TargetEdit::Ops(text) = &target.change else { return Ok(Self::new([target])) };
         let (ops, later) = split_first_section(text);
         if later.is_empty() {
             return Ok(Self::new([target]));
@@ -261,7 +261,7 @@ impl EditRequest {
             && later
                 .peek()
                 .is_some_and(|(header, _)| header.path == target.path && header.tag.is_some());
-        let first = Target { change: Change::Ops(ops.to_owned()), ..target.clone() };
+        let first = Target { change: TargetEdit::Ops(ops.to_owned()), ..target.clone() };
         Ok(Self::new((!is_repeated).then_some(first).into_iter().chain(targets_of(later))))
     }
 
@@ -272,7 +272,7 @@ impl EditRequest {
         let [target] = &targets[..] else { return None };
         let stays = |ops: Ops| ops.new_path().is_none() && !ops.deletes_file();
         match &target.change {
-            Change::Ops(ops) if !Ops::parse(ops).is_ok_and(stays) => None,
+            TargetEdit::Ops(ops) if !Ops::parse(ops).is_ok_and(stays) => None,
             _ => Some(&target.path),
         }
     }

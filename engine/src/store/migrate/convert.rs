@@ -11,7 +11,6 @@ use hledit_core::plan::{
 };
 use serde::Serialize;
 
-use super::Entries;
 use super::format_1::{self, Change, Commit, Logged, PathFolder, Store};
 use crate::diagnostic::store_error::StoreError;
 use crate::disk::Properties;
@@ -22,6 +21,9 @@ use crate::store::index::{Index, common_folder};
 use crate::store::log::line;
 use crate::store::open::{PREVIEWS, key_of, now, seconds};
 use crate::store::records::{CallLine, CallRecord, FileRecord, Listed, PathLine, Reversal};
+
+/// The text of each new entry, by its folder and name.
+pub(super) type Entries = HashMap<(String, String), String>;
 
 /// A log that was written later than this after the time in its last record has been copied or
 /// touched, and so have the versions beside it.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf, is_separator};
 use hledit_core::plan::Edit;
 use hledit_core::{MAX_FILE_BYTES, Ops};
 
-use crate::api::request::{Change, MAX_TARGETS, Target, within};
+use crate::api::request::{MAX_TARGETS, Target, TargetEdit, within};
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
@@ -18,7 +18,7 @@ use crate::transaction::{Job, Place};
 
 /// The folder's new name, if `target` does nothing but rename a folder.
 pub(super) fn new_name(scope: &Scope, target: &Target) -> Option<String> {
-    let Change::Ops(source) = &target.change else { return None };
+    let TargetEdit::Ops(source) = &target.change else { return None };
     let ops = Ops::parse(Some(source).filter(|_| target.file_hash.is_none())?).ok()?;
     let is_folder = || {
         target.path.ends_with(is_separator)

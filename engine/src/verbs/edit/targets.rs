@@ -8,7 +8,7 @@ use hledit_core::{ContentError, Ops};
 
 use super::folder;
 use crate::api::refusal::EditBatchError;
-use crate::api::request::{Change, MAX_TARGETS, Target, within};
+use crate::api::request::{MAX_TARGETS, Target, TargetEdit, within};
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::current::Current;
@@ -19,7 +19,7 @@ use crate::files::version::Version;
 use crate::transaction::{Job, Place};
 
 pub(super) fn is_all_or_nothing(target: &Target) -> bool {
-    matches!(&target.change, Change::Ops(source) if Ops::is_all_or_nothing(source))
+    matches!(&target.change, TargetEdit::Ops(source) if Ops::is_all_or_nothing(source))
 }
 
 pub(super) fn jobs(
@@ -69,14 +69,21 @@ fn job(call: &Call, target: Target, seen: &HashSet<PathBuf>) -> Result<Job, Erro
     }
 }
 
-fn checked(call: &Call, shown: &str, tag: Option<&str>, change: Change) -> Result<Job, ErrorKind> {
+fn checked(
+    call: &Call,
+    shown: &str,
+    tag: Option<&str>,
+    change: TargetEdit,
+) -> Result<Job, ErrorKind> {
     let edit = match change {
-        Change::Ops(source) if starts_with_pattern(&source) => {
+        TargetEdit::Ops(source) if starts_with_pattern(&source) => {
             return Err(ArgumentError::PatternInTargets.into());
         }
-        Change::Content { old, .. } if old.is_empty() => return Err(ContentError::EmptyOld.into()),
-        Change::Ops(source) => Edit::Ops(Ops::parse(&source)),
-        Change::Content { old, new, matches } => Edit::Content { old, new, matches },
+        TargetEdit::Content { old, .. } if old.is_empty() => {
+            return Err(ContentError::EmptyOld.into());
+        }
+        TargetEdit::Ops(source) => Edit::Ops(Ops::parse(&source)),
+        TargetEdit::Content { old, new, matches } => Edit::Content { old, new, matches },
     };
     let (scope, ops) = (&call.scope, if let Edit::Ops(Ok(ops)) = &edit { Some(ops) } else { None });
     let file = match ops {

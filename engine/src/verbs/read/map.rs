@@ -17,7 +17,7 @@ use crate::diagnostic::notice::Notice;
 use crate::files::version::Version;
 use crate::files::walk::{Found, Walked, parallel};
 use crate::render::note;
-use crate::render::rows::{NOTICE_BYTES, PAGE_BYTES, outline_row};
+use crate::rows::{NOTICE_BYTES, PAGE_BYTES, outline_row};
 use crate::syntax::Outline;
 
 /// What a map may spend.

@@ -21,7 +21,7 @@ use crate::files::version::Version;
 use crate::files::walk::{Found, Walked, parallel, passed_over};
 use crate::render::note;
 use crate::render::read::label;
-use crate::render::rows::{self, LINE_BYTES, NOTICE_BYTES, PAGE_BYTES, TRAILER_BYTES};
+use crate::rows::{self, LINE_BYTES, NOTICE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 use crate::syntax::{Outline, may_define, search_word};
 
 /// How many files are parsed before the page is looked at again.

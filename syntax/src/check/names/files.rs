@@ -19,7 +19,7 @@ const LEAST_PARSE_BYTES: usize = 2 << 10;
 
 /// What a whole call did to one path.
 #[derive(Clone, Copy, Debug)]
-pub struct Change<'a> {
+pub struct ChangedFile<'a> {
     /// Absolute and resolved.
     pub path: &'a Path,
     /// What was there.
@@ -74,7 +74,7 @@ type Cache<T> = RefCell<HashMap<(PathBuf, Option<When>), Option<Rc<T>>>>;
 
 pub(super) struct Files<'a> {
     pub project: &'a dyn Project,
-    changes: BTreeMap<&'a Path, &'a Change<'a>>,
+    changes: BTreeMap<&'a Path, &'a ChangedFile<'a>>,
     listings: Cache<BTreeSet<String>>,
     texts: Cache<str>,
     names: Cache<Names>,
@@ -83,7 +83,7 @@ pub(super) struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(changes: &'a [Change<'a>], project: &'a dyn Project) -> Self {
+    pub fn new(changes: &'a [ChangedFile<'a>], project: &'a dyn Project) -> Self {
         let changed: usize = changes.iter().filter_map(|it| Some(it.old?.body().len())).sum();
         Self {
             project,
@@ -96,11 +96,11 @@ impl<'a> Files<'a> {
         }
     }
 
-    pub fn change(&self, path: &Path) -> Option<&'a Change<'a>> {
+    pub fn change(&self, path: &Path) -> Option<&'a ChangedFile<'a>> {
         self.changes.get(path).copied()
     }
 
-    pub fn changes(&self) -> impl Iterator<Item = &'a Change<'a>> {
+    pub fn changes(&self) -> impl Iterator<Item = &'a ChangedFile<'a>> {
         self.changes.values().copied()
     }
 
@@ -133,7 +133,7 @@ fn cached<T: ?Sized>(
 }
 
 impl<'a> State<'_, 'a> {
-    fn side(self, change: &Change<'a>) -> Option<&'a Text> {
+    fn side(self, change: &ChangedFile<'a>) -> Option<&'a Text> {
         if self.when == When::Before { change.old } else { change.new }
     }
 

@@ -4,7 +4,7 @@ use hledit_core::{LineNumber, NameFault, NamePlace, SyntaxNotice, excerpt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Fact, Name, Names, Need, Role, Use};
-use super::files::{Change, Files, When};
+use super::files::{ChangedFile, Files, When};
 use super::imports::{Reach, Resolver};
 use super::package::{self, Import};
 use super::reader::Dialect;
@@ -16,7 +16,7 @@ use super::words::Words;
 const MAX_NAMES: usize = 10;
 
 pub(super) fn faults(
-    change: &Change,
+    change: &ChangedFile,
     versions: &Versions,
     files: &Files,
 ) -> impl Iterator<Item = SyntaxNotice> {
@@ -83,7 +83,7 @@ fn newly_unbound<'v>(versions: &'v Versions) -> Vec<(&'v Fact, &'v Use)> {
     unbound
 }
 
-fn undefined<'v>(change: &Change, versions: &'v Versions, files: &Files) -> Vec<&'v Fact> {
+fn undefined<'v>(change: &ChangedFile, versions: &'v Versions, files: &Files) -> Vec<&'v Fact> {
     let after = files.at(When::After);
     let may_be_bound = |fact: &Fact, used: &Use| match (versions.dialect, used.need) {
         (Dialect::Script, _) => {
@@ -122,7 +122,7 @@ fn qualifiers(names: &Names) -> FxHashSet<&str> {
 }
 
 fn undefined_in_package<'v>(
-    change: &Change,
+    change: &ChangedFile,
     versions: &'v Versions,
     files: &Files,
 ) -> Vec<&'v Fact> {
@@ -189,7 +189,7 @@ fn unused_variables<'v>(versions: &'v Versions) -> Vec<&'v Fact> {
 }
 
 /// The relative imports of a file that moved, which led somewhere from its old folder and do not now.
-pub(super) fn stranded_imports(change: &Change, files: &Files) -> Option<SyntaxNotice> {
+pub(super) fn stranded_imports(change: &ChangedFile, files: &Files) -> Option<SyntaxNotice> {
     let origin = change.origin.filter(|origin| origin.parent() != change.path.parent())?;
     Dialect::of(change.path).filter(|it| matches!(it, Dialect::Python | Dialect::Script))?;
     let [before, after] = [When::Before, When::After].map(|when| files.at(when));

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use hledit_core::{SyntaxNotice, Text};
 
-use super::{Change, Hits, Project, broken_names};
+use super::{ChangedFile, Hits, Project, broken_names};
 
 struct Disk(BTreeMap<PathBuf, String>);
 
@@ -66,13 +66,14 @@ fn notices(case: &str) -> String {
         }
         let [old, new] = &versions;
         let paths = old.keys().chain(new.keys().filter(|path| !old.contains_key(*path)));
-        let changes = paths.filter(|&path| old.get(path) != new.get(path)).map(|path| Change {
-            path,
-            old: old.get(path),
-            new: new.get(path),
-            origin: origins.get(path).map(PathBuf::as_path),
-            names: None,
-        });
+        let changes =
+            paths.filter(|&path| old.get(path) != new.get(path)).map(|path| ChangedFile {
+                path,
+                old: old.get(path),
+                new: new.get(path),
+                origin: origins.get(path).map(PathBuf::as_path),
+                names: None,
+            });
         let disk = versions[side].iter().map(|(path, text)| (path.clone(), text.body().into()));
         let found = broken_names(&Vec::from_iter(changes), &Disk(disk.collect()));
         Vec::from_iter(found.iter().map(|(_, notice)| brief(notice))).join("; ")

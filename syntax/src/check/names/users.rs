@@ -7,7 +7,7 @@ use hledit_core::{NameFault, NamePlace, SyntaxNotice, excerpt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Name, Names, Need, Role};
-use super::files::{Change, Files, When};
+use super::files::{ChangedFile, Files, When};
 use super::imports::{Reach, Resolver, python_root};
 use super::local::line_of;
 use super::package;
@@ -39,7 +39,7 @@ pub(super) struct Loss<'a> {
 impl<'a> Loss<'a> {
     pub fn of(
         index: usize,
-        change: &Change<'a>,
+        change: &ChangedFile<'a>,
         versions: Option<&Versions>,
         files: &Files,
     ) -> Option<Self> {

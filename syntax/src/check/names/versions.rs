@@ -11,7 +11,7 @@ use hledit_core::Text;
 use rustc_hash::FxHashSet;
 
 use super::facts::{Fact, Focus, Name, Names, Need, Role};
-use super::files::{Change, Files};
+use super::files::{ChangedFile, Files};
 use super::reader::{Dialect, read};
 use super::words::Words;
 
@@ -33,7 +33,7 @@ type Hunk = (Range<usize>, Range<usize>);
 
 impl<'a> Versions<'a> {
     /// `None` if there is no valid new text, or if the change did nothing to its names.
-    pub fn of(change: &Change<'a>, files: &Files<'a>) -> Option<Self> {
+    pub fn of(change: &ChangedFile<'a>, files: &Files<'a>) -> Option<Self> {
         let (path, text) = (change.path, change.new?);
         let (dialect, new_text) = (Dialect::of(path)?, text.body());
         let origin = change.origin.filter(|origin| Dialect::of(origin) == Some(dialect));
