@@ -1,0 +1,65 @@
+import Cases.Random
+
+/-! Targets, and how a caller would say them. -/
+
+instance : Inhabited Gap := ⟨.head⟩
+
+def someGap (file : File) : Gen Gap := do
+  if file.isEmpty ∨ (← oneIn 5) then pick [.head, .tail]
+  else let index ← below file.length; pick [.before index, .after index]
+
+/-- Rows for `lines`, which often repeat some of them. -/
+def someRows (recurring : Nat) (lines : List String) : Gen (List String) := do
+  let fresh ← several 1 2 (someLine recurring)
+  match ← below 8 with
+  | 0 | 1 => return []
+  | 2 => let count ← below (lines.length + 1); return lines.take count ++ fresh ++ lines.drop count
+  | 3 => lines.mapM fun line => do if ← oneIn 3 then pure line else someLine recurring
+  | 4 => return lines.take 1 ++ fresh ++ lines.drop 2
+  | _ => return fresh
+
+def someOp (recurring : Nat) (file : File) : Gen Op := do
+  let lines ← someRange file
+  match ← below (if file.isEmpty then 1 else 6) with
+  | 0 | 1 => return .insert (← someGap file) (← several 1 2 (someLine recurring))
+  | 2 => let index ← below file.length; return .move lines (← pick [.before index, .after index])
+  | _ => return .replace lines (← someRows recurring (slice file lines))
+
+/-- Whether `lines`, as an old string, stand once. Its first line may also be the end of a longer one. -/
+def standsOnce (file : File) (lines : Span) : Bool :=
+  match slice file lines with
+  | [] => false
+  | first :: rest => 1 = file.zipIdx.countP fun (line, index) =>
+    line.endsWith first && rest <+: file.drop (index + 1)
+
+def someSaid (recurring : Nat) (file : File) : Gen Said := do
+  let lines ← someRange file
+  let rows ← someRows recurring (slice file lines)
+  if (← oneIn 4) ∧ standsOnce file lines ∧ rows ≠ slice file lines then return .content lines rows
+  if (← oneIn 20) ∧ ¬ lines.IsGap then return .ops [.cut lines]
+  return .ops (← several 1 (← pick [1, 1, 2, 3]) (someOp recurring file))
+
+def Gap.say : Gap → String
+  | .head => "head"
+  | .tail => "tail"
+  | .before index => s!"before {index + 1}"
+  | .after index => s!"after {index + 1}"
+
+def Span.say (lines : Span) : String := s!"{lines.start + 1}..{lines.stop}"
+
+def signed (sign : String) (rows : List String) : String := File.text (rows.map (sign ++ ·))
+
+def Op.say : Op → String
+  | .replace lines [] => s!"delete {lines.say}\n"
+  | .replace lines rows => s!"replace {lines.say}:\n{signed "+" rows}"
+  | .insert gap rows => s!"insert {gap.say}:\n{signed "+" rows}"
+  | .move lines gap => s!"move {lines.say} {gap.say}\n"
+  | .cut lines => s!"cut {lines.say}\n"
+
+/-- `versions` are those that each earlier event left, which a number can stand for. -/
+def Target.json (target : Target) (versions : List File) : String :=
+  let tag := ((versions.idxOf? target.version).map toString).getD (jsonString target.version.text)
+  let said := match target.said with
+    | .ops ops => [String.join (ops.map Op.say)]
+    | .content lines rows => [File.text (slice target.version lines), File.text rows]
+  jsonList (tag :: said.map jsonString)

@@ -1,0 +1,21 @@
+import Cases.Batches
+import Cases.Histories
+import Cases.Patches
+
+/-! `cases COUNT SEED` prints at least COUNT cases, as JSON. Each line has a file and some calls on it. -/
+
+def someLineOfCases : Gen (File × List String × Nat) := do
+  match ← below 8 with
+  | 0 => let file ← several 0 9 (someLine 3); return (file, ← several 4 4 (someBatch file), 4)
+  | 1 => let file ← someLetters; return (file, ← several 6 6 (somePatch file), 6)
+  | _ => someHistory
+
+def main (arguments : List String) : IO UInt32 := do
+  let [some count, some seed] := arguments.map String.toNat?
+    | IO.eprintln "usage: cases COUNT SEED"; return 2
+  let mut (printed, state) := (0, seed.toUInt64)
+  while printed < count do
+    let ((file, calls, cases), next) := someLineOfCases.run state
+    IO.println (jsonList [jsonString file.text, jsonList calls])
+    (printed, state) := (printed + cases, next)
+  return 0
