@@ -26,7 +26,7 @@ fn the_guide_is_short_and_its_example_runs() {
     assert_eq!(project.text("app.py"), "import os\nimport sys\n\n");
     assert_eq!(
         project.text("lib/greet.py"),
-        "\"\"\"Greetings.\"\"\"\ndef hail(name):\n    log(name)\n"
+        "\"\"\"Greetings.\"\"\"\ndef hail(name):\n    print(name)\n"
     );
 }
 

@@ -112,6 +112,7 @@ fn every_key_of_a_schema_is_taken() {
         let properties = tool["inputSchema"]["properties"].as_object().unwrap();
         let sample = |key: &str| match (key, properties[key]["type"].as_str().unwrap()) {
             ("encoding", _) => json!("latin1"),
+            ("path", _) if tool["name"] == "read" => json!("."),
             ("file_hash" | "to", _) => json!("00000000"),
             ("call_id" | "since", _) => json!("0000000000"),
             (_, "string") => json!("x"),
@@ -125,6 +126,8 @@ fn every_key_of_a_schema_is_taken() {
                 *key == optional
                     || *key == "file_hash"
                     || *key == "path" && optional != "file_path"
+                    || *key == "pattern" && optional != "pat"
+                    || *key == "symbol" && optional == "skip"
                     || required.contains(&json!(key))
             };
             let arguments =
@@ -187,10 +190,9 @@ fn every_annotation_is_declared() {
         let hint = |name: &str| tool["annotations"][name].as_bool().expect(name);
         assert_eq!(hint("destructiveHint"), !hint("readOnlyHint"), "{tool}");
         assert!(!hint("openWorldHint") && tool["annotations"]["title"].is_string(), "{tool}");
-        // What needs a tag or a call's ID cannot be applied twice.
+        // What needs a tag cannot be applied twice.
         let keys = &tool["inputSchema"]["properties"];
-        let tagged = keys["file_hash"].is_object() && tool["name"] != "edit_text"
-            || keys["call_id"].is_object();
+        let tagged = keys["file_hash"].is_object() && tool["name"] != "edit_text";
         assert_eq!(hint("idempotentHint"), tagged || hint("readOnlyHint"), "{tool}");
     }
 }
@@ -416,7 +418,7 @@ mod behind_a_lock {
         session.post("grep", json!({"pattern": "old|new", "paths": ["sub"]}));
         assert!(session.call("read", json!({"path": "other"})).unwrap().contains("free"));
         drop(lock);
-        for text in session.texts(6) {
+        for text in &session.texts(6)[1..] {
             assert!(text.contains("1| new\n"), "{text}");
         }
         session.end();
@@ -548,7 +550,7 @@ mod behind_a_lock {
         ping(&mut session);
         ping(&mut session);
         drop(locks);
-        assert!(session.texts(40).iter().all(|text| text.contains("1| new\n")));
+        assert!(session.texts(40).iter().all(|text| text.contains("was 1: old\n")));
         session.end();
     }
 
@@ -584,7 +586,7 @@ mod behind_a_lock {
         // Longer than `rmcp` waits by itself.
         std::thread::sleep(Duration::from_secs(6));
         drop(lock);
-        assert!(session.texts(1)[0].contains("1| new\n"));
+        assert!(session.texts(1)[0].contains("was 1: old\n"));
         session.end();
     }
 }

@@ -43,7 +43,7 @@ fn a_reply_that_is_cut_still_names_hidden_matches() {
     }
     project.put(".env", "old\n");
     let reply = project.stdout(&["edit", ".", "--old=old", "--new=new", "--all", "--dry-run"], "");
-    assert!(reply.contains("[cut to fit") && reply.contains("150 results"), "{reply}");
+    assert!(reply.starts_with("150 files would change") && reply.contains("not listed"), "{reply}");
     assert!(reply.contains("--hidden for .env") && reply.len() <= 25 << 10, "{reply}");
 }
 

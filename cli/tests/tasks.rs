@@ -105,6 +105,7 @@ fn seven_tasks_take_few_calls_and_bytes() {
 
     // Rename a function across files.
     agent.call(&["edit", "--pat", "_check", "--out", "_valid", "shop"], "");
+    agent.call(&["edit", "--pat", "stock._check", "--out", "stock._valid", "shop"], "");
     assert_eq!(agent.project.text("shop/orders.py"), ORDERS.replace("_check", "_valid"));
 
     // Replace a method.
@@ -119,14 +120,14 @@ fn seven_tasks_take_few_calls_and_bytes() {
     assert!(
         agent
             .call(&["grep", "^import|def take", "shop/stock.py"], "")
-            .contains("\n2| import re\n15| ")
+            .contains("\n2| import re\n@@ Shelf.take 15..16\n15| ")
     );
     let method = "+\n+    def boxes(self):\n+        return math.ceil(self.count / 6)";
     let reply = agent.call(
         &["edit"],
         &format!("HEADER\ninsert after 2:\n+import math\ninsert after block 15:\n{method}"),
     );
-    assert!(reply.contains("\n19|     def boxes"));
+    assert!(reply.contains("@@ inserted 18..20"));
 
     // Three follow-up edits.
     agent.call(&["edit"], "HEADER\nreplace 19..20:\n+    def boxes(self, size=6):\n+        return math.ceil(self.count / size)");

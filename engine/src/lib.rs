@@ -24,7 +24,7 @@
 //!     "file_hash": read[0].file_hash,
 //!     "ops": "replace 2:\n+    print('hello')",
 //! }]}))?;
-//! assert!(results.to_text().ends_with("was 2:     print('hi')\n2|     print('hello')\n"));
+//! assert!(results.to_text().ends_with("was 2:     print('hi')\n"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

@@ -1,6 +1,9 @@
 //! The notices of many results in little room. Warnings are the last thing that is cut.
 
+use std::collections::HashSet;
 use std::fmt::Write;
+
+use hledit_core::Code;
 
 use super::notice::list;
 use super::plain_path;
@@ -14,6 +17,17 @@ const LEAST_LIST_BYTES: usize = 100;
 
 /// Room for the words around such a list.
 const LEAD_BYTES: usize = 64;
+
+/// The notices that concern the whole call, though a result carries them.
+const OF_THE_CALL: [Code; 7] = [
+    Code::DryRun,
+    Code::HiddenMatches,
+    Code::IgnoredMatches,
+    Code::NoFiles,
+    Code::Protected,
+    Code::SkippedMatches,
+    Code::Unsearched,
+];
 
 /// One line that is said of a result.
 pub(super) struct Remark<'r> {
@@ -46,7 +60,9 @@ pub(super) fn remarks(result: &EditResult) -> Vec<Remark<'_>> {
 
 /// Each remark after its path. If that is over `room`, the notes and then the warnings are
 /// [grouped](grouped), which may still be more than `room`.
-pub(super) fn within(remarks: Vec<Remark>, room: usize) -> String {
+pub(super) fn within(mut remarks: Vec<Remark>, room: usize) -> String {
+    let mut said = HashSet::new();
+    remarks.retain(|it| !it.is_of_the_call() || said.insert(it.line.clone()));
     let whole = |remarks: &[Remark]| String::from_iter(remarks.iter().map(Remark::after_path));
     let text = whole(&remarks);
     if text.len() <= room {
@@ -62,7 +78,8 @@ pub(super) fn within(remarks: Vec<Remark>, room: usize) -> String {
 fn grouped(remarks: &[Remark], room: usize) -> String {
     let mut kinds: Vec<(String, &str, Vec<String>)> = Vec::new();
     for remark in remarks {
-        match kinds.iter_mut().find(|(_, kind, _)| *kind == remark.kind) {
+        match kinds.iter_mut().find(|(_, kind, _)| *kind == remark.kind && !remark.is_of_the_call())
+        {
             Some((.., others)) => others.push(remark.path.to_owned()),
             None => kinds.push((remark.after_path(), remark.kind, Vec::new())),
         }
@@ -88,7 +105,15 @@ fn grouped(remarks: &[Remark], room: usize) -> String {
 }
 
 impl Remark<'_> {
+    fn is_of_the_call(&self) -> bool {
+        OF_THE_CALL.iter().any(|code| code.as_str() == self.kind)
+    }
+
     fn after_path(&self) -> String {
-        format!("{}: {}", plain_path(self.path), self.line)
+        if self.is_of_the_call() {
+            self.line.clone()
+        } else {
+            format!("{}: {}", plain_path(self.path), self.line)
+        }
     }
 }

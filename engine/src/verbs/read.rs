@@ -63,6 +63,13 @@ pub(crate) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
             _ => {}
         }
     }
+    if request.skip > 0 {
+        return Err(ArgumentError::Value {
+            key: "skip",
+            wanted: "given with `symbol` and a folder",
+        }
+        .into());
+    }
     let paths = Vec::from_iter(request.paths.iter().flat_map(|path| expand(call, path)));
     let headers = paths
         .iter()

@@ -24,14 +24,25 @@ use crate::syntax::Outline;
 struct Budget {
     parsed_bytes: u64,
     header_bytes: usize,
+    row_bytes: usize,
     list_bytes: usize,
 }
 
 /// For a tree whose source files all fit it.
-const WHOLE: Budget = Budget { parsed_bytes: 4 << 20, header_bytes: 10 << 10, list_bytes: 2 << 10 };
+const WHOLE: Budget = Budget {
+    parsed_bytes: 4 << 20,
+    header_bytes: 10 << 10,
+    row_bytes: PAGE_BYTES,
+    list_bytes: 2 << 10,
+};
 
 /// For any other, of which the list tells more than the outlines.
-const TOP: Budget = Budget { parsed_bytes: 1 << 20, header_bytes: 1 << 10, list_bytes: 12 << 10 };
+const TOP: Budget = Budget {
+    parsed_bytes: 1 << 20,
+    header_bytes: 1 << 10,
+    row_bytes: 4 << 10,
+    list_bytes: 12 << 10,
+};
 
 /// A header's pilcrow, tag and line break.
 const TAG_BYTES: usize = 12;
@@ -65,7 +76,10 @@ pub(super) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
     let mut notices = Vec::from_iter(notices.iter().map(|it| note(it, call.terms)));
     let said: usize = notices.iter().map(|it| it.message.len() + "note: \n".len()).sum();
     let headers: usize = files.iter().map(|file| header_bytes(file.found)).sum();
-    let left_out = thin(&mut files, PAGE_BYTES.saturating_sub(said + headers + NOTICE_BYTES));
+    let left_out = thin(
+        &mut files,
+        budget.row_bytes.min(PAGE_BYTES.saturating_sub(said + headers + NOTICE_BYTES)),
+    );
     notices.extend((left_out > 0).then(|| note(&Notice::DefinitionsLeftOut(left_out), call.terms)));
     let mut results =
         Vec::from_iter(files.into_iter().map(|File { found, version, definitions }| {
@@ -164,15 +178,18 @@ fn collapsed(paths: &[&str], room: usize) -> Vec<String> {
         }))
     };
     let deepest = paths.iter().map(|path| Path::new(path).iter().count()).max().unwrap_or(0);
+    let fits = |entries: &[String]| entries.iter().map(|it| it.len() + 2).sum::<usize>() <= room;
     let mut best = at_depth(0);
     for entries in (1..deepest).map(at_depth) {
         // One folder alone says nothing, so the next level is taken even if it has to be cut.
-        if best.len() > 1 && entries.iter().map(|it| it.len() + 2).sum::<usize>() > room {
+        if best.len() > 1 && !fits(&entries) {
             break;
         }
         best = entries;
     }
     // Where the list is cut, the folders say more than the files.
-    best.sort_by_key(|entry| !entry.ends_with(')'));
+    if !fits(&best) {
+        best.sort_by_key(|entry| !entry.ends_with(')'));
+    }
     best
 }
