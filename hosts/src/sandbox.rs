@@ -43,6 +43,8 @@ impl Sandbox {
         {
             return Some(Self::open());
         }
+        let project = resolved(project);
+        let project = project.components().as_path();
         let mut sandbox = Self { rules: Vec::new(), globs: Vec::new() };
         for entry in files["entries"].as_array()? {
             let permit = match entry["access"].as_str() {

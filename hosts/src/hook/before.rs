@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hledit_core::FileAction;
-use hledit_engine::{EditRequest, NoticeLevel, Target};
+use hledit_engine::{EditRequest, NoticeLevel, TextEdit};
 
 use super::denial::{Denial, Fault};
 use super::note::{Expected, Note};
@@ -44,15 +44,14 @@ fn replace(scene: &Scene, edit: &Replace, notes: &mut Notes) -> Checked {
     let Some(file) = scene.file(&edit.path) else { return Ok(()) };
     let request = |index: usize| {
         let (old, new) = edit.pairs.get(index)?;
-        let target = if edit.all { Target::replace_all } else { Target::replace };
-        Some(EditRequest::new([target(&edit.path, old, new)]))
+        Some(EditRequest::replace(TextEdit::new([(old, new)], [&edit.path]).replace_all(edit.all)))
     };
     let bytes = match (&file.bytes, &edit.pairs[..]) {
         (Some(bytes), _) if !bytes.is_empty() => bytes,
         // An empty old string creates a file.
         (_, [(old, new)]) if old.is_empty() => return write(scene, &edit.path, new, notes),
         (None, _) if scene.habits.guesses => {
-            return Err(Denial::new(&file, Fault::Unplaced, request(0)));
+            return Err(Denial::new(&file, Fault::Missing, None));
         }
         _ => return Ok(()),
     };

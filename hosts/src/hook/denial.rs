@@ -3,18 +3,21 @@
 use std::borrow::Cow;
 
 use hledit_core::Revision;
-use hledit_engine::{Code, EditRequest};
+use hledit_engine::{Code, EditRequest, ToText};
 
 use super::scene::{File, Scene};
 use crate::call::{Edit, Replace};
 
 /// A longer command is described, since the model has its text already.
 const MAX_COMMAND_BYTES: usize = 4 << 10;
-const MAX_LINE_NUMBERS: usize = 10;
+
+const STOPPED: &str = "hledit stopped this edit, and nothing was written.";
 
 pub(super) enum Fault {
     /// The edit has no one place. The host would choose one, or might.
     Unplaced,
+    /// The file is not there, and the host may look for a namesake.
+    Missing,
     /// The host's result would not be ours, for this reason.
     Elsewhere(&'static str),
     /// The host would write UTF-8. This is the file's encoding, if it is known.
@@ -26,7 +29,7 @@ pub(super) struct Denial {
     revision: Option<Revision>,
     has_crlf: bool,
     fault: Fault,
-    /// The part of the edit that is at fault, as our own editor takes it.
+    /// The part of the edit that has no one place, as our own editor takes it.
     request: Option<EditRequest>,
 }
 
@@ -51,35 +54,31 @@ impl Denial {
                  `hledit read` with the same --encoding shows whether that is right",
                 " --encoding windows-1252",
             ),
-            (Fault::Elsewhere(why), None) => instead(why, ""),
+            (Fault::Missing, _) => "there is no such file. Give its whole path".to_owned(),
+            (Fault::Elsewhere(why), _) => instead(why, ""),
             (Fault::Unplaced, None) => {
                 instead("the old text is not there just as written, so this tool would guess", "")
             }
-            (_, Some(_)) if self.revision.is_none() => {
-                "there is no such file. Give its whole path".to_owned()
+            (Fault::Unplaced, Some(refusal)) if scene.shows_rows => {
+                return format!("{STOPPED} {}", refusal.to_text().trim_end());
             }
-            (_, Some(refusal)) => {
-                let lines = refusal.diagnostic().lines.into_iter().take(MAX_LINE_NUMBERS);
-                let lines = Vec::from_iter(lines.map(|line| line.to_string())).join(", ");
-                let mut why = if refusal.kind().code() == Code::Ambiguous {
-                    format!(
-                        "the edit is ambiguous: its old text matches in several places, at lines {lines}. Quote more of the lines around the one that you mean"
-                    )
-                } else {
-                    let near =
-                        if lines.is_empty() { lines } else { format!(" (see line {lines})") };
-                    format!(
-                        "the old text has no sure place there{near}, so this tool would guess. Quote the file exactly"
-                    )
-                };
-                // The refusal's own words may quote the file too.
-                if scene.shows_rows {
-                    why += &format!(".\n{refusal}");
+            // The refusal's own words may quote the file too.
+            (Fault::Unplaced, Some(refusal)) => {
+                let lines = Vec::from_iter(refusal.diagnostic().lines.iter().map(u64::to_string));
+                let lines = lines.join(", ");
+                match refusal.kind().code() {
+                    Code::Ambiguous => format!(
+                        "the edit is ambiguous: its old text matches in several places, at lines {lines}. \
+                         Quote more of the lines around the one that you mean"
+                    ),
+                    _ => format!(
+                        "the old text has no sure place there{}, so this tool would guess. Quote the file exactly",
+                        if lines.is_empty() { lines } else { format!(" (see line {lines})") }
+                    ),
                 }
-                why
             }
         };
-        format!("hledit stopped this edit, and nothing was written. {}: {why}", self.name)
+        format!("{STOPPED} {}: {why}", self.name)
     }
 
     /// How to make the whole edit with hledit.
