@@ -1,9 +1,9 @@
-import Model.Conflict
+import Model.Chain
 
 /-!
 # The planner
 
-Calls on one file. Each is all or nothing, and each of its targets has a tag.
+Calls on one file. Each is all or nothing.
 -/
 
 inductive Refusal where
@@ -71,6 +71,24 @@ def Store.runTarget (store : Store) (draft : Draft) (target : Target) : Except R
       | some edit => .ok (store.make draft edit [request, edit.request draft.current])
       | none => .error (.stale ((written.conflict target.version since.1).map worded))
 
+/-- The draft after `ops` with no tag, and the assumed version after them. -/
+def Store.runUntagged (store : Store) (state : Draft × Option Assumed) (ops : List Op) :
+    Except Refusal (Draft × Option Assumed) := do
+  let (draft, some assumed) := state | throw (.stale none)
+  let some written := Target.lower ⟨assumed.version, .ops ops⟩ | throw .overlap
+  let some edit := written.land assumed.version assumed.legs draft.current
+    | throw (.stale (written.conflict assumed.version assumed.legs))
+  return (store.make draft edit [edit.request draft.current], assumed.after written.splices edit)
+
+/-- A call in which only the `first` target has a tag. -/
+def Store.runChain (store : Store) (first : Target) (later : List (List Op)) :
+    Except Refusal (Draft × Option Assumed) := do
+  let draft ← store.runTarget { current := store.live } first
+  let assumed := do
+    let (written, legs) := (← first.lower, store.route first.version)
+    Assumed.after ⟨first.version, legs⟩ written.splices (← written.land first.version legs store.live)
+  later.foldlM store.runUntagged (draft, assumed)
+
 /-- Takes back `steps`. Only an undo is carried through later changes; a rollback is not. -/
 def Store.revert (store : Store) (steps : List Step) (isCarried : Bool) : Except Refusal Draft :=
   let finish (result : File) (map : Option LineMap) : Except Refusal Draft :=
@@ -97,6 +115,7 @@ def Store.lastChange (store : Store) : List Step :=
 
 inductive Event where
   | edit (targets : List Target)
+  | chain (first : Target) (later : List (List Op))
   /-- With the current tag. -/
   | write (content : File)
   /-- Of the event with this number. -/
@@ -107,6 +126,7 @@ inductive Event where
 
 def Store.plan (store : Store) : Event → Except Refusal Draft
   | .edit targets => targets.foldlM store.runTarget { current := store.live }
+  | .chain first later => (store.runChain first later).map (·.1)
   | .write content =>
     let step := store.nextStep { current := store.live } content none
     .ok { current := content, steps := if content = store.live then [] else [step] }

@@ -22,7 +22,7 @@ pub enum Tag {
 #[derive(Deserialize)]
 #[serde(untagged)]
 pub enum Said {
-    Ops(Tag, String),
+    Ops(Option<Tag>, String),
     Content(Tag, String, String),
 }
 
@@ -51,7 +51,9 @@ fn refusal_words(fault: &Fault<TextError>) -> String {
                 _ => format!("stale {obstacle:?} {written:?} {near:?}"),
             }
         }
-        Fault::Stale(_, Staleness::Overwrite | Staleness::Unknown) => "stale".to_owned(),
+        Fault::Stale(_, Staleness::Overwrite | Staleness::Unknown | Staleness::Numbers) => {
+            "stale".to_owned()
+        }
         Fault::Lower(error) => error.code().as_str().to_owned(),
         fault => format!("{fault:?}"),
     }
@@ -108,17 +110,17 @@ impl Store {
         let mut targets = Vec::new();
         for said in said {
             let (tag, edit) = match said {
-                Said::Ops(tag, ops) => (tag, Edit::Ops(Ops::parse(ops))),
+                Said::Ops(tag, ops) => (tag.as_ref(), Edit::Ops(Ops::parse(ops))),
                 Said::Content(tag, old, new) => {
                     let (old, new) = (old.clone(), new.clone());
-                    (tag, Edit::Content { old, new, matches: Matches::Only })
+                    (Some(tag), Edit::Content { old, new, matches: Matches::Only })
                 }
             };
-            let revision = match tag {
+            let revision = tag.map(|tag| match tag {
                 Tag::After(calls) => self.versions[*calls].revision(),
                 Tag::Of(content) => Revision::of(content),
-            };
-            targets.push(Target::new(0, Some(FileHash::Tag(revision.tag())), edit));
+            });
+            targets.push(Target::new(0, revision.map(|it| FileHash::Tag(it.tag())), edit));
             if matches!(said, Said::Ops(_, ops) if ops.starts_with("cut")) {
                 targets.push(Target::new(1, None, Edit::Ops(Ops::parse("paste tail"))));
             }
