@@ -181,7 +181,8 @@ impl<'a> Walk<'a> {
             let takes = |wanted: &[&str]| {
                 errors.is_none_or(|all| all.iter().any(|error| wanted.contains(&last_name(error))))
             };
-            *name |= takes(&["NameError"]);
+            // A bare `except` hides a missing name, and is seldom written to expect one.
+            *name |= errors.is_some() && takes(&["NameError"]);
             *import |= takes(&["ImportError", "ModuleNotFoundError", "Exception"]);
             *attribute |= takes(&["AttributeError"]);
         }

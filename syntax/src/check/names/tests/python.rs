@@ -6,6 +6,7 @@ fn names_that_nothing_binds() {
         "@ m.py\n",
         &[
             ("def f(globals): return globals\n+print(a)", "undefined_name a:2"),
+            ("+try: a\n+except: pass", "undefined_name a:1"),
             ("-import os\na = 1\nb = 2\ndef f():\n return os.sep", "undefined_name os:4"),
             ("def f():\n- a = 1\n a += 1", "undefined_name a:2"),
             ("def f():\n- a = 1\n a = a + 1", "undefined_name a:2"),
