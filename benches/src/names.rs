@@ -33,7 +33,10 @@ pub fn one_file(bench: &Bench, before: &Path, languages: &[Language]) -> Outcome
                 let run = bench.run(program, &["edit"], &patch)?;
                 match run.stdout.lines().find(|line| line.starts_with("warning")) {
                     Some(warning) => Err(warning.into()),
-                    None => run.expecting(&row),
+                    None if fs::read_to_string(bench.path(&file))?.contains(&row) => {
+                        Ok(run.milliseconds)
+                    }
+                    None => Err(format!("the edit was not made: {}", run.stderr).into()),
                 }
             };
             let [then, now] = medians(rounds, [&|| edit(before), &|| edit(&bench.ours)])?;
