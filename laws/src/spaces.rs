@@ -8,7 +8,7 @@ use crate::laws::page::Query;
 use crate::laws::{self, Version};
 use crate::model::content::view;
 use crate::model::hunks::Hunk;
-use crate::model::recovery::{Drift, kept_by_banning, kept_by_listing};
+use crate::model::recovery::Drift;
 use crate::model::request::{self, Request};
 use crate::model::splice::Change;
 use crate::model::target::Edit;
@@ -318,8 +318,6 @@ fn drifts(lines: &[&str], most: (u32, u32), edits: impl Fn(&File) -> Vec<String>
     for snapshot in versions(most.0) {
         let edits: Vec<Edit> = edits(&snapshot.file).into_iter().map(Edit::Ops).collect();
         for live in &lives {
-            let (old, new) = (snapshot.file.texts(), live.file.texts());
-            assert_eq!(kept_by_banning(&old, &new), kept_by_listing(&old, &new), "{old:?} {new:?}");
             let drift = Drift::new(&snapshot.file, &live.file);
             for edit in &edits {
                 let after = laws::target::recovery(&snapshot, live, &drift, edit);

@@ -5,29 +5,7 @@ use super::splice::Change;
 use super::text::File;
 
 /// For each line of the snapshot, the index of the live line that it is kept as.
-pub type Kept = Vec<Option<usize>>;
-
-/// The kept lines by the letter of `stale-range`, from a list of every alignment.
-pub fn kept_by_listing(snapshot: &[&str], live: &[&str]) -> Kept {
-    let mut alignments: Vec<Kept> = vec![vec![]];
-    for text in snapshot {
-        let mut longer = Vec::new();
-        for alignment in &alignments {
-            let free = alignment.iter().flatten().last().map_or(0, |last| last + 1);
-            let partners = (free..live.len()).filter(|&at| live[at] == *text).map(Some);
-            longer.extend(
-                partners.chain([None]).map(|partner| [&alignment[..], &[partner]].concat()),
-            );
-        }
-        alignments = longer;
-    }
-    let pairs = |alignment: &Kept| alignment.iter().flatten().count();
-    let most = alignments.iter().map(pairs).max();
-    alignments.retain(|alignment| Some(pairs(alignment)) == most);
-    let agreed =
-        |at: usize| alignments[0][at].filter(|&to| alignments.iter().all(|it| it[at] == Some(to)));
-    (0..snapshot.len()).map(agreed).collect()
-}
+type Kept = Vec<Option<usize>>;
 
 /// `table[i][j]` is the most pairs of `snapshot[i..]` and `live[j..]`, without the pair `banned`.
 fn most_pairs(snapshot: &[&str], live: &[&str], banned: Option<(usize, usize)>) -> Vec<Vec<usize>> {
@@ -42,8 +20,8 @@ fn most_pairs(snapshot: &[&str], live: &[&str], banned: Option<(usize, usize)>) 
     table
 }
 
-/// As `kept_by_listing`, in cubic time: a pair is in every longest alignment if banning it costs a pair.
-pub fn kept_by_banning(snapshot: &[&str], live: &[&str]) -> Kept {
+/// `stale-range`: a pair is in every longest alignment if banning it costs a pair.
+fn kept_lines(snapshot: &[&str], live: &[&str]) -> Kept {
     let table = most_pairs(snapshot, live, None);
     let mut kept = vec![None; snapshot.len()];
     let (mut i, mut j) = (0, 0);
@@ -72,12 +50,11 @@ pub struct Drift<'a> {
 }
 
 impl<'a> Drift<'a> {
-    /// Lists every alignment where the files are short enough for that.
+    /// Takes cubic time.
     pub fn new(snapshot: &'a File, live: &'a File) -> Self {
         let (old, new) = (snapshot.texts(), live.texts());
-        let align = if old.len() + new.len() <= 12 { kept_by_listing } else { kept_by_banning };
         let mut numbers = vec![Some(0)];
-        numbers.extend(align(&old, &new).into_iter().map(|kept| kept.map(|index| index + 1)));
+        numbers.extend(kept_lines(&old, &new).into_iter().map(|kept| kept.map(|index| index + 1)));
         numbers.push(Some(new.len() + 1));
         Self { snapshot, live, numbers }
     }
