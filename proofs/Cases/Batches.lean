@@ -19,7 +19,8 @@ def someAnchor (file : File) (index : Nat) : Gen (Anchor String) := do
 def someBatchEdit (file : File) : Gen (BatchEdit String String) := do
   let lines ← someRange file
   let pos ← someAnchor file lines.start
-  if ← oneIn 2 then return .replace pos (← someAnchor file (lines.stop - 1)) (← several 0 2 (someLine 3))
+  if ← oneIn 2 then
+    return .replace pos (← someAnchor file (lines.stop - 1)) (← several 0 2 (someLine 3))
   return .insert pos (← oneIn 2) (← several (if ← oneIn 10 then 0 else 1) 2 (someLine 3))
 
 def someProof (file : File) : Gen (Proof String String) := do
@@ -29,7 +30,8 @@ def someProof (file : File) : Gen (Proof String String) := do
 def Anchor.json (anchor : Anchor String) : String := jsonString s!"{anchor.index + 1}#{anchor.hash}"
 
 def BatchEdit.json : BatchEdit String String → String
-  | .replace pos endPos [] => jsonObject [("op", "\"delete\""), ("pos", pos.json), ("end_pos", endPos.json)]
+  | .replace pos endPos [] =>
+    jsonObject [("op", "\"delete\""), ("pos", pos.json), ("end_pos", endPos.json)]
   | .replace pos endPos rows => jsonObject [("op", "\"replace\""), ("pos", pos.json),
     ("end_pos", endPos.json), ("lines", jsonList (rows.map jsonString))]
   | .insert pos after rows => jsonObject ([("op", "\"insert\""), ("pos", pos.json),
@@ -48,5 +50,6 @@ def someBatch (file : File) : Gen String := do
     | .ok result => File.text result
     | .error (code, failed) => s!"{code.say} {(failed.map toString).getD "-1"}"
   let shown := proof.toList.map fun proof => ("proof", jsonObject
-    [("revision", jsonString (File.text proof.version)), ("anchors", jsonList (proof.anchors.map (·.json)))])
+    [("revision", jsonString (File.text proof.version)),
+      ("anchors", jsonList (proof.anchors.map (·.json)))])
   return jsonCall "batch" (jsonObject (("edits", jsonList (edits.map (·.json))) :: shown)) answer

@@ -103,7 +103,8 @@ def someHistory : Gen (File × List String × Nat) := do
   let mut store : Store := { live := file }
   let mut (events, versions, printed) := (([] : List Event), [file], ([] : List String))
   for _ in [0:← pick [4, 8, 12]] do
-    let next ← if hasTwins ∧ ¬ (← oneIn 4) then someDrift recurring file else someEvents recurring store events
+    let next ← if hasTwins ∧ ¬ (← oneIn 4) then someDrift recurring file
+      else someEvents recurring store events
     for event in next do
       let answer := match store.plan event with
         | .ok draft => draft.current.text

@@ -1,9 +1,10 @@
 import Cases.Edits
 import Model.Hunks
 
-/-! Patches, with the model's answer to each. No two texts here match at a looser level than the exact one. -/
+/-! Patches, with the model's answer to each. Texts here match exactly or not at all. -/
 
-def someLetters : Gen File := do several 1 9 (pick (← pick [["a", "b"], ["a", "b", "c", "d", "e", "f"]]))
+def someLetters : Gen File := do
+  several 1 9 (pick (← pick [["a", "b"], ["a", "b", "c", "d", "e", "f"]]))
 
 /-- A hunk that changes something, and mostly quotes the file from line `start` on. -/
 def someHunk (file : File) (start : Nat) : Gen (Hunk String) := do
@@ -14,7 +15,8 @@ def someHunk (file : File) (start : Nat) : Gen (Hunk String) := do
   return ⟨old.take above, removed, added, old.drop (above + removed.length)⟩
 
 def Hunk.say (hunk : Hunk String) : String :=
-  "@@\n" ++ signed " " hunk.above ++ signed "-" hunk.removed ++ signed "+" hunk.added ++ signed " " hunk.below
+  "@@\n" ++ signed " " hunk.above ++ signed "-" hunk.removed
+    ++ signed "+" hunk.added ++ signed " " hunk.below
 
 def somePatch (file : File) : Gen String := do
   let starts ← several 1 3 (below file.length)

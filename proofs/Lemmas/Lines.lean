@@ -128,9 +128,10 @@ theorem disturbs (h : step.Relates old new) (hne : s.start < s.stop) (inside : s
   unfold carry at refused; split at refused
   · cases refused
   next touched =>
-  refine Classical.byCases (p := ∀ i, s.Has i → step.map.Keeps (.line i)) (fun kept => ?_) fun lost => by
-    obtain ⟨i, has, touched⟩ : ∃ i, s.Has i ∧ ¬ step.map.Keeps (.line i) := by grind
-    exact h.disturbs_of_line inside refused has touched
+  refine Classical.byCases (p := ∀ i, s.Has i → step.map.Keeps (.line i))
+    (fun kept => ?_) fun lost => by
+      obtain ⟨i, has, touched⟩ : ∃ i, s.Has i ∧ ¬ step.map.Keeps (.line i) := by grind
+      exact h.disturbs_of_line inside refused has touched
   -- Every line is kept, so the step inserted between two of them.
   obtain ⟨r, hr, overlaps⟩ : ∃ r ∈ step.map, r.old.Overlaps s := by grind
   have aligned := h.describes.aligned

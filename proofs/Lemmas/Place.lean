@@ -169,7 +169,8 @@ theorem unsettles (h : step.Relates old new) (gap : p.IsGapOf old)
     (named : ∀ i, p.namedLine = some i → i < old.length) (ht : through top p step = none) :
     Unsettles step old new p := by
   have changed : p.losesNamedLine step.map →
-      step.author = .undo ∨ p.isQuoting ∨ p.isCut step.map → Unsettles step old new p := fun loses strict => by
+      step.author = .undo ∨ p.isQuoting ∨ p.isCut step.map →
+      Unsettles step old new p := fun loses strict => by
     obtain ⟨i, hi, lost⟩ := (Option.any_eq_true _ _).1 loses
     have hx := List.getElem?_eq_getElem (named i hi)
     exact .changed i _ strict hi hx fun mem => by

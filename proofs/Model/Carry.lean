@@ -50,7 +50,8 @@ def losesNamedLine (place : Place) (map : LineMap) : Bool :=
 
 /-- Whether its lines, or the line that it names, went to another file. -/
 def isCut (place : Place) (map : LineMap) : Bool :=
-  map.any fun region => region.isCut ∧ region.old.Overlaps ((place.namedLine.map .line).getD place.lines)
+  map.any fun region =>
+    region.isCut ∧ region.old.Overlaps ((place.namedLine.map .line).getD place.lines)
 
 /-- An undo refuses an insert if it changes the named line or puts lines back at the gap. An earlier
 call refuses it if it cut the named line, or changed it and the insert came from an old string. -/

@@ -51,7 +51,8 @@ def Leg.refusal (leg : Leg) (splice : Splice String) (place : Place) : Conflict 
   let staysBehind := place.staysBehind splice.isAtTop ∧ (leg.map.moved place.lines).isSome
   let replacement := (leg.map.find? (·.old.Overlaps place.lines)).map (·.new)
   let near := if isCut ∨ place.isLost leg.crossing ∨ staysBehind then none else replacement
-  { obstacle := if isCut then .pastedIn else if leg.author = .earlierTarget then .earlierTarget else .earlierCall
+  { obstacle := if isCut then .pastedIn
+      else if leg.author = .earlierTarget then .earlierTarget else .earlierCall
     written := splice.old
     near := near.getD (leg.map.around place.lines) }
 

@@ -37,7 +37,7 @@ def alignment (old new : File) : LineMap :=
   let kept := pairs.filter fun (_, _, rank) => pairs.countP (·.2.2 = rank) = 1
   LineMap.keeping old new fun i => (kept.lookup i).map (·.1)
 
-/-- A range needs its own lines and one neighbour, kept and still adjacent. A gap needs both neighbours. -/
+/-- A range needs its own lines and one neighbour, kept and still adjacent. A gap needs both. -/
 def LineMap.isCertain (map : LineMap) (lines : Span) : Bool :=
   let hasAbove := map.all (·.old.stop ≠ lines.start)
   let hasBelow := map.all (·.old.start ≠ lines.stop)

@@ -20,7 +20,8 @@ structure Draft where
   idle : List Request := []
 
 def Store.nextStep (store : Store) (draft : Draft) (after : File) (map : Option LineMap) : Step :=
-  { id := store.steps.length + draft.steps.length, call := store.calls, before := draft.current, after, map }
+  { id := store.steps.length + draft.steps.length, call := store.calls
+    before := draft.current, after, map }
 
 /-- Makes `edit`, which answers `requests`. -/
 def Store.make (store : Store) (draft : Draft) (edit : Edit String) (requests : List Request) : Draft :=
@@ -42,12 +43,14 @@ def Conflict.ifShown (conflict : Conflict) (edit : Edit String) (version current
   let result := edit.apply version
   let isOnTheWay := result ≠ version
     ∧ distance version result + distance result current = distance version current
-  if conflict.obstacle = .already ∧ ¬ isOnTheWay then { conflict with obstacle := .madeOnce } else conflict
+  if conflict.obstacle = .already ∧ ¬ isOnTheWay
+  then { conflict with obstacle := .madeOnce } else conflict
 
 /-- Whether `current` is as the call that answered `request` left it. -/
 def Store.isAsLeftBy (store : Store) (request : Request) (current : File) : Bool :=
   store.inEffect.getLast?.any fun last =>
-    last.after = current && store.inEffect.any fun step => step.call = last.call ∧ request ∈ step.requests
+    last.after = current
+      && store.inEffect.any fun step => step.call = last.call ∧ request ∈ step.requests
 
 /-- `stale-snapshot`: a tag must name a version that was handed out, or that this call has made. -/
 def Store.knows (store : Store) (draft : Draft) (version : File) : Bool :=
@@ -92,7 +95,8 @@ def Store.runChain (store : Store) (first : Target) (later : List (List Op)) :
 /-- Takes back `steps`. Only an undo is carried through later changes; a rollback is not. -/
 def Store.revert (store : Store) (steps : List Step) (isCarried : Bool) : Except Refusal Draft :=
   let finish (result : File) (map : Option LineMap) : Except Refusal Draft :=
-    let step := store.nextStep { current := store.live } result (if result = store.live then some [] else map)
+    let map := if result = store.live then some [] else map
+    let step := store.nextStep { current := store.live } result map
     .ok { current := result, steps := [{ step with undoes := steps.map (·.id) }] }
   match steps.head?.map (·.before), steps.getLast?.map (·.after) with
   | some before, some after =>
@@ -100,7 +104,8 @@ def Store.revert (store : Store) (steps : List Step) (isCarried : Bool) : Except
     if after = store.live then finish before back
     else if ¬ isCarried then .error (.stale none)
     else
-      let inverse : Written := { splices := inverseEdit (back.getD (alignment after before)) after before }
+      let inverse : Written :=
+        { splices := inverseEdit (back.getD (alignment after before)) after before }
       match inverse.land after (store.route after) store.live with
       | some edit => finish (edit.apply store.live) edit.lineMap
       | none => .error (.stale (inverse.conflict after (store.route after)))

@@ -71,8 +71,9 @@ theorem at_most_once {others : List Target} {step : Step} (events : List Event)
   obtain ⟨written, _, _, lowered, rfl, answers⟩ := runTarget_ok one
   have remembers := remembers_targets (remembers_make (.inr ⟨rfl, answers⟩)) made
   rw [Draft.Remembers, first] at remembers
-  obtain ⟨conflict, refused⟩ := recorded_is_refused (store := later) (draft := { current := later.live })
-    lowered (steps_stay events (List.mem_append_right _ (List.mem_of_head? first))) standing remembers
+  obtain ⟨conflict, refused⟩ := recorded_is_refused (store := later)
+    (draft := { current := later.live }) lowered
+    (steps_stay events (List.mem_append_right _ (List.mem_of_head? first))) standing remembers
     (by simpa using stale)
   exact ⟨conflict, by rw [refused]; rfl⟩
 

@@ -10,7 +10,7 @@ def inTurn (author : Author) (file : List α) (first second : Edit α) : Option 
   let between := first.apply file
   (second.carry [⟨author, first.lineMap, between.length⟩] between.length).map (·.apply between)
 
-/-- `insert head` is at the top and `insert tail` at the bottom, in the version that they were written for. -/
+/-- `insert head` is at the top and `insert tail` at the bottom of `file`. -/
 abbrev Edit.EndsAreTrue (edit : Edit α) (file : List α) : Prop :=
   ∀ s ∈ edit, (s.intent = .head → s.old.start = 0) ∧ (s.intent = .tail → s.old.start = file.length)
 
@@ -100,7 +100,8 @@ theorem either_order (author : Author) (ha : Ordered file.length 0 a) (hb : Orde
 
 /-- One edit inserts at the head and replaces line 2. The other deletes line 3, which is its neighbour. -/
 example : ∃ result,
-    let a : Edit Nat := [{ old := .gap 0, rows := [7], intent := .head }, { old := .line 1, rows := [8, 9] }]
+    let a : Edit Nat :=
+      [{ old := .gap 0, rows := [7], intent := .head }, { old := .line 1, rows := [8, 9] }]
     let b : Edit Nat := [{ old := .line 2, rows := [] }]
     inTurn .earlierCall [1, 2, 3] a b = some result ∧ inTurn .earlierCall [1, 2, 3] b a = some result :=
   either_order _ (by decide) (by decide) (by decide) (by decide) (by decide)

@@ -23,13 +23,15 @@ theorem lineage_maps_are_true [DecidableEq α] :
 /-- Through recorded steps, the planner does `Edit.carry` and checks nothing else. -/
 theorem lineage_is_planned {written : Written} {version current : File} {legs : List Leg}
     (recorded : ∀ leg ∈ legs, leg.isOutside = false) :
-    written.land version legs current = written.splices.carry (legs.map (·.crossing)) current.length := by
+    written.land version legs current
+      = written.splices.carry (legs.map (·.crossing)) current.length := by
   rw [Written.land, if_neg]
   rw [Bool.not_eq_true, List.any_eq_false]
   intro entry mem; simp [recorded entry.1 (List.fst_mem_of_mem_zipIdx mem)]
 
 /-- Where a splice of `first` may land in `last`. -/
-structure LandsRight (history : Lineage α) (first last : List α) (s : Splice β) (lines : Span) : Prop where
+structure LandsRight (history : Lineage α) (first last : List α) (s : Splice β)
+    (lines : Span) : Prop where
   /-- A replace, a delete or the source of a move takes the same lines, in their order. -/
   range : ¬ s.old.IsGap → slice last lines = slice first s.old
   /-- An insert consumes no line. -/
@@ -122,7 +124,8 @@ theorem refused_splice (leads : history.Leads first last) (ordered : Ordered fir
     · intro s t hs ht above s' hs' t' ht'
       obtain ⟨p, hp, rfl⟩ := Option.map_eq_some_iff.1 hs'
       obtain ⟨q, hq, rfl⟩ := Option.map_eq_some_iff.1 ht'
-      exact Splice.apart_after leads (inside s hs).2 (inside t ht).2 (fun h => by have := h.2; omega) hp hq
+      exact Splice.apart_after leads (inside s hs).2 (inside t ht).2
+        (fun h => by have := h.2; omega) hp hq
   · intro s hs
     rw [Splice.carry, Option.isSome_map, Option.isSome_iff_ne_none]
     exact fun h => none_ ⟨s, hs, h⟩
@@ -134,7 +137,8 @@ theorem lineage_refuses (leads : history.Leads first last) (ordered : Ordered fi
     (h : edit.carry history.route last.length = none) :
     ∃ s ∈ edit, ∃ (earlier : Lineage α) (step : Crossing) (old new : List α),
       earlier ++ [(step, new)] <+: history ∧ earlier.Leads first old
-      ∧ if s.old.IsGap then ∃ place, s.placeAfter earlier.route = some place ∧ Unsettles step old new place
+      ∧ if s.old.IsGap
+        then ∃ place, s.placeAfter earlier.route = some place ∧ Unsettles step old new place
         else Disturbs step.map old new (slice first s.old) := by
   obtain ⟨s, hs, refused⟩ := refused_splice leads ordered h
   have inside := ((ordered_iff.1 ordered).2.1 s hs).2
@@ -168,17 +172,21 @@ def stepOf (edit : Edit Nat) (file : List Nat) : Crossing × List Nat :=
 
 /-- Lines 1 and 2 move to the end, and then line 3 is replaced by the new lines 5 and 6. -/
 def twoSteps : Lineage Nat :=
-  [stepOf [{ old := ⟨0, 2⟩, rows := [], moveId := some 0 }, { old := .gap 4, rows := [1, 2], moveId := some 0 }]
-    [1, 2, 3, 4], stepOf [{ old := .line 0, rows := [5, 6] }] [3, 4, 1, 2]]
+  [stepOf [{ old := ⟨0, 2⟩, rows := [], moveId := some 0 },
+      { old := .gap 4, rows := [1, 2], moveId := some 0 }] [1, 2, 3, 4],
+    stepOf [{ old := .line 0, rows := [5, 6] }] [3, 4, 1, 2]]
 
 theorem twoSteps_leads : twoSteps.Leads [1, 2, 3, 4] [5, 6, 4, 1, 2] :=
   ⟨⟨Ordered.describes (by decide) (by decide), rfl, by decide, by decide, by decide⟩,
-    ⟨Ordered.describes (old := [3, 4, 1, 2]) (by decide) (by decide), rfl, by decide, by decide, by decide⟩, rfl⟩
+    ⟨Ordered.describes (old := [3, 4, 1, 2]) (by decide) (by decide),
+      rfl, by decide, by decide, by decide⟩, rfl⟩
 
 /-- A replace of line 1 and inserts after line 2 and before line 4 are carried through both steps. -/
 example : let edit : Edit String := [{ old := .line 0, rows := ["x"] },
-      { old := .gap 2, rows := ["y"], intent := .afterLine }, { old := .gap 3, rows := ["z"], intent := .beforeLine }]
-    Ordered 4 0 edit ∧ (edit.carry twoSteps.route 5).map (·.map (·.old)) = some [.gap 2, .line 3, .gap 5] := by
+      { old := .gap 2, rows := ["y"], intent := .afterLine },
+      { old := .gap 3, rows := ["z"], intent := .beforeLine }]
+    Ordered 4 0 edit
+    ∧ (edit.carry twoSteps.route 5).map (·.map (·.old)) = some [.gap 2, .line 3, .gap 5] := by
   decide
 
 /-- An edit of line 3 is refused, and so is one of lines 2 and 3. -/

@@ -29,7 +29,8 @@ that the undone step did not write stays, and they keep their order. -/
 theorem undo_keeps_later_lines {later : Lineage α} {undo : Edit α}
     (isTrue : back.Describes after before) (leads : later.Leads after live)
     (carried : (inverseEdit back after before).carry later.route live.length = some undo) :
-    (live.filter fun line => ∀ region ∈ back, line ∉ slice after region.old).Sublist (undo.apply live) := by
+    (live.filter fun line => ∀ region ∈ back, line ∉ slice after region.old).Sublist
+      (undo.apply live) := by
   obtain ⟨now, ordered, perm, lands⟩ := lineage_lands leads (undo_restores back after before).1 carried
   refine ordered.filter_sublist _ fun s' hs' line mem => decide_eq_false fun foreign => ?_
   obtain ⟨s, hs, rfl⟩ := List.mem_map.1 (perm.mem_iff.1 hs')
@@ -41,7 +42,8 @@ theorem undo_keeps_later_lines {later : Lineage α} {undo : Edit α}
 
 /-- A step replaced line 0 by line 1. Its undo goes through a move and a replace, and keeps both. -/
 example : let step : Edit Nat := [{ old := .line 0, rows := [1] }]
-    step.lineMap.inverse.Describes [1, 2, 3, 4] [0, 2, 3, 4] ∧ twoSteps.Leads [1, 2, 3, 4] [5, 6, 4, 1, 2]
+    step.lineMap.inverse.Describes [1, 2, 3, 4] [0, 2, 3, 4]
+    ∧ twoSteps.Leads [1, 2, 3, 4] [5, 6, 4, 1, 2]
     ∧ ((inverseEdit step.lineMap.inverse [1, 2, 3, 4] [0, 2, 3, 4]).carry twoSteps.route 5).map
       (·.apply [5, 6, 4, 1, 2]) = some [5, 6, 4, 0, 2] :=
   ⟨(Ordered.describes (old := [0, 2, 3, 4]) (by decide) (by decide)).inverse, twoSteps_leads, by decide⟩
