@@ -1,0 +1,109 @@
+//! What an edit may make of the files. If the lines that it named are gone, it may make nothing.
+
+use std::ops::Range;
+
+use super::intent::{Action, Change, Intent, Part, Rewrite};
+use super::world::{FileId, View, World};
+use crate::simulation::line::{Line, NAMES, look_alike, places, spliced};
+
+/// After the first `parts` of `action`.
+pub fn apply(world: &World, action: &Action, parts: usize) -> Vec<World> {
+    let new_id = (action.began + 1) * NAMES.len();
+    match &action.intent {
+        Intent::Append(name, line) => Vec::from_iter(
+            world
+                .at(name)
+                .map(|file| world.with(file.id, name, &[&file.lines[..], &[*line]].concat())),
+        ),
+        Intent::Rewrite(name, found, rewrite) => match (world.at(name), found) {
+            (None, None) => vec![world.with(new_id, name, &rewrite.of(&[], &world.views))],
+            (Some(file), Some(found)) if look_alike(&file.lines, found) => {
+                vec![world.with(file.id, name, &rewrite.of(&file.lines, &world.views))]
+            }
+            _ => Vec::new(),
+        },
+        intent => {
+            let parts = intent.parts().iter().take(parts).zip(new_id..);
+            parts.fold(vec![world.clone()], |worlds, (part, new_id)| {
+                worlds.iter().flat_map(|world| apply_part(world, part, new_id)).flatten().collect()
+            })
+        }
+    }
+}
+
+fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> {
+    if let Change::Create(lines) = &part.change {
+        return world.at(part.name).is_none().then(|| vec![world.with(new_id, part.name, lines)]);
+    }
+    let (file, view) = (world.at(part.name)?, &world.views[part.view]);
+    let (live, is_current) = (&file.lines[..], look_alike(&file.lines, &view.lines));
+    // A caller cannot tell a file from another that has the same text.
+    let seen = if is_current { live } else { &view.lines };
+    let is_the_file = is_current
+        || view.id == file.id
+        || !world.files.contains_key(&view.id)
+        || seen.iter().any(|line| live.contains(line));
+    let find = |range: &Range<usize>| {
+        let start = live.windows(range.len()).position(|lines| *lines == seen[range.clone()])?;
+        Some(start..start + range.len())
+    };
+    let holding = |lines: Vec<Line>| world.with(file.id, file.name, &lines);
+    Some(match &part.change {
+        Change::Quote(range, new, quote) => {
+            let &[at] = &places(live, &seen[quote.clone()])[..] else { return None };
+            let start = at + range.start - quote.start;
+            by_text(live, start..start + range.len(), new).map(holding).collect()
+        }
+        _ if !is_the_file => return None,
+        Change::Splice(_, new) if new.iter().any(|line| live.contains(line)) => return None,
+        Change::Splice(range, new) if range.is_empty() => {
+            let gaps = world.gaps(live, seen, range.clone());
+            gaps.into_iter().map(|gap| holding(spliced(live, gap..gap, new))).collect()
+        }
+        Change::Splice(range, new) => vec![holding(spliced(live, find(range)?, new))],
+        Change::Move(range, gap) => {
+            let (moving, rest) = (&seen[range.clone()], spliced(live, find(range)?, &[]));
+            let moved =
+                |gap| World { moving: moving.into(), ..holding(spliced(&rest, gap..gap, moving)) };
+            world.gaps(&rest, seen, *gap..*gap).into_iter().map(moved).collect()
+        }
+        Change::Rename(to) if world.at(to).is_none() => vec![world.with(file.id, to, live)],
+        // The others would take with them whatever the caller has not seen.
+        Change::Write(range, new) if is_current => {
+            by_text(live, range.clone(), new).map(holding).collect()
+        }
+        Change::Restore(view) if is_current => vec![holding(world.views[*view].lines.to_vec())],
+        Change::Delete if is_current => vec![world.without(file.id)],
+        _ => return None,
+    })
+}
+
+/// Each splice that gives the same text as this one. Text does not say which of two twins is to go.
+fn by_text(lines: &[Line], range: Range<usize>, new: &[Line]) -> impl Iterator<Item = Vec<Line>> {
+    let (wanted, len) = (spliced(lines, range.clone(), new), range.len());
+    let all = (0..=lines.len() - len).map(move |at| spliced(lines, at..at + len, new));
+    all.filter(move |lines| look_alike(lines, &wanted))
+}
+
+impl Rewrite {
+    /// What becomes of `lines`.
+    pub fn of(&self, lines: &[Line], views: &[View]) -> Vec<Line> {
+        match self {
+            Self::Splice(range, new) => spliced(lines, range.clone(), new),
+            Self::Reformat(range) => {
+                let reformat = |line: &Line| {
+                    let mut line = *line;
+                    line.is_tight ^= true;
+                    line
+                };
+                let new = Vec::from_iter(lines[range.clone()].iter().map(reformat));
+                spliced(lines, range.clone(), &new)
+            }
+            Self::Swap(upper, lower) => {
+                let half = spliced(lines, lower.clone(), &lines[upper.clone()]);
+                spliced(&half, upper.clone(), &lines[lower.clone()])
+            }
+            Self::CheckOut(view) => views[*view].lines.to_vec(),
+        }
+    }
+}

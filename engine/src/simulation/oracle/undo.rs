@@ -1,0 +1,169 @@
+//! What an undo may make of the files: the caller's own lines go, those that it removed come back,
+//! and every other line stays.
+
+use std::collections::BTreeSet;
+
+use super::intent::Undo;
+use super::world::{Call, View, World};
+use crate::simulation::line::{Line, Name, look_alike, spliced};
+
+/// Each world comes with the numbers of the calls that were taken back.
+pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>)> {
+    let own = world.calls.iter().enumerate().rev().filter(|(_, call)| call.caller == caller);
+    let own = own.map(|(index, call)| (&**call, index < world.doubted));
+    let undone = |call: &Call, worlds: Vec<World>| {
+        Vec::from_iter(worlds.into_iter().map(|world| (world, vec![call.number])))
+    };
+    match which {
+        Undo::Call(number) => {
+            let call = own.filter(|(call, is_doubted)| {
+                call.number == number && (*is_doubted || stands(world, call))
+            });
+            call.flat_map(|(call, _)| undone(call, revert(world, call))).collect()
+        }
+        Undo::Last => {
+            let mut worlds = Vec::new();
+            for (call, is_doubted) in own.filter(|(call, _)| !call.is_reversal) {
+                if is_doubted || stands(world, call) {
+                    worlds.extend(undone(call, revert(world, call)));
+                    if !is_doubted {
+                        break;
+                    }
+                }
+            }
+            worlds
+        }
+        Undo::LastOf(name) => {
+            let changes = own.flat_map(|(call, _)| call.changes.iter().map(move |it| (call, it)));
+            let reverted = changes.flat_map(|(call, change)| {
+                // It leaves a file's name as it is.
+                let id = world.at(name).map(|file| file.id);
+                let is_here =
+                    change.iter().flatten().any(|it| it.name == name || Some(it.id) == id);
+                let here = change
+                    .clone()
+                    .map(|side| side.map(|it| View { name, id: id.unwrap_or(it.id), ..it }));
+                undone(
+                    call,
+                    if is_here { revert_file(world, &here, &call.moved) } else { Vec::new() },
+                )
+            });
+            reverted.collect()
+        }
+        Undo::Since(number) => {
+            let calls = Vec::from_iter(own.filter(|(call, _)| call.number >= number));
+            let numbers = Vec::from_iter(calls.iter().map(|(call, _)| call.number));
+            // A call and its undo cancel out, whatever has become of their lines.
+            let counts = |(call, _): &&(&Call, bool)| {
+                let is_inner =
+                    !call.undoes.is_empty() && call.undoes.iter().all(|&it| it >= number);
+                stands(world, call) && !is_inner
+            };
+            let mut worlds = revert_all(world, calls.iter());
+            worlds.extend(revert_all(world, calls.iter().filter(counts)));
+            worlds.into_iter().map(|world| (world, numbers.clone())).collect()
+        }
+    }
+}
+
+/// Whether no undo that itself stands has taken `call` back.
+fn stands(world: &World, call: &Call) -> bool {
+    !world.calls.iter().any(|undo| undo.undoes.contains(&call.number) && stands(world, undo))
+}
+
+/// Takes back `calls` in turn. One that is doubted may be passed over.
+fn revert_all<'a>(
+    world: &World,
+    calls: impl Iterator<Item = &'a (&'a Call, bool)>,
+) -> BTreeSet<World> {
+    calls.fold([world.clone()].into(), |worlds: BTreeSet<World>, (call, is_doubted)| {
+        let reverted = Vec::from_iter(worlds.iter().flat_map(|world| revert(world, call)));
+        worlds.into_iter().filter(|_| *is_doubted).chain(reverted).collect()
+    })
+}
+
+fn revert(world: &World, call: &Call) -> Vec<World> {
+    call.changes.iter().fold(vec![world.clone()], |worlds, change| {
+        let reverted =
+            Vec::from_iter(worlds.iter().flat_map(|world| revert_file(world, change, &call.moved)));
+        worlds.into_iter().filter(|world| is_gone(world, call, change)).chain(reverted).collect()
+    })
+}
+
+/// Whether the change was taken back once, and none of its lines has returned.
+fn is_gone(world: &World, call: &Call, [before, after]: &[Option<View>; 2]) -> bool {
+    let (Some(before), Some(after)) = (before, after) else { return false };
+    let mut added = after.lines.iter().filter(|line| !before.lines.contains(line));
+    let file = world.files.get(&after.id).or(world.at(after.name));
+    world.taken_back.contains(&(call.number, before.id))
+        && !added.any(|line| file.is_some_and(|file| file.lines.contains(line)))
+}
+
+fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line]) -> Vec<World> {
+    let holds = |file: &View, view: &View| look_alike(&file.lines, &view.lines);
+    let is_as_before = before.as_ref().is_some_and(|before| {
+        let file = world
+            .files
+            .get(&before.id)
+            .filter(|_| after.as_ref().is_some_and(|it| it.name == before.name));
+        file.into_iter().chain(world.at(before.name)).any(|file| holds(file, before))
+    });
+    let mut worlds = Vec::from_iter(is_as_before.then(|| world.clone()));
+    // A file that was deleted and made again may count as the same one.
+    let files = after.iter().flat_map(|after| world.files.get(&after.id).or(world.at(after.name)));
+    match (before, after, files.last()) {
+        (Some(before), None, _) if world.at(before.name).is_none() => {
+            worlds.push(world.with(before.id, before.name, &before.lines));
+        }
+        (None, Some(_), None) => worlds.push(world.clone()),
+        (None, Some(after), Some(file)) if holds(file, after) => {
+            worlds.push(world.without(file.id))
+        }
+        (Some(before), Some(after), Some(file)) => {
+            let name = if before.name == after.name { file.name } else { before.name };
+            let versions = match holds(file, after) {
+                _ if world.at(name).is_some_and(|other| other.id != file.id) => Vec::new(),
+                true => vec![before.lines.to_vec()],
+                false => revert_lines(world, &file.lines, [&before.lines, &after.lines], moved),
+            };
+            let moving = [&world.moving, moved].concat();
+            let holding = |lines: Vec<Line>| World {
+                moving: moving.clone(),
+                ..world.with(file.id, name, &lines)
+            };
+            worlds.extend(versions.into_iter().map(holding));
+        }
+        _ => {}
+    }
+    worlds
+}
+
+fn revert_lines(
+    world: &World,
+    live: &[Line],
+    [before, after]: [&[Line]; 2],
+    moved: &[Line],
+) -> Vec<Vec<Line>> {
+    let is_added =
+        |line: &Line| after.contains(line) && (!before.contains(line) || moved.contains(line));
+    let is_removed = |line: &Line| !after.contains(line) || moved.contains(line);
+    let rest = Vec::from_iter(live.iter().copied().filter(|line| !is_added(line)));
+    // Whoever has changed one of the call's lines has built on it.
+    if after.iter().any(|line| is_added(line) && !live.contains(line))
+        || before.iter().any(|line| is_removed(line) && rest.contains(line))
+    {
+        return Vec::new();
+    }
+    let (mut versions, mut end) = (vec![rest], 0);
+    for run in before.chunk_by(|one, other| is_removed(one) == is_removed(other)) {
+        end += run.len();
+        if is_removed(&run[0]) {
+            let with_run = |lines: &Vec<Line>| {
+                let gaps = world.gaps(lines, before, end - run.len()..end);
+                Vec::from_iter(gaps.into_iter().map(|gap| spliced(lines, gap..gap, run)))
+            };
+            versions = versions.iter().flat_map(with_run).collect();
+        }
+    }
+    versions
+}

@@ -1,0 +1,144 @@
+//! One account of the files: which line is which, and which call wrote it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::intent::{Action, Change, Intent, Undo};
+use crate::simulation::line::{Line, Name, Texts, look_alike, text};
+
+/// It stays with a file that is renamed.
+pub type FileId = usize;
+
+/// A file as it is, or as someone saw it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct View {
+    pub id: FileId,
+    pub name: Name,
+    pub lines: Rc<[Line]>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Call {
+    pub number: usize,
+    pub caller: Name,
+    /// Each file that it changed, before and after.
+    pub changes: Vec<[Option<View>; 2]>,
+    pub moved: Vec<Line>,
+    pub undoes: Vec<usize>,
+    pub is_reversal: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct World {
+    pub files: BTreeMap<FileId, View>,
+    pub views: Vec<View>,
+    pub calls: Vec<Rc<Call>>,
+    /// Of so many calls, from the first on, the store may have lost all or part.
+    pub doubted: usize,
+    /// The calls whose change to a file someone has taken back, by any means.
+    pub taken_back: BTreeSet<(usize, FileId)>,
+    /// The lines that the call in hand has moved.
+    pub moving: Vec<Line>,
+}
+
+impl World {
+    pub fn texts(&self) -> Texts {
+        self.files.values().map(|file| (file.name, text(&file.lines))).collect()
+    }
+
+    pub fn at(&self, name: Name) -> Option<&View> {
+        self.files.values().find(|file| file.name == name)
+    }
+
+    pub fn with(&self, id: FileId, name: Name, lines: &[Line]) -> Self {
+        let mut world = self.clone();
+        world.files.insert(id, View { id, name, lines: lines.into() });
+        world
+    }
+
+    pub fn without(&self, id: FileId) -> Self {
+        let mut world = self.clone();
+        world.files.remove(&id);
+        world
+    }
+
+    pub fn doubt_the_store(&mut self) {
+        self.doubted = self.calls.len();
+    }
+
+    /// The gaps of `lines` that stand for the place of `range` in `known`: beside the nearest of
+    /// its neighbours that are left, or past lines that have come there since.
+    pub fn gaps(&self, lines: &[Line], known: &[Line], range: Range<usize>) -> BTreeSet<usize> {
+        let position = |line: &Line| lines.iter().position(|other| other == line);
+        let above = known[..range.start].iter().rev().find_map(position).map_or(0, |at| at + 1);
+        let below = known[range.end..].iter().find_map(position).unwrap_or(lines.len());
+        let has_come = |line: &&Line| {
+            !known.contains(line) || self.calls.iter().any(|call| call.moved.contains(line))
+        };
+        let down = lines[above..].iter().take_while(has_come).count();
+        let up = lines[..below].iter().rev().take_while(has_come).count();
+        (above..=above + down).chain(below - up..=below).collect()
+    }
+
+    fn changed_in(&self, after: &Self) -> Vec<FileId> {
+        let ids = BTreeSet::from_iter(self.files.keys().chain(after.files.keys()).copied());
+        ids.into_iter().filter(|id| self.files.get(id) != after.files.get(id)).collect()
+    }
+
+    /// Each way to have some files as in `after`, with the names that are then new and still old.
+    pub fn mixed_with(&self, after: &Self) -> Vec<(Self, [BTreeSet<Name>; 2])> {
+        let changed = self.changed_in(after);
+        let mix = |old_ones: usize| {
+            let (mut world, mut names) = (after.clone(), [BTreeSet::new(), BTreeSet::new()]);
+            for (index, id) in changed.iter().enumerate() {
+                let (is_old, old) = (old_ones >> index & 1, self.files.get(id));
+                names[is_old].extend(old.or(after.files.get(id)).map(|file| file.name));
+                if is_old == 1 {
+                    world.files.remove(id);
+                    world.files.extend(old.map(|file| (*id, file.clone())));
+                }
+            }
+            (world, names)
+        };
+        (0..(1 << changed.len()) - 1).map(mix).collect()
+    }
+
+    /// `after`, with the call that led to it. `is_sure` says that the store has all of that call.
+    pub fn followed_by(
+        &self,
+        mut after: Self,
+        action: &Action,
+        undoes: Vec<usize>,
+        is_sure: bool,
+    ) -> Self {
+        let moved = std::mem::take(&mut after.moving);
+        for call in &self.calls {
+            for before in call.changes.iter().filter_map(|[before, _]| before.as_ref()) {
+                let file = after.files.get(&before.id).or(after.at(before.name));
+                if file.is_some_and(|file| look_alike(&file.lines, &before.lines)) {
+                    after.taken_back.insert((call.number, before.id));
+                }
+            }
+        }
+        // These two take back a part of what calls did, which leaves open whether those still stand.
+        let (is_reversal, is_partial) = match &action.intent {
+            Intent::Undo(which) => (true, matches!(which, Undo::LastOf(_))),
+            Intent::Edit(parts) if matches!(parts[0].change, Change::Restore(_)) => (true, true),
+            Intent::Edit(_) => (false, false),
+            _ => return after,
+        };
+        let sides = |id| [self, &after].map(|world| world.files.get(&id).cloned());
+        let changed = self.changed_in(&after);
+        let changes = changed.iter().copied().map(sides).collect();
+        after
+            .taken_back
+            .extend(undoes.iter().flat_map(|&call| changed.iter().map(move |&id| (call, id))));
+        let (number, caller) = (action.began, action.actor);
+        after.calls.push(Rc::new(Call { number, caller, changes, moved, undoes, is_reversal }));
+        if !is_sure || is_partial {
+            after.doubt_the_store();
+        }
+        after
+    }
+}
