@@ -5,6 +5,8 @@ mod commits;
 mod faults;
 mod holds;
 #[cfg(unix)]
+mod mishaps;
+#[cfg(unix)]
 mod power;
 #[cfg(unix)]
 mod signals;

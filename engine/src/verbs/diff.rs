@@ -1,5 +1,6 @@
 //! `diff`: the net change of one caller's calls, without what others wrote.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -46,7 +47,7 @@ pub(crate) fn diff<'a>(
     let is_wanted = |path: &Path| wanted.is_empty() || wanted.iter().any(|it| path.starts_with(it));
 
     let (mut waiting, mut parts, mut beyond) = (Trail::all(&calls), Vec::new(), Vec::new());
-    let mut is_denied = false;
+    let (mut is_denied, mut live_paths) = (false, HashSet::new());
     while !waiting.is_empty() {
         let mut trails = waiting.split_off(waiting.len().saturating_sub(FILES_AT_ONCE));
         let files = hold(call, &mut trails, Access::Preview, |trails| {
@@ -71,7 +72,13 @@ pub(crate) fn diff<'a>(
         })?;
         for trail in trails.iter().filter(|trail| trail.paths().any(is_wanted)) {
             if let Some(retraced) = Retraced::of(call, &files, trail)? {
-                parts.push((trail.path.clone(), part(call, &files, &retraced)));
+                // A file whose log was lost has a new ID from then on, and so a second trail.
+                let part = match retraced.live().is_none() || live_paths.insert(trail.path.clone())
+                {
+                    true => part(call, &files, &retraced),
+                    false => Part::LeftOut(Omission::VersionsGone, as_made(call, &retraced)),
+                };
+                parts.push((trail.path.clone(), part));
             }
         }
     }
