@@ -40,8 +40,13 @@ impl Stamp {
         let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         let stamp = Self { inode, modified: since.unwrap_or_default().as_nanos() as u64 };
         #[cfg(any(test, feature = "simulation"))]
-        let stamp =
-            FORMER_STAMPS.with_borrow(|former| former.get(&stamp).copied().unwrap_or(stamp));
+        let stamp = FORMER_STAMPS.with_borrow(|stamps| {
+            match stamps.iter().find(|(rebuilt, _)| rebuilt.inode == inode) {
+                Some((rebuilt, former)) if *rebuilt == stamp => *former,
+                Some((_, former)) => Self { inode: former.inode, ..stamp },
+                None => stamp,
+            }
+        });
         stamp
     }
 

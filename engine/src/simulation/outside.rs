@@ -12,6 +12,7 @@ use super::site::Site;
 /// What `writer` does to a file that holds `lines`, if it is one that needs nothing else.
 pub fn rewrite(writer: Writer, lines: &[Line], dice: &mut Dice, pen: &mut Pen) -> Option<Rewrite> {
     match writer {
+        Writer::Append => Some(Rewrite::Splice(lines.len()..lines.len(), pen.lines(OUTSIDER, 1))),
         Writer::Edit => {
             let range = dice.range(lines.len(), 2);
             let count = dice.below(2) + usize::from(range.is_empty());
@@ -26,13 +27,13 @@ pub fn rewrite(writer: Writer, lines: &[Line], dice: &mut Dice, pen: &mut Pen) -
             let first = dice.below(sections.len().checked_sub(1).filter(|&count| count > 0)?);
             Some(Rewrite::Swap(sections[first].clone(), dice.pick(&sections[first + 1..])))
         }
-        Writer::Append | Writer::CheckOut | Writer::SameChange => None,
+        Writer::CheckOut | Writer::SameChange => None,
     }
 }
 
-pub fn append(site: &Site, name: Name, time: usize, line: Line) {
+pub fn append(site: &Site, name: Name, time: usize, lines: &[Line]) {
     site.write(name, time, |path| {
-        OpenOptions::new().append(true).open(path)?.write_all(text(&[line]).as_bytes())
+        OpenOptions::new().append(true).open(path)?.write_all(text(lines).as_bytes())
     });
 }
 

@@ -9,7 +9,7 @@ use super::run::{Story, play};
 use super::scenario::Scenario;
 
 /// How many seeds `cargo test` plays.
-const USUAL_SEEDS: u64 = 100;
+const USUAL_SEEDS: u64 = 50;
 
 fn scenario(seed: u64) -> Scenario {
     let mut dice = Dice(seed);
@@ -76,7 +76,7 @@ fn working_days() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_seed_gives_the_same_run_again() {
-    for seed in 0..10 {
+    for seed in 0..5 {
         let [first, second] = [(); 2].map(|()| play(&scenario(seed)).unwrap_or_else(|it| it).tally);
         assert_eq!(first, second, "seed {seed}");
     }

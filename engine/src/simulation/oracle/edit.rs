@@ -10,10 +10,10 @@ use crate::simulation::line::{Line, NAMES, look_alike, places, spliced};
 pub fn apply(world: &World, action: &Action, parts: usize) -> Vec<World> {
     let new_id = (action.began + 1) * NAMES.len();
     match &action.intent {
-        Intent::Append(name, line) => Vec::from_iter(
+        Intent::Append(name, lines) => Vec::from_iter(
             world
                 .at(name)
-                .map(|file| world.with(file.id, name, &[&file.lines[..], &[*line]].concat())),
+                .map(|file| world.with(file.id, name, &[&file.lines[..], lines].concat())),
         ),
         Intent::Rewrite(name, found, rewrite) => match (world.at(name), found) {
             (None, None) => vec![world.with(new_id, name, &rewrite.of(&[], &world.views))],
@@ -72,10 +72,22 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
         Change::Write(range, new) if is_current => {
             by_text(live, range.clone(), new).map(holding).collect()
         }
-        Change::Restore(view) if is_current => vec![holding(world.views[*view].lines.to_vec())],
+        Change::Restore(view) if is_current => {
+            let lines = &world.views[*view].lines;
+            vec![World { moving: reordered(live, lines), ..holding(lines.to_vec()) }]
+        }
         Change::Delete if is_current => vec![world.without(file.id)],
         _ => return None,
     })
+}
+
+/// The lines of both versions that have changed sides with another.
+fn reordered(old: &[Line], new: &[Line]) -> Vec<Line> {
+    let order = Vec::from_iter(old.iter().filter_map(|line| new.iter().position(|it| it == line)));
+    let has_crossed = |&(index, at): &(usize, &usize)| {
+        order[..index].iter().any(|it| it > at) || order[index..].iter().any(|it| it < at)
+    };
+    order.iter().enumerate().filter(has_crossed).map(|(_, &at)| new[at]).collect()
 }
 
 /// Each splice that gives the same text as this one. Text does not say which of two twins is to go.

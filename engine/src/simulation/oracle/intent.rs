@@ -22,7 +22,7 @@ pub enum Intent {
     /// An edit that leaves no record.
     Batch(Part),
     Undo(Undo),
-    Append(Name, Line),
+    Append(Name, Vec<Line>),
     /// By an outside writer, of a file in which it found these lines.
     Rewrite(Name, Option<Vec<Line>>, Rewrite),
 }

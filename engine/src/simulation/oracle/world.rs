@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::intent::{Action, Change, Intent, Undo};
+use super::intent::{Action, Intent, Undo};
 use crate::simulation::line::{Line, Name, Texts, look_alike, text};
 
 /// It stays with a file that is renamed.
@@ -113,18 +113,19 @@ impl World {
         is_sure: bool,
     ) -> Self {
         let moved = std::mem::take(&mut after.moving);
-        for call in &self.calls {
+        for (index, call) in self.calls.iter().enumerate() {
             for before in call.changes.iter().filter_map(|[before, _]| before.as_ref()) {
                 let file = after.files.get(&before.id).or(after.at(before.name));
                 if file.is_some_and(|file| look_alike(&file.lines, &before.lines)) {
-                    after.taken_back.insert((call.number, before.id));
+                    after
+                        .taken_back
+                        .extend(self.calls[index..].iter().map(|it| (it.number, before.id)));
                 }
             }
         }
-        // These two take back a part of what calls did, which leaves open whether those still stand.
+        // An undo of one file takes back a part of a call, which leaves open whether that still stands.
         let (is_reversal, is_partial) = match &action.intent {
             Intent::Undo(which) => (true, matches!(which, Undo::LastOf(_))),
-            Intent::Edit(parts) if matches!(parts[0].change, Change::Restore(_)) => (true, true),
             Intent::Edit(_) => (false, false),
             _ => return after,
         };

@@ -13,25 +13,24 @@ impl Run {
         if self.round.is_in_place || !self.can_exchange && !self.running.is_empty() {
             return;
         }
-        let Some(intent) = self.outside_intent(writer, dice) else { return };
-        match &intent {
-            Intent::Append(name, line) => {
-                outside::append(&self.site, name, self.now, *line);
-                self.tell("outside Append", format!("to {name}: {line}"));
-            }
-            Intent::Rewrite(name, found, rewrite) => {
-                let lines =
-                    rewrite.of(found.as_deref().unwrap_or_default(), &self.oracle.any().views);
-                let in_place = dice.one_in(2);
-                outside::save(&self.site, name, self.now, &lines, in_place);
-                let (way, text) = (if in_place { "in place" } else { "by rename" }, text(&lines));
-                self.tell(
-                    &format!("outside {writer:?}"),
-                    format!("{way} of {name}: {}", text.replace('\n', " ")),
-                );
-            }
-            _ => unreachable!("only callers have other intents"),
+        let Some((name, rewrite)) = self.choose_rewrite(writer, dice) else { return };
+        let (found, in_place) = (self.lines_at(name), writer == Writer::Append || dice.one_in(2));
+        let lines = rewrite.of(found.as_deref().unwrap_or_default(), &self.oracle.any().views);
+        let kept =
+            found.as_ref().filter(|found| in_place && text(&lines).starts_with(&text(found)));
+        let tail = kept.map(|kept| lines[kept.len()..].to_vec());
+        match tail.as_ref().filter(|_| writer == Writer::Append) {
+            Some(tail) => outside::append(&self.site, name, self.now, tail),
+            None => outside::save(&self.site, name, self.now, &lines, in_place),
         }
+        let (way, text) = (if in_place { "in place" } else { "by rename" }, text(&lines));
+        self.tell(
+            &format!("outside {writer:?}"),
+            format!("{way} of {name}: {}", text.replace('\n', " ")),
+        );
+        // Nobody can tell an append from a write in place that only adds to the end.
+        let intent =
+            tail.map_or(Intent::Rewrite(name, found, rewrite), |it| Intent::Append(name, it));
         self.round.actions.push(Action {
             actor: OUTSIDER,
             intent,
@@ -52,7 +51,7 @@ impl Run {
             std::fs::remove_file(self.site.path(&name)).unwrap();
             for action in &mut *actions {
                 let written = match &action.intent {
-                    Intent::Append(_, line) => vec![*line],
+                    Intent::Append(_, lines) => lines.clone(),
                     Intent::Rewrite(_, found, rewrite) => {
                         rewrite.of(found.as_deref().unwrap_or_default(), &self.oracle.any().views)
                     }
@@ -69,17 +68,13 @@ impl Run {
         line::parse(&self.site.text(name)?)
     }
 
-    fn outside_intent(&mut self, writer: Writer, dice: &mut Dice) -> Option<Intent> {
+    fn choose_rewrite(&mut self, writer: Writer, dice: &mut Dice) -> Option<(Name, Rewrite)> {
         let views = &self.oracle.any().views;
         // Mostly a file that a call of this round is about.
         let parts = Vec::from_iter(self.round.actions.iter().flat_map(|it| it.intent.parts()));
         let view = views.len() - 1 - dice.below(views.len().min(12));
         let name = if parts.is_empty() { views[view].name } else { dice.pick(&parts).name };
-        let (name, rewrite) = match writer {
-            Writer::Append => {
-                self.lines_at(name)?;
-                return Some(Intent::Append(name, self.pen.lines(OUTSIDER, 1)[0]));
-            }
+        Some(match writer {
             Writer::CheckOut => (views[view].name, Rewrite::CheckOut(view)),
             Writer::SameChange => {
                 let sent = self.callers.values().filter_map(|caller| caller.sent.last());
@@ -96,7 +91,6 @@ impl Run {
                 (part.name, Rewrite::Splice(range.clone(), new.clone()))
             }
             _ => (name, outside::rewrite(writer, &self.lines_at(name)?, dice, &mut self.pen)?),
-        };
-        Some(Intent::Rewrite(name, self.lines_at(name), rewrite))
+        })
     }
 }
