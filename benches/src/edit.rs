@@ -26,7 +26,7 @@ pub fn table(bench: &Bench, peer: &Path, languages: &[Language]) -> Outcome {
                 let run = bench.run(&bench.ours, &["edit"], &patch)?;
                 match run.stdout.lines().find(|line| line.starts_with("warning")) {
                     Some(warning) => Err(warning.into()),
-                    None => run.expecting(&row),
+                    None => run.expecting(&format!("@@ inserted {line}")),
                 }
             };
             let batch = || {

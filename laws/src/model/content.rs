@@ -50,8 +50,10 @@ fn matches(view: &str, old: &str, all: bool) -> Result<Vec<usize>, Code> {
 /// `content-indent`: the one place of `old` when it is shifted, and the two strings as shifted.
 fn reindented(view: &str, old: &str, new: &str) -> Option<(Vec<usize>, String, String)> {
     let code = |line: &str| line.trim_start_matches([' ', '\t']).to_owned();
-    let (old, new) =
-        if old.starts_with('\n') { (&old[1..], new.strip_prefix('\n')?) } else { (old, new) };
+    let (old, new) = match old.strip_prefix('\n') {
+        Some(rest) => (rest, new.strip_prefix('\n')?),
+        None => (old, new),
+    };
     (!old.ends_with('\n') || new.is_empty() || new.ends_with('\n')).then_some(())?;
     let shifted = |text: &str, (remove, add): (&str, &str)| -> Option<String> {
         let shift = |line: &str| match line.trim_ascii() {

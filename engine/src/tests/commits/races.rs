@@ -57,7 +57,10 @@ fn try_commit(site: &Site, method: Method, changes: &[Change]) -> bool {
 fn calls_to_open(changes: &[Change]) -> usize {
     let ((site, before), count) = (site(&["f", "g"]), Rc::new(Cell::new(0)));
     let counter = count.clone();
-    let hook = move |_| Ok(counter.set(counter.get() + 1));
+    let hook = move |_| {
+        counter.set(counter.get() + 1);
+        Ok(())
+    };
     hooked(hook, || attempt(&site, &before, Method::Plain, changes, |_, _| ()));
     count.get()
 }
@@ -95,7 +98,7 @@ fn a_write_at_any_moment_is_never_lost() {
 #[test]
 fn two_writes_around_the_exchange_both_stay() {
     let (changes, mut kept) = ([Put("f", "new\n")], 0);
-    let rewrites: [(fn(&Path, &str), bool); 2] = [(append, false), (rewrite, true)];
+    let rewrites = [(append as fn(&Path, &str), false), (rewrite, true)];
     for ((write, may_keep), delay) in
         rewrites.into_iter().flat_map(|it| (1..12).map(move |delay| (it, delay)))
     {

@@ -81,9 +81,12 @@ pub(super) fn read(path: &Path, text: &str, focus: Focus) -> Option<Names> {
     verdict_and_names((path, judge.looser().unwrap_or(judge)), text, focus, budget).ok()?.1
 }
 
+/// A text, with the names in it.
+type Read = (Arc<String>, Names);
+
 /// The names that reviews have read in the texts that they judged. Clones share them.
 #[derive(Clone, Debug, Default)]
-pub struct Readings(Arc<Mutex<HashMap<PathBuf, (Arc<String>, Names)>>>);
+pub struct Readings(Arc<Mutex<HashMap<PathBuf, Read>>>);
 
 impl Readings {
     /// The verdict on `body`, which `rewrite` made. The names near its changes are kept.
