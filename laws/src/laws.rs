@@ -10,12 +10,14 @@
 //! | `one-edit` | [`target::one_edit`] |
 //! | `recovery` | [`target::recovery`] |
 //! | `lineage`, `undo` | [`history`], through the [`planner`] and the [`engine`] |
+//! | `own-work` | [`callers::own_work`] |
 //! | `at-most-once` | [`history`], [`target::at_most_once`], [`target::at_most_once_carried`] |
 //! | `ops-round-trip` | [`text::ops_round_trip`], [`text::patch_round_trip`] |
 //! | `diff-as-patch`, `one-place` | [`hunks`] |
 //! | `total` | All of them, with overflow checks and under the fuzzer's memory limit |
 
 pub mod batch;
+pub mod callers;
 pub mod engine;
 pub mod history;
 pub mod hunks;

@@ -84,11 +84,24 @@ pub(super) fn call(workspace: &Workspace, call: usize) -> Option<Vec<Future>> {
     let steps = workspace.steps.iter().enumerate().filter(|(_, step)| step.call == call);
     steps.clone().next().filter(|(_, step)| step.kind != StepKind::Undo)?;
     let left: Vec<usize> = steps.filter(|(_, step)| !step.is_undone).map(|(at, _)| at).collect();
-    if left.is_empty() {
-        Some(vec![workspace.refusal("stale")])
-    } else {
-        take_back(workspace, &left)
-    }
+    let Some(&first) = left.first() else { return Some(vec![workspace.refusal("stale")]) };
+    // `own-work` has the undo that follows a later rename.
+    let later = workspace.steps[first..].iter().filter(|step| step.call != call);
+    let mut ends = later.filter_map(|step| slot(&step.from).zip(slot(&step.to)));
+    ends.all(|(from, to)| from == to).then_some(())?;
+    // A file that is already as it was holds up nothing, and the model does not follow that.
+    let is_as_it_was = |journey: &Journey| match (&journey.from, slot(&journey.to)) {
+        (None, to) => to.is_some_and(|at| workspace.slots[at].live.is_none()),
+        (Some((at, state)), to) => {
+            to != Some(*at) && workspace.slots[*at].live.as_ref() == Some(&state.bytes)
+        }
+    };
+    let journeys = journeys(workspace, &left);
+    let is_left = |at| journeys.iter().any(|journey| slot(&journey.to) == Some(at));
+    let is_back =
+        |journey: &Journey| is_as_it_was(journey) && !slot(&journey.from).is_some_and(is_left);
+    (!journeys.iter().any(is_back)).then_some(())?;
+    take_back(workspace, &left)
 }
 
 fn take_back(start: &Workspace, steps: &[usize]) -> Option<Vec<Future>> {
@@ -101,11 +114,6 @@ fn take_back(start: &Workspace, steps: &[usize]) -> Option<Vec<Future>> {
             || (journey.from.is_none() && live != Some(bytes(&journey.to)))
             || slot(&journey.from).is_some_and(|at| start.slots[at].live.is_some() && !is_left(at))
     };
-    // A created file that is gone again need not hold up the others, and the model does not follow that.
-    let is_gone = |journey: &&Journey| {
-        journey.from.is_none() && slot(&journey.to).is_some_and(|at| start.slots[at].live.is_none())
-    };
-    (!(1..journeys.len()).contains(&journeys.iter().filter(is_gone).count())).then_some(())?;
     if journeys.iter().any(is_blocked) {
         return Some(vec![start.refusal("stale")]);
     }

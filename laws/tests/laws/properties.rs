@@ -139,3 +139,12 @@ proptest! {
         laws::batch::model(&version, request.to_json().as_bytes());
     }
 }
+
+proptest! {
+    #![proptest_config(cases(150))]
+
+    #[test]
+    fn each_caller_reviews_and_undoes_its_own_work(events in vec(any::<u8>(), 4..100)) {
+        laws::callers::own_work(&events);
+    }
+}
