@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub use crate::diagnostic::store_error::StoreError;
 pub(crate) use calls::RecordedCall;
 pub(crate) use index::Index;
-pub(crate) use open::{OpenStore, key_of, now};
+pub(crate) use open::{Kept, OpenStore, key_of, now};
 pub(crate) use records::{CallRecord, FileRecord, Reversal};
 
 use crate::disk::platform;

@@ -7,6 +7,8 @@ use hledit_engine::{
     DiffRequest, EditRequest, Fs, OutsideChange, Store, Target, TextEdit, UndoRequest,
 };
 use tempfile::TempDir;
+#[cfg(unix)]
+use {hledit_engine::Revision, serde_json::json};
 
 struct Project(TempDir);
 
@@ -122,4 +124,36 @@ fn another_programs_change_goes_on_record_as_one_call() {
     let texts =
         ["f", "old", "gone", "new", "made"].map(|name| project.text(name).unwrap_or_default());
     assert_eq!(texts, ["a\r\nb\r\n", "o\n", "x\n", "", ""]);
+}
+
+/// A journal of a commit that was killed between its renames of `f` and `other`.
+#[cfg(unix)]
+fn leave_journal(project: &Project, other: &str, staged: &str) {
+    use std::os::unix::fs::PermissionsExt;
+
+    let side = |text| json!({"sha256": Revision::of(text).hex(), "len": 4});
+    let entry = |name, staged| json!({"path": project.path(name), "staged": project.path(staged), "old": side("old\n"), "new": side("new\n")});
+    let entries = json!([entry(other, staged), entry("top/f", "top/.hledit-0-1.tmp")]);
+    project.put("../state/v1/journal/0.journal", &format!("{entries}\nold\nnew\nold\nnew\n"));
+    fs::set_permissions(project.path("../state/v1"), fs::Permissions::from_mode(0o700)).unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn settling_trusts_no_path_of_a_journal() {
+    for other in ["beside", "top/.git/config", "top/../beside"] {
+        let project = Project::new(&[("top/f", "old\n"), (other, "new\n")]);
+        leave_journal(&project, other, "top/.hledit-0-0.tmp");
+        let refusal = project.at("top").read("f").unwrap_err().to_string();
+        assert_eq!(project.text(other).unwrap(), "new\n");
+        if !other.contains("..") {
+            assert!(refusal.contains("anywhere"), "{refusal}");
+            project.at("top").anywhere(true).read("f").unwrap();
+            assert_eq!(project.text(other).unwrap(), "old\n");
+        }
+    }
+    let project = Project::new(&[("top/f", "old\n"), ("top/g", "old\n"), ("precious", "p")]);
+    leave_journal(&project, "top/g", "precious");
+    assert!(project.at("top").read("f").is_err());
+    assert_eq!(project.text("precious").unwrap(), "p");
 }

@@ -1,6 +1,7 @@
 //! Finishing or undoing the commit of a writer that died. What anyone changed since is left alone.
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -70,6 +71,36 @@ impl Unsettled {
 /// A file as it was found, locked.
 type Found = Option<(Held, Vec<u8>)>;
 
+/// The paths that settling would touch and may not. Anyone who can write the store can write a
+/// journal, so none of its paths is trusted.
+fn out_of_reach(
+    header: &Header,
+    (wrong, moves_left): (&[usize], &[FolderMove]),
+    verdict: Verdict,
+    admits: impl Fn(&Path) -> bool,
+) -> Vec<PathBuf> {
+    let entries = || header.entries.iter();
+    let wrong = wrong.iter().map(|&index| &header.entries[index]);
+    // What is staged may be put aside next to its path.
+    let written = wrong.chain(entries().filter(|it| it.staged.exists())).map(|it| &*it.path);
+    let moved = moves_left.iter().flat_map(|FolderMove { from, to }| [&**from, &**to]);
+    let mut denied = BTreeSet::from_iter(written.chain(moved).filter(|path| !admits(path)));
+    denied.extend(entries().map(|it| &*it.staged).filter(|staged| !is_temp_name(staged)));
+    // A folder is made only for a file or a folder in it.
+    let destinations = header.moved_folders.iter().map(|moved| &moved.names.to);
+    let admitted = entries().map(|it| &it.path).chain(destinations).filter(|path| admits(path));
+    if verdict == Verdict::Void && header.made_folders().next().is_some() {
+        let above = BTreeSet::from_iter(admitted.flat_map(|path| path.ancestors()));
+        denied.extend(header.made_folders().filter(|it| it.exists() && !above.contains(it)));
+    }
+    denied.into_iter().map(Into::into).collect()
+}
+
+fn is_temp_name(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str());
+    name.is_some_and(|name| name.starts_with(".hledit-") && name.ends_with(".tmp"))
+}
+
 fn settle(
     mut journal: Journal,
     admits: &impl Fn(&Path) -> bool,
@@ -94,9 +125,7 @@ fn settle(
     let Judgement { verdict, wrong } = judge(entries, (&contents, &progress), &live, folders);
     let finish = verdict == Verdict::Made && progress.verdict.is_none();
     let moves_left = if finish { moves_left } else { Vec::new() };
-    let moved = moves_left.iter().flat_map(|FolderMove { from, to }| [from, to]);
-    let changed = wrong.iter().map(|&index| &entries[index].path).chain(moved);
-    let denied = Vec::from_iter(changed.filter(|path| !admits(path)).cloned());
+    let denied = out_of_reach(&journal.header, (&wrong, &moves_left), verdict, admits);
     if !denied.is_empty() {
         return Err(SettleError::Denied(denied));
     }

@@ -18,8 +18,9 @@ use crate::disk::{Source, lock_file, platform, unique_name};
 const SWEEP_INTERVAL: Duration = Duration::from_secs(24 * 3600);
 
 /// How much room a call takes beyond what it needs at that moment, so that it seldom has to lock the
-/// count: at first enough for the records of one edit, then as much again as it has used.
-const SPARE_BYTES: std::ops::RangeInclusive<u64> = 4 * ENTRY_OVERHEAD_BYTES..=4 << 20;
+/// count: at first enough for the records of one edit, then as much again as it has used, up to
+/// a small part of the store.
+const FIRST_SPARE_BYTES: u64 = 4 * ENTRY_OVERHEAD_BYTES;
 
 /// The store as one call uses it.
 pub(super) struct DiskStore {
@@ -112,7 +113,7 @@ impl DiskStore {
         let mut room = self.room.lock().unwrap_or_else(PoisonError::into_inner);
         let used = room.used + bytes;
         if used > room.taken {
-            let taken = used + room.used.clamp(*SPARE_BYTES.start(), *SPARE_BYTES.end());
+            let taken = used + room.used.min(self.capacity / 128).max(FIRST_SPARE_BYTES);
             self.count(taken - room.taken)?;
             room.taken = taken;
         }

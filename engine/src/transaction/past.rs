@@ -1,5 +1,7 @@
 //! A held file's past: its lineage, and its stored versions.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -9,7 +11,7 @@ use hledit_core::plan::{Archive, FileId, Lineage};
 use super::files::Files;
 use crate::call::Call;
 use crate::files::version::Version;
-use crate::store::{StoreError, key_of};
+use crate::store::{Kept, StoreError, key_of};
 
 pub(crate) struct Past<'a> {
     call: &'a Call<'a>,
@@ -48,6 +50,22 @@ impl<'a> Past<'a> {
         let bytes = self.call.store.load(&self.lineage.paths, revision)?;
         let format = self.call.format(self.path);
         Ok(bytes.and_then(|it| Version::stored(it, revision, &format).ok()).map(Rc::new))
+    }
+
+    /// The stored versions that the file or its path has held, the last seen first.
+    pub fn restorable(&self) -> Result<Vec<(Revision, Kept)>, StoreError> {
+        let (store, Lineage { paths, .. }) = (&self.call.store, &self.lineage);
+        let kept = store.kept(paths)?;
+        let logged = self.lineage.versions().map(|seen| seen.revision);
+        let mut all = Vec::from_iter(logged.filter_map(|it| Some((it, *kept.get(&it)?))));
+        // A power cut, or the trimming of the log, may have taken the line that tells of a version.
+        let known: HashSet<_> =
+            all.iter().map(|it| it.0).chain(self.lineage.own_revisions()).collect();
+        let mut others = Vec::from_iter(store.kept(&paths[..1])?);
+        others.retain(|(revision, _)| !known.contains(revision));
+        others.sort_by_key(|(revision, kept)| (Reverse(kept.seen), revision.hex()));
+        all.append(&mut others);
+        Ok(all)
     }
 
     /// What `work` makes of the file's stored versions.

@@ -24,17 +24,13 @@ pub(crate) fn versions(call: &Call, shown: &str) -> Result<History, ErrorKind> {
     let path = call.scope.resolve(shown)?;
     let mut files = Files::open(call, [&*path], Access::Preview)?;
     files.check_readable(&path)?;
-    let Past { lineage, live, .. } = Past::of(call, &files, &path, None)?;
-    let kept = call.store.kept(&lineage.paths)?;
-    let versions = lineage.versions().filter_map(|seen| {
-        let kept = kept.get(&seen.revision)?;
-        Some(HistoryEntry {
-            file_hash: seen.revision.tag(),
-            revision: seen.revision,
-            bytes: kept.len,
-            seen_at: kept.seen,
-            current: live.as_ref().is_some_and(|live| live.revision() == seen.revision),
-        })
+    let past = Past::of(call, &files, &path, None)?;
+    let versions = past.restorable()?.into_iter().map(|(revision, kept)| HistoryEntry {
+        file_hash: revision.tag(),
+        revision,
+        bytes: kept.len,
+        seen_at: kept.seen,
+        current: past.live.as_ref().is_some_and(|live| live.revision() == revision),
     });
     Ok(History { path: shown.to_owned(), versions: versions.take(MAX_VERSIONS).collect() })
 }

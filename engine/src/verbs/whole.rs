@@ -104,7 +104,7 @@ fn properties_of_deleted(
 
 fn load(past: &Past, hash: FileHash) -> Result<Rc<Version>, ErrorKind> {
     let unknown = || ErrorKind::UnknownVersion(hash);
-    let mut named = past.lineage.versions().filter(|seen| hash.names(&seen.revision));
+    let mut named = past.restorable()?.into_iter().map(|it| it.0).filter(|it| hash.names(it));
     let only = named.next().filter(|_| named.next().is_none()).ok_or_else(unknown)?;
-    past.version(only.revision)?.ok_or_else(unknown)
+    past.version(only)?.ok_or_else(unknown)
 }

@@ -74,7 +74,8 @@ impl Old {
     }
 
     fn rename(&self, call: u64, [from, to]: [&str; 2], text: &str) {
-        let (version, steps) = (hex(text), |name| format!("files/{}/steps", self.key(name)));
+        let (version, steps) =
+            (Revision::of(text), |name| format!("files/{}/steps", self.key(name)));
         let step =
             |after| json!([{"id": [call, 1], "before": version, "after": after, "lines": []}]);
         let left = json!({"before": version, "after": null, "moved_away": true, "displaced": step(None), "steps": []});
@@ -105,15 +106,16 @@ impl Old {
         let (before, after) = ("one\nsame\n", "top\none\nsame\n");
         _ = [("f", before, 30), ("f", after, 199), ("h", "two\nsame\n", 40)]
             .map(|(name, text, at)| old.version(name, text, at));
-        let step = json!({"id": [1, 1], "before": hex(before), "after": hex(after), "lines": [[0, 0, 1, null]]});
-        let change = json!({"before": hex(before), "after": hex(after), "steps": [step]});
+        let step = json!({"id": [1, 1], "before": Revision::of(before), "after": Revision::of(after), "lines": [[0, 0, 1, null]]});
+        let change =
+            json!({"before": Revision::of(before), "after": Revision::of(after), "steps": [step]});
         old.record(&format!("files/{}/steps", old.key("f")), 1, change);
-        old.call(1, json!({"path": old.path("f"), "before": hex(before), "after": hex(after)}));
+        old.call(1, json!({"path": old.path("f"), "before": Revision::of(before), "after": Revision::of(after)}));
         old.rename(2, ["f", "g"], after);
         old.rename(3, ["h", "f"], "two\nsame\n");
 
         let side = |text| json!({"sha256": hex(text), "len": 4});
-        let entry = |name| json!({"path": old.path(name), "staged": old.path(name) + ".tmp", "old": side("old\n"), "new": side("new\n")});
+        let entry = |name| json!({"path": old.path(name), "staged": old.path(&format!(".hledit-0-{name}.tmp")), "old": side("old\n"), "new": side("new\n")});
         old.add(
             "journal/0.journal",
             &format!("{}\nold\nnew\nold\nnew\n", json!([entry("p"), entry("q")])),
