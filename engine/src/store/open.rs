@@ -83,8 +83,8 @@ impl OpenStore {
         }
     }
 
-    /// As [`Self::put`], and proves that the bytes are there, and will be after a power cut.
-    pub(super) fn put_durably(&self, path: &Path, version: &Version) -> Result<(), StoreError> {
+    /// Stores a version that is about to be replaced on the store's word, and proves that it did.
+    pub fn secure(&self, path: &Path, version: &Version) -> Result<(), StoreError> {
         let key = key_of(path);
         let attempt = || {
             self.put(path, version)?;

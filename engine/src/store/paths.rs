@@ -46,13 +46,6 @@ impl OpenStore {
         }
     }
 
-    /// Keeps a version that is about to be replaced on the store's word, past a power cut too.
-    pub fn secure(&self, path: &Path, version: &Version) -> Result<(), StoreError> {
-        self.put_durably(path, version)?;
-        self.note_seen(path, version.revision(), None)?;
-        self.backend()?.sync(key_of(path).as_str(), PATH_LOG)
-    }
-
     /// Stores a version that no undo needs, and says whether it did.
     pub fn put_unless_secret(&self, path: &Path, version: &Version) -> bool {
         !self.is_off() && !is_secret(path) && self.put(path, version).is_ok()
