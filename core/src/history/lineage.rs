@@ -48,6 +48,8 @@ pub struct RecordedEdit {
     pub before: Option<Revision>,
     /// The version that it left.
     pub after: Option<Revision>,
+    /// Whether it brought the file from another path.
+    pub is_rename: bool,
     /// As [`PathChange::request`].
     pub request: Option<Fingerprint>,
 }
@@ -71,7 +73,15 @@ impl Tracer {
     fn add_own(&mut self, change: &PathChange, steps: &[Step]) {
         let (Some(first), Some(last)) = (steps.first(), steps.last()) else { return };
         let PathChange { call, caller, request, time, .. } = *change;
-        let edit = RecordedEdit { call, caller, request, before: first.before, after: last.after };
+        let is_rename = change.files.from.is_some() && last.after.is_some();
+        let edit = RecordedEdit {
+            call,
+            caller,
+            request,
+            is_rename,
+            before: first.before,
+            after: last.after,
+        };
         let Lineage { own, step_count, .. } = &mut self.lineage;
         own.push((Record::Edit(edit), *step_count));
         own.extend(
@@ -234,7 +244,7 @@ impl Lineage {
                     break;
                 }
                 Record::Edit(edit) => {
-                    is_since_arrival &= edit.before != edit.after || edit.caller == caller;
+                    is_since_arrival &= !edit.is_rename || edit.caller == caller;
                     later_edits.push(edit);
                 }
                 Record::Seen(_) => {}
@@ -251,6 +261,16 @@ impl Lineage {
             view,
             |view, edit| if view.is_some() && edit.before == view { edit.after } else { view },
         )
+    }
+
+    /// The last rename that stands and came after `call`, if another caller than that call's made it.
+    pub fn rename_by_another_since(&self, call: CallId) -> Option<CallId> {
+        let caller = self.edits().find(|edit| edit.call == call)?.caller;
+        let standing = self.history.in_effect().filter(|step| step.undoes.is_empty());
+        let standing: HashSet<_> = standing.map(|step| step.id.0).collect();
+        let later = self.edits().take_while(|edit| edit.call != call);
+        let mut renames = later.filter(|it| it.is_rename && it.caller != caller).map(|it| it.call);
+        renames.find(|rename| standing.contains(rename))
     }
 
     /// The last call of `caller` that changed the file's bytes, and has not been taken back.

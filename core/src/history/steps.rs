@@ -190,6 +190,16 @@ impl History {
         left
     }
 
+    /// Those of `calls` that have an effect of their own: not those that were taken back, nor the undos
+    /// of others among them.
+    pub fn effective(&self, calls: &HashSet<CallId>) -> HashSet<CallId> {
+        let cancels = |step: &Step| {
+            !step.undoes.is_empty() && step.undoes.iter().all(|id| calls.contains(&id.0))
+        };
+        let standing = self.in_effect().filter(|step| !cancels(step)).map(|step| step.id.0);
+        standing.filter(|call| calls.contains(call)).collect()
+    }
+
     /// The steps that have not been undone.
     pub fn in_effect(&self) -> impl DoubleEndedIterator<Item = &Step> {
         self.steps.iter().filter(|step| !self.undone.contains(&step.id))

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hledit_core::plan::{
-    self, CallId, CallState, CallerId, CallsFault, FileId, History, MAX_RENAMES, Net, Staleness,
-    Step, StepId, Tangle,
+    self, CallId, CallState, CallsFault, FileId, History, MAX_RENAMES, Net, Staleness, Step,
+    StepId, Tangle,
 };
 use hledit_core::{FileHash, Revision, excerpt};
 
@@ -58,8 +58,6 @@ pub(super) struct Trail<'c> {
     pub changes: Vec<(&'c RecordedCall, &'c FileRecord)>,
     /// Where the file is now, or was last.
     pub path: PathBuf,
-    /// The calls that have renamed it since, each with its caller.
-    later_renames: Vec<(CallId, Option<CallerId>)>,
     /// Whether only its content is to be taken back.
     keeps_path: bool,
 }
@@ -75,12 +73,10 @@ impl<'c> Trail<'c> {
                 let index =
                     file.map_or(trails.len(), |it| *indexes.entry(it).or_insert(trails.len()));
                 if index == trails.len() {
-                    let (changes, later_renames) = (Vec::new(), Vec::new());
                     trails.push(Self {
                         file,
-                        changes,
+                        changes: Vec::new(),
                         path: PathBuf::new(),
-                        later_renames,
                         keeps_path: false,
                     });
                 }
@@ -115,21 +111,17 @@ impl<'c> Trail<'c> {
         if !renames.contains_key(&(id, file))
             && let Some(RecordedCall { record, .. }) = call.store.call(id)?
         {
-            let caller = record.caller_id();
             let files = record.files.iter().filter(|it| it.renamed_from.is_some());
-            renames.extend(
-                files.filter_map(|it| Some(((id, it.file?), (it.path.as_ref().into(), caller)))),
-            );
+            renames.extend(files.filter_map(|it| Some(((id, it.file?), it.path.as_ref().into()))));
         }
-        let Some((path, caller)) = renames.get(&(id, file)) else { return Ok(false) };
+        let Some(path) = renames.get(&(id, file)) else { return Ok(false) };
         self.path.clone_from(path);
-        self.later_renames.push((id, *caller));
         Ok(true)
     }
 }
 
-/// For a call and a file that it renamed: the new path, and the call's caller.
-type Renames = HashMap<(CallId, FileId), (PathBuf, Option<CallerId>)>;
+/// For a call and a file that it renamed: the new path.
+type Renames = HashMap<(CallId, FileId), PathBuf>;
 
 /// Follows each file to where it is now, and opens it there. `admit` sees the trails before any of
 /// their paths is opened, and again whenever they have led to new ones.
@@ -166,7 +158,9 @@ pub(super) struct Retraced<'c> {
     pub path: &'c Path,
     /// A later rename by another caller, which taking back an earlier one would undo too.
     obstacle: Option<CallId>,
-    keeps_path: bool,
+    /// Where the first rename found it.
+    renamed_from: Option<&'c Path>,
+    with_mode: Option<&'c FileRecord>,
 }
 
 impl<'c> Retraced<'c> {
@@ -195,9 +189,16 @@ impl<'c> Retraced<'c> {
             past.lineage.is_displaced &= is_known;
             Some(History::new(ends.map(|(id, old, new)| Step::between(id, old, new)).collect()))
         };
-        let Some((first, _)) = changes.first() else { return Ok(None) };
-        let caller = first.record.caller_id();
-        let obstacle = trail.later_renames.iter().find(|it| it.1 != caller).map(|it| it.0);
+        if changes.is_empty() {
+            return Ok(None);
+        }
+        let effective = history.as_ref().unwrap_or(&past.lineage.history).effective(&calls);
+        let effective = changes.iter().filter(|(it, _)| effective.contains(&it.id));
+        let with_mode = effective.clone().map(|&(_, record)| record).find(|it| it.mode.is_some());
+        let first_rename = effective.clone().find(|(_, record)| record.renamed_from.is_some());
+        let obstacle = first_rename.and_then(|(it, _)| past.lineage.rename_by_another_since(it.id));
+        let renamed_from =
+            first_rename.map(|&(_, record)| record.old_path()).filter(|_| !trail.keeps_path);
         let changes = changes.into_iter().map(|(_, record)| record).collect();
         Ok(Some(Self {
             past,
@@ -206,7 +207,8 @@ impl<'c> Retraced<'c> {
             calls,
             path: &trail.path,
             obstacle,
-            keeps_path: trail.keeps_path,
+            renamed_from,
+            with_mode,
         }))
     }
 
@@ -222,21 +224,17 @@ impl<'c> Retraced<'c> {
 
     /// Where the file is to be without the changes.
     pub fn old_path(&self) -> Result<&'c Path, ErrorKind> {
-        let mut renames = self.changes.iter().filter(|it| it.renamed_from.is_some());
-        match (
-            renames.next().filter(|_| self.first_version().is_some() && !self.keeps_path),
-            self.obstacle,
-        ) {
+        match (self.renamed_from.filter(|_| self.first_version().is_some()), self.obstacle) {
             (None, _) => Ok(self.path),
             (Some(_), Some(other)) => Err(HistoryError::RenamedSince(other.to_string()).into()),
-            (Some(&first), None) => Ok(first.old_path()),
+            (Some(path), None) => Ok(path),
         }
     }
 
     /// The first change that took away the permissions that the file had.
     pub fn first_with_mode(&self) -> Option<&'c FileRecord> {
         self.first_version()?;
-        self.changes.iter().copied().find(|record| record.mode.is_some())
+        self.with_mode
     }
 
     pub fn net(&self) -> Result<Net<Version>, ErrorKind> {
