@@ -11,10 +11,13 @@ use std::{
 
 use wait_timeout::ChildExt;
 
-use crate::{options::Options, scratch::Scratch};
+use crate::{
+    options::Options,
+    scratch::{CALLER_VARIABLES, Scratch},
+};
 
 /// How long the copies of a parallel call get to start, before their input ends for all at once.
-const TIME_TO_START: Duration = Duration::from_millis(200);
+const TIME_TO_START: Duration = Duration::from_millis(100);
 
 /// One run of the program.
 #[derive(Default)]
@@ -79,6 +82,9 @@ impl Program<'_> {
                 shell
             }
         };
+        for name in CALLER_VARIABLES {
+            command.env_remove(name);
+        }
         command
             .args(&self.options.arguments)
             .args(&call.args)

@@ -9,8 +9,8 @@ use crate::{
     pattern::abridged,
     play::play,
     program::{Call, after_commands},
-    scratch::{PROJECT_FOLDER, limit_file_size},
-    suite::{PROJECT, Run, Step, Suite},
+    scratch::{CALLER_VARIABLES, PROJECT_FOLDER, limit_file_size},
+    suite::{NUMBER, PROJECT, Run, Step, Suite},
     transcript::{Event, Transcript},
 };
 
@@ -45,7 +45,8 @@ pub fn reproduce(options: &Options, name: &str, folder: &Path) -> io::Result<Opt
     script.line(r#"here=$(cd "$(dirname "$0")" && pwd) || exit"#);
     script.line(&format!(r#"project="$here/work/{PROJECT_FOLDER}""#));
     script.line(r#"rm -rf "$here/work" && mkdir -p "$project" && cd "$project" || exit"#);
-    script.line(r#"export HLEDIT_STATE_DIR="$here/work/state" HLEDIT_CALLER="#);
+    script.line(r#"export HLEDIT_STATE_DIR="$here/work/state""#);
+    script.line(&format!("unset {}", CALLER_VARIABLES.join(" ")));
     for event in &transcript.events {
         match event {
             Event::Setup(step) => script.setup(step)?,
@@ -74,6 +75,12 @@ impl Script<'_> {
                 let above = path.rsplit_once('/').map(|(above, _)| at(&above.into()));
                 let made = above.map(|above| format!("mkdir -p {above} && ")).unwrap_or_default();
                 format!("{made}cat {data} > {}", at(path))
+            }
+            Step::Files { count, path, content } => {
+                let data = self.data("file", &self.transcript.bytes(content))?;
+                let parts = Vec::from_iter(format!("./{path}").split(NUMBER).map(quote));
+                let write = format!(r#"mkdir -p "${{file%/*}}" && cat {data} > "$file""#);
+                format!("for n in $(seq {count}); do file={}; {write}; done", parts.join("$n"))
             }
             Step::Remove { path } => format!("rm -r {}", at(path)),
             Step::Folder { path } => format!("mkdir -p {}", at(path)),

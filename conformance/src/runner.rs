@@ -72,7 +72,10 @@ fn outcome(case: &Case, options: &Options) -> Outcome {
     let start = Instant::now();
     let mut reason = options.lacks(case).map(|need| format!("needs {need}"));
     let mut failure = None;
-    if reason.is_none() {
+    for _ in 0..case.rounds.map_or(1, usize::from) {
+        if reason.is_some() || failure.is_some() {
+            break;
+        }
         let mut transcript = Transcript::default();
         let played = TempDir::new()
             .map_err(Fault::Io)

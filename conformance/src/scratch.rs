@@ -8,10 +8,24 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use crate::{fault::Fault, suite::Step, text::Kept};
+use crate::{
+    fault::Fault,
+    suite::{NUMBER, Step},
+    text::Kept,
+};
 
 /// Where the project lies in the scratch folder. Cases may also use the folder above it.
 pub(crate) const PROJECT_FOLDER: &str = "disk/project";
+
+/// The variables that name a caller. They are not inherited, so that an agent host that runs the
+/// suite does not become the caller of its cases.
+pub(crate) const CALLER_VARIABLES: [&str; 5] = [
+    "HLEDIT_CALLER",
+    "CODEX_THREAD_ID",
+    "CODEX_SESSION_ID",
+    "CLAUDE_CODE_SESSION_ID",
+    "PI_SESSION_ID",
+];
 
 pub(crate) struct Scratch {
     /// Also holds the store and the program's streams.
@@ -29,9 +43,7 @@ impl Scratch {
         let folder = if cfg!(unix) { folder.canonicalize()? } else { std::path::absolute(folder)? };
         let project = PROJECT_FOLDER.split('/').fold(folder.clone(), |path, name| path.join(name));
         fs::create_dir_all(&project)?;
-        // An agent host that runs the suite must not become the caller of its cases.
-        let env = [("HLEDIT_STATE_DIR", folder.join("state")), ("HLEDIT_CALLER", PathBuf::new())];
-        let env = env.map(|(name, value)| (name.into(), value)).into();
+        let env = [("HLEDIT_STATE_DIR".into(), folder.join("state"))].into();
         Ok(Self { folder, project, env, limits: String::new(), held_open: Vec::new() })
     }
 
@@ -41,6 +53,12 @@ impl Scratch {
         match step {
             Step::Write { path, content } => {
                 write(&at(path), &content.bytes(kept).map_err(Fault::NotKept)?)?
+            }
+            Step::Files { count, path, content } => {
+                let content = content.bytes(kept).map_err(Fault::NotKept)?;
+                for number in 1..=*count {
+                    write(&at(&path.replace(NUMBER, &number.to_string())), &content)?;
+                }
             }
             Step::Remove { path } if at(path).is_dir() => fs::remove_dir_all(at(path))?,
             Step::Remove { path } => fs::remove_file(at(path))?,

@@ -1,6 +1,9 @@
 //! The suite as data. `schemas/case.json` describes the same shape for other languages.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::NonZeroUsize,
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -11,6 +14,8 @@ use crate::{hashes, text::Text};
 pub(crate) const PROJECT: &str = "project";
 /// The kept value that numbers the copies of a parallel call.
 pub(crate) const COPY: &str = "copy";
+/// In the path of [`Step::Files`], the number of each file.
+pub(crate) const NUMBER: &str = "‹n›";
 
 /// A group of rules that a program can meet by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -53,6 +58,9 @@ pub(crate) struct Case {
     pub line: usize,
     /// The verbs and the optional features without which the case is skipped.
     pub needs: BTreeSet<String>,
+    /// How often to play a case whose race shows only now and then; by default once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rounds: Option<NonZeroUsize>,
     pub steps: Vec<Step>,
 }
 
@@ -60,6 +68,7 @@ pub(crate) struct Case {
 #[serde(tag = "do", rename_all = "lowercase")]
 pub(crate) enum Step {
     Write { path: String, content: Text },
+    Files { count: usize, path: String, content: Text },
     Remove { path: String },
     Folder { path: String },
     Mode { path: String, mode: u32 },
@@ -153,7 +162,7 @@ impl Suite {
 
     /// The release, and a digest that changes with any case but not with the prose around it.
     pub fn version_of(cases: &[Case]) -> String {
-        let meaning: Vec<_> = cases.iter().map(|case| (&case.name, &case.steps)).collect();
+        let meaning = Vec::from_iter(cases.iter().map(|it| (&it.name, it.rounds, &it.steps)));
         let digest = hashes::tag(rows(&meaning).as_bytes()).to_lowercase();
         format!("{}+{digest}", env!("CARGO_PKG_VERSION"))
     }

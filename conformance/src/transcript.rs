@@ -40,6 +40,9 @@ impl Transcript<'_> {
         let text = |text| one_line(&self.bytes(text));
         let line = match step {
             Step::Write { path, content } => format!("file {path:?} {}", text(content)),
+            Step::Files { count, path, content } => {
+                format!("files {count} {path:?} {}", text(content))
+            }
             Step::Remove { path } => format!("remove {path:?}"),
             Step::Folder { path } => format!("folder {path:?}"),
             Step::Mode { path, mode } => format!("mode {path:?} {mode:o}"),

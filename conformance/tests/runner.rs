@@ -29,6 +29,7 @@ fn run(script: &str, known_failures: &str, flags: &[&str]) -> Run {
         .current_dir(folder.path())
         .args("--bin editor --known-failures known --json json --junit junit".split(' '))
         .args(flags)
+        .envs([("HLEDIT_CALLER", "outer"), ("CLAUDE_CODE_SESSION_ID", "outer")])
         .stdout(fs::File::create(at("stdout")).unwrap())
         .spawn();
     drop(guard);
@@ -62,7 +63,7 @@ fn a_right_answer_passes() {
 #[test]
 fn a_program_that_prints_nothing_passes_no_case() {
     for status in 0..=2 {
-        let run = run(&format!("exit {status}"), "", &[]);
+        let run = run(&format!("exit {status}"), "", &["--without", "large"]);
         assert_eq!((run.exit, run.json["passed"].as_u64()), (1, Some(0)));
         assert!(run.json["failed"].as_u64() >= Some(300));
     }
@@ -175,6 +176,29 @@ fn an_acknowledged_edit_must_not_be_lost() {
     assert_case_fails("lock/parallel-batches", REPLACED, &[], "lacks the lines of a call");
     let refuse = REFUSE.replace("encoding", "source_changed_before_commit");
     assert_case_fails("lock/parallel-batches", &refuse, &[], "every copy");
+}
+
+#[test]
+fn a_race_that_is_lost_in_a_later_round_fails_the_case() {
+    let refuse = REFUSE.replace("encoding", "source_changed_before_commit");
+    // The first copy to start wins its round, but in one round it writes nothing.
+    let loses_in = |round: usize| {
+        format!(
+            r#"mkdir "$HLEDIT_STATE_DIR" || {{ {refuse}; exit; }}
+            echo >> "$0.rounds"
+            [ $(wc -l < "$0.rounds") -eq {round} ] || echo "$(sed 's/.*\["//; s/".*//')" >> f
+            {REPLACED}"#
+        )
+    };
+    let case = "lock/parallel-batches";
+    assert_eq!(run(&loses_in(0), "", &["--run", case]).exit, 0);
+    assert_case_fails(case, &loses_in(3), &[], "lacks the lines of a call");
+}
+
+#[test]
+fn the_runners_own_caller_is_not_passed_on() {
+    let script = format!(r#"[ -z "${{HLEDIT_CALLER+set}}$CLAUDE_CODE_SESSION_ID" ] && {REFUSE}"#);
+    assert_eq!(run(&script, "", &["--filter", CASE]).exit, 0);
 }
 
 #[test]

@@ -14,6 +14,7 @@ use clap::ValueEnum;
 use crate::suite::{Case, Level, Rule, Suite};
 use flaw::Flaw;
 use markdown::Item;
+use script::Script;
 
 /// A fault in `SPEC.md`, with its line.
 #[derive(Debug, thiserror::Error)]
@@ -100,7 +101,7 @@ impl Extractor {
 
     fn add_case(&mut self, line: usize, title: &str, script: &str) -> Result<(), Flaw> {
         let rule = self.rule()?;
-        let (steps, stated) = script::steps(script)?;
+        let Script { steps, needs: stated, rounds } = script::parse(script)?;
         let case = Case {
             name: format!("{}/{}", rule.name, slug(title)),
             rule: rule.name.clone(),
@@ -108,6 +109,7 @@ impl Extractor {
             parser: rule.parser,
             line,
             needs: needs::of(rule, &steps, stated),
+            rounds,
             steps,
         };
         if self.suite.cases.iter().any(|other| other.name == case.name) {
@@ -166,6 +168,8 @@ mod tests {
             "file f ‹BOM",
             "after f a",
             "needs stroe",
+            "rounds 0",
+            "files 2 f a",
             "$ batch f\nadds f x",
             "$ mcp\nanswer {}",
         ] {

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// What a case can need besides verbs.
-pub(super) const FEATURES: [&str; 5] = ["store", "encodings", "parser", "unix", "linux"];
+pub(super) const FEATURES: [&str; 6] = ["store", "encodings", "parser", "unix", "linux", "large"];
 const VERBS: &str = "read-range search batch capabilities version help read grep edit write \
                      history rollback undo diff forget guide mcp apply-patch text-editor";
 
@@ -30,7 +30,9 @@ pub(super) fn of(rule: &Rule, steps: &[Step], stated: Vec<&str>) -> BTreeSet<Str
                 need("unix", true);
                 need("linux", true);
             }
-            Step::Write { path, .. } | Step::Folder { path } => need("unix", !is_portable(path)),
+            Step::Write { path, .. } | Step::Files { path, .. } | Step::Folder { path } => {
+                need("unix", !is_portable(path))
+            }
             Step::Remove { .. } | Step::Hardlink { .. } => {}
             Step::Env { name, .. } => store_is_default &= name != "HLEDIT_STATE_DIR",
             Step::Run(run) => {

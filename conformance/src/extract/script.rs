@@ -1,6 +1,6 @@
 //! The lines of one example, turned into steps.
 
-use std::{iter::from_fn, str::FromStr};
+use std::{iter::from_fn, num::NonZeroUsize, str::FromStr};
 
 use serde_json::{Value, json};
 
@@ -11,41 +11,58 @@ use super::{
 };
 use crate::{
     pattern::ANY,
-    suite::{Message, Parallel, Run, Step},
+    suite::{Message, NUMBER, Parallel, Run, Step},
 };
 
 const ANCHOR_VERBS: [&str; 4] = ["capabilities", "read-range", "search", "batch"];
-const STARTS_A_STEP: [&str; 15] = [
+const STARTS_A_STEP: [&str; 17] = [
     "$", "file", "remove", "folder", "mode", "symlink", "hardlink", "fifo", "xattr", "owner",
-    "open", "env", "quota", "umask", "needs",
+    "open", "env", "quota", "umask", "needs", "files", "rounds",
 ];
 const MISUSE: i32 = 2;
 
 /// A line's first word, and the rest.
 type Line<'a> = (&'a str, &'a str);
 
-/// The steps, and the features that `needs` lines name.
-pub(super) fn steps(script: &str) -> Result<(Vec<Step>, Vec<&str>), Flaw> {
+#[derive(Default)]
+pub(super) struct Script<'a> {
+    pub steps: Vec<Step>,
+    /// The features that `needs` lines name.
+    pub needs: Vec<&'a str>,
+    pub rounds: Option<NonZeroUsize>,
+}
+
+pub(super) fn parse(source: &str) -> Result<Script<'_>, Flaw> {
     let split = |line| str::split_once(line, ' ').unwrap_or((line, ""));
-    let mut lines = script.lines().map(str::trim_end).map(split).peekable();
-    let (mut files, mut steps, mut needs) = (Files::default(), Vec::new(), Vec::new());
+    let mut lines = source.lines().map(str::trim_end).map(split).peekable();
+    let (mut files, mut script) = (Files::default(), Script::default());
     while let Some(line) = lines.next() {
-        if let ("needs", feature) = line {
-            needs.push(FEATURES.contains(&feature).then_some(feature).ok_or(unreadable(line))?);
-            continue;
+        match line {
+            ("needs", feature) if FEATURES.contains(&feature) => script.needs.push(feature),
+            ("rounds", count) => script.rounds = Some(number(count, line)?),
+            ("files", _) => script.steps.push(numbered_files(line, &files)?),
+            ("$", arguments) => {
+                let details: Vec<_> =
+                    from_fn(|| lines.next_if(|(word, _)| !STARTS_A_STEP.contains(word))).collect();
+                script.steps.push(Step::Run(Box::new(run(arguments, &details, &mut files)?)));
+            }
+            _ => script.steps.push(setup(line, &mut files)?),
         }
-        steps.push(if let ("$", arguments) = line {
-            let details: Vec<_> =
-                from_fn(|| lines.next_if(|(word, _)| !STARTS_A_STEP.contains(word))).collect();
-            Step::Run(Box::new(run(arguments, &details, &mut files)?))
-        } else {
-            setup(line, &mut files)?
-        });
     }
-    match steps.last() {
-        Some(Step::Run(_)) => Ok((steps, needs)),
+    match script.steps.last() {
+        Some(Step::Run(_)) => Ok(script),
         _ => Err(Flaw::ChecksNothing),
     }
+}
+
+fn numbered_files(line: Line, files: &Files) -> Result<Step, Flaw> {
+    let (count, rest) = pair(line.1, line)?;
+    let (path, content) = split_word(rest);
+    if !path.contains(NUMBER) {
+        return Err(unreadable(line));
+    }
+    let content = files.expand(content, Within::Plain)?;
+    Ok(Step::Files { count: number(count, line)?, path, content })
 }
 
 fn setup(line @ (word, operands): Line, files: &mut Files) -> Result<Step, Flaw> {
