@@ -26,7 +26,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 BUILD = "cargo build -p hledit -p hledit-conformance --bins"
-RUNNER = ["target/debug/hledit-conformance", "--bin", "target/debug/hledit"]
+RUNNER = ["target/debug/hledit-conformance", "--bin", "target/debug/hledit", "--without", "large"]
 MEMORY_BYTES = 4 << 30
 
 SWITCH = """

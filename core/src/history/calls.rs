@@ -89,3 +89,17 @@ pub fn is_undone(call: CallId, mut undos_of: impl FnMut(CallId) -> Vec<(CallId, 
     }
     undone.contains(&call)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_has_at_most_2000_calls() {
+        let id = |number: u64| Some(CallId::new(number << 32));
+        let since = |first| span(first, (0..=2000).rev().map(id)).map(|calls| calls.len());
+        assert_eq!(since(id(1)), Ok(2000));
+        assert_eq!(since(id(0)), Err(CallsFault::TooMany));
+        assert_eq!(since(None), Err(CallsFault::TooMany));
+    }
+}
