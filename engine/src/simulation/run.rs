@@ -85,7 +85,7 @@ impl Run {
                 let site = self.site.clone();
                 site.cut_power(&mut Dice(seed), || self.kill_all());
                 self.round.faults.push(Fault::Kill);
-                self.round.was_cut = true;
+                self.round.actions.iter_mut().for_each(|action| action.was_cut = true);
                 self.damage_store();
             }
             Turn::Store(mishap, seed) => {

@@ -10,6 +10,8 @@ pub struct Action {
     pub intent: Intent,
     pub is_atomic: bool,
     pub outcome: Outcome,
+    /// A power cut came before the round was over, and may have taken its record.
+    pub was_cut: bool,
     /// The turn in which it began, which is also its number.
     pub began: usize,
     /// `None` if it died, as a later call may then finish its work.

@@ -61,9 +61,27 @@ pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>
             };
             let mut worlds = revert_all(world, calls.iter());
             worlds.extend(revert_all(world, calls.iter().filter(counts)));
+            worlds.extend(revert(world, &merged(calls.iter().map(|(call, _)| *call), number)));
             worlds.into_iter().map(|world| (world, numbers.clone())).collect()
         }
     }
+}
+
+/// One call for all of `calls`, which come newest first. Changes with nothing between them are one.
+fn merged<'a>(calls: impl Iterator<Item = &'a Call>, number: usize) -> Call {
+    let mut all = Call { number, ..Call::default() };
+    let id = |change: &[Option<View>; 2]| change.iter().flatten().next().map(|file| file.id);
+    for call in calls {
+        all.moved.extend(&call.moved);
+        for change in &call.changes {
+            let later = all.changes.iter_mut().rfind(|later| id(later) == id(change));
+            match later.filter(|later| later[0] == change[1]) {
+                Some(later) => later[0] = change[0].clone(),
+                None => all.changes.push(change.clone()),
+            }
+        }
+    }
+    all
 }
 
 /// Whether no undo that itself stands has taken `call` back.
@@ -115,7 +133,7 @@ fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line
         (Some(before), None, _) if world.at(before.name).is_none() => {
             worlds.push(world.with(before.id, before.name, &before.lines));
         }
-        (None, Some(_), None) => worlds.push(world.clone()),
+        (None, _, None) => worlds.push(world.clone()),
         (None, Some(after), Some(file)) if holds(file, after) => {
             worlds.push(world.without(file.id))
         }

@@ -18,7 +18,7 @@ pub struct View {
     pub lines: Rc<[Line]>,
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call {
     pub number: usize,
     pub caller: Name,
@@ -137,7 +137,7 @@ impl World {
             .extend(undoes.iter().flat_map(|&call| changed.iter().map(move |&id| (call, id))));
         let (number, caller) = (action.began, action.actor);
         after.calls.push(Rc::new(Call { number, caller, changes, moved, undoes, is_reversal }));
-        if !is_sure || is_partial {
+        if !is_sure || action.was_cut || is_partial {
             after.doubt_the_store();
         }
         after

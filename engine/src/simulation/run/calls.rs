@@ -6,7 +6,7 @@ use super::state::{Round, Run, Running, Verdict, shown};
 use crate::simulation::callers::{Answer, Plan, Request};
 use crate::simulation::dice::Dice;
 use crate::simulation::line::{NAMES, Name, OUTSIDER, look_alike, spliced};
-use crate::simulation::oracle::{Action, Change, Intent, Outcome, Part, Undo, View, World};
+use crate::simulation::oracle::{Action, Change, Intent, Outcome, Part, Undo, View};
 use crate::simulation::process::{Process, Report};
 use crate::simulation::scenario::{Fault, Point, Verb};
 
@@ -40,6 +40,7 @@ impl Run {
             intent: plan.intent.clone(),
             is_atomic: plan.is_atomic,
             outcome: Outcome::Unknown { is_whole: plan.is_atomic },
+            was_cut: false,
             began: self.now,
             ended: None,
         });
@@ -173,7 +174,7 @@ impl Run {
     }
 
     fn judge(&mut self, mut round: Round) -> Verdict {
-        self.take_kept_files(&mut round.actions);
+        self.take_kept_files(&mut round.actions)?;
         let (found, strays) = (self.site.texts(), self.site.strays());
         self.tell("round", format!("leaves\n{}", shown(&found)));
         let is_quiet = round.actions.len() == 1 && round.faults.is_empty();
@@ -185,9 +186,6 @@ impl Run {
             return Err(format!(
                 "nothing explains the files\nexpected\n{expected}strays: {strays:?}"
             ));
-        }
-        if round.was_cut {
-            self.oracle.update(World::doubt_the_store);
         }
         self.last_quiet_call =
             round.actions.first().filter(|_| is_quiet).map(|action| action.began);

@@ -30,6 +30,8 @@ pub struct Run {
     pub last_quiet_call: Option<usize>,
     /// Whether a kill or an error may have left temporary files.
     pub may_have_litter: bool,
+    /// Temporary files that a dead call left with an outside writer's work in them, and their texts.
+    pub stranded: BTreeMap<String, String>,
     pub events: Vec<String>,
     pub tally: BTreeMap<String, usize>,
 }
@@ -39,7 +41,6 @@ pub struct Run {
 pub struct Round {
     pub actions: Vec<Action>,
     pub faults: Vec<Fault>,
-    pub was_cut: bool,
     /// Whether a call writes in place, so that others may find a file half written.
     pub is_in_place: bool,
     /// The refusal of a call that had no reason to fail when it began.
@@ -80,6 +81,7 @@ impl Run {
             running: Vec::new(),
             last_quiet_call: None,
             may_have_litter: false,
+            stranded: BTreeMap::new(),
             events,
             tally: BTreeMap::new(),
         }
@@ -101,6 +103,7 @@ impl Run {
         self.oracle.update(World::doubt_the_store);
         self.callers.values_mut().for_each(|caller| caller.editor_views.clear());
         self.last_quiet_call = None;
+        self.stranded.clear();
     }
 }
 

@@ -1,6 +1,6 @@
 //! The turns of outside writers.
 
-use super::state::Run;
+use super::state::{Run, Verdict};
 use crate::simulation::dice::Dice;
 use crate::simulation::line::{self, Line, Name, OUTSIDER, look_alike, text};
 use crate::simulation::oracle::{Action, Change, Intent, Outcome, Rewrite};
@@ -36,32 +36,51 @@ impl Run {
             intent,
             is_atomic: true,
             outcome: Outcome::Done { parts: 0, is_on_record: false },
+            was_cut: false,
             began: self.now,
             ended: Some(self.now),
         });
     }
 
-    /// What a writer wrote need not be in its file if the engine has kept it in a second one, which
-    /// someone then takes away.
-    pub fn take_kept_files(&mut self, actions: &mut [Action]) {
-        for (name, kept) in
-            self.site.strays().into_iter().filter(|(name, _)| name.contains(".kept-"))
-        {
-            self.tell("kept", format!("{name}: {}", kept.replace('\n', " ")));
-            std::fs::remove_file(self.site.path(&name)).unwrap();
+    /// What a writer wrote need not be in its file if it is in a second one. That may be a temporary
+    /// file of a dead call, until the next one gives it a lasting name. Someone then takes it away.
+    pub fn take_kept_files(&mut self, actions: &mut [Action]) -> Verdict {
+        let strays = self.site.strays();
+        // SPEC.md promises this only where the store has the dead call's record.
+        let has_record = !actions.iter().any(|it| it.was_cut || matches!(it.intent, Intent::Batch(_)));
+        self.stranded.retain(|_, _| has_record);
+        if let Some(lost) = self.stranded.values().find(|text| !strays.values().any(|it| it == *text)) {
+            return Err(format!("an outside writer's file was removed\n{lost}"));
+        }
+        self.stranded.retain(|name, text| strays.get(name) == Some(text));
+        for (name, kept) in strays {
+            let is_lasting = name.contains(".kept-");
+            if is_lasting {
+                self.tell("kept", format!("{name}: {}", kept.replace('\n', " ")));
+                std::fs::remove_file(self.site.path(&name)).unwrap();
+            }
             for action in &mut *actions {
-                let written = match &action.intent {
-                    Intent::Append(_, lines) => lines.clone(),
-                    Intent::Rewrite(_, found, rewrite) => {
-                        rewrite.of(found.as_deref().unwrap_or_default(), &self.oracle.any().views)
+                let (path, written) = match &action.intent {
+                    Intent::Append(path, lines) => (path, text(lines)),
+                    Intent::Rewrite(path, found, rewrite) => {
+                        let found = found.as_deref().unwrap_or_default();
+                        (path, text(&rewrite.of(found, &self.oracle.any().views)))
                     }
                     _ => continue,
                 };
-                if kept.contains(&text(&written)) {
+                if kept.contains(&written) {
+                    let is_in_file = self.site.text(path).is_some_and(|it| it.contains(&written));
                     action.outcome = Outcome::Unknown { is_whole: true };
+                    let is_news = written.lines().any(|line| {
+                        line.starts_with(OUTSIDER) && !self.oracle.any().texts().values().any(|it| it.contains(line))
+                    });
+                    if !is_lasting && has_record && !is_in_file && is_news {
+                        self.stranded.insert(name.clone(), kept.clone());
+                    }
                 }
             }
         }
+        Ok(())
     }
 
     fn lines_at(&self, name: Name) -> Option<Vec<Line>> {
