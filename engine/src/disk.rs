@@ -46,6 +46,7 @@ pub(crate) use held::{Access, Held};
 pub(crate) use lock::lock_file;
 pub(crate) use pipeline::HASH_ASIDE_BYTES;
 pub(crate) use properties::Properties;
+pub(crate) use rescue::rescue_abandoned;
 pub(crate) use schedule::check;
 pub(crate) use settle::{SettleError, Unsettled};
 pub(crate) use signals::Deferral;

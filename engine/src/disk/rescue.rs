@@ -9,6 +9,7 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::error::DiskError;
+use super::evidence::{Receipt, Stamp};
 use super::held::WRITER_WAIT;
 use super::lock::Backoff;
 use super::names::{remove_file, rename_to_free_name};
@@ -16,7 +17,7 @@ use super::platform;
 use super::seam::{Durable, Step, attempt, sync};
 use super::source::Source;
 use super::sync::sync_folders_of;
-use super::temp::unique_name;
+use super::temp::{temp_path, unique_name};
 
 /// What `live` has after `known`, if it is that with more at the end. Any rewrite of an empty file
 /// would look so, and does not count.
@@ -59,6 +60,16 @@ pub(super) fn rescue_removed(
         _ => keep(path, |kept| {
             write_and_sync(&attempt(Step::Create, || platform::create_private_file(kept))?, &live)
         }),
+    }
+}
+
+/// Keeps the file that a dead commit left under the temporary name of `path`, if another program
+/// wrote to it before it was examined. The next commit would remove it.
+pub(crate) fn rescue_abandoned(receipt: &Receipt, path: &Path) {
+    let Some(aside) = path.parent().map(|folder| temp_path(folder, path)) else { return };
+    let found = Stamp::at(&aside).filter(|_| aside.ends_with(&receipt.sibling));
+    if found.is_some() && receipt.old.is_some() && ![receipt.old, receipt.new].contains(&found) {
+        _ = keep(path, |kept| rename_to_free_name(&aside, kept));
     }
 }
 

@@ -72,14 +72,31 @@ impl OpenStore {
 
     /// Stores a version's bytes. Only a line of the path's log makes it known.
     pub fn put(&self, path: &Path, version: &Version) -> Result<(), StoreError> {
+        self.put_or_touch(path, version).map(drop)
+    }
+
+    /// As [`Self::put`], for a version that an undo will need. A power cut may have left an earlier
+    /// copy with the right length and other bytes.
+    pub fn put_whole(&self, path: &Path, version: &Version) -> Result<(), StoreError> {
+        let (backend, key, name) = (self.backend()?, key_of(path), version.revision().hex());
+        if self.put_or_touch(path, version)?
+            || backend.get(key.as_str(), &name)?.is_some_and(|copy| copy == version.bytes())
+        {
+            return Ok(());
+        }
+        backend.put(key.as_str(), &name, version.bytes())
+    }
+
+    /// Says whether it wrote the bytes.
+    fn put_or_touch(&self, path: &Path, version: &Version) -> Result<bool, StoreError> {
         let (backend, bytes) = (self.backend()?, version.bytes());
         if bytes.len() > MAX_VERSION_BYTES {
             return Err(StoreError::TooLarge);
         }
         let (key, name) = (key_of(path), version.revision().hex());
         match backend.touch(key.as_str(), &name, bytes.len() as u64)? {
-            true => Ok(()),
-            false => backend.put(key.as_str(), &name, bytes),
+            true => Ok(false),
+            false => backend.put(key.as_str(), &name, bytes).map(|()| true),
         }
     }
 

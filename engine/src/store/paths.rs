@@ -13,7 +13,7 @@ use super::log::{Log, MAX_LOG_BYTES, parse};
 use super::open::{OpenStore, key_of, now};
 use super::records::PathLine;
 use crate::diagnostic::store_error::StoreError;
-use crate::disk::{Receipt, Verdict};
+use crate::disk::{Receipt, Verdict, rescue_abandoned};
 use crate::files::protect::is_secret;
 use crate::files::version::Version;
 
@@ -123,13 +123,14 @@ impl OpenStore {
     /// The file that `path` stands for, if it has had a change. `live` is what it holds now.
     ///
     /// This is asked before a new change is staged. That will destroy the evidence of what a killed
-    /// change did, so the verdict goes on record here.
+    /// change did, so the verdict goes on record here, and what others wrote to its files is saved.
     pub fn occupant(
         &self,
         path: &Path,
         live: Option<Revision>,
     ) -> Result<Option<FileId>, StoreError> {
         let judge = |call, receipt: &Receipt| {
+            rescue_abandoned(receipt, path);
             receipt
                 .verdict(path)
                 .inspect(|&verdict| self.mark_change(path, call, state_of(verdict)))

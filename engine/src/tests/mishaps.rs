@@ -1,28 +1,59 @@
 //! Calls after a kill, an error or a loss in the store, cut down from runs of the simulation.
 
-use std::fs;
+use std::{fs, io};
 
-use super::faults::World;
+use super::faults::{NEW, OLD, World};
+use crate::disk::seam::Step;
+use crate::disk::seam::hook::hooked;
 use crate::store::key_of;
-use crate::{DiffRequest, Revision, WriteRequest};
+use crate::{DiffRequest, Revision, UndoRequest, WriteRequest};
 
 fn write(world: &World, name: &str, text: &str) -> Option<String> {
     let tag = Revision::of(world.text(name)).to_string();
     world.fs.write(WriteRequest::new(name, text).file_hash(Some(&tag))).unwrap().call_id
 }
 
-fn lose_log(world: &World, name: &str) {
+fn stored(world: &World, name: &str, entry: &str) -> std::path::PathBuf {
     let key = key_of(&world.path(name).canonicalize().unwrap());
-    fs::remove_file(world.path("../state/v2/files").join(key.as_str()).join("log")).unwrap();
+    world.path("../state/v2/files").join(key.as_str()).join(entry)
 }
 
 #[test]
 fn a_diff_has_a_file_once_though_its_log_was_lost() {
     let world = World::new();
     write(&world, "f", "first\na\nold\n");
-    lose_log(&world, "f");
+    fs::remove_file(stored(&world, "f", "log")).unwrap();
     write(&world, "f", "first\na\nold\nsecond\n");
     let diff = world.fs.diff(DiffRequest::new()).unwrap();
     assert_eq!((diff.diff.matches("diff --git").count(), diff.complete), (1, false));
     assert!(diff.diff.contains("+first") && diff.as_made.contains("+second"));
+}
+
+#[test]
+fn an_edit_mends_a_torn_copy_of_the_version_that_it_replaces() {
+    let world = World::new();
+    world.fs.read("f").unwrap();
+    fs::write(stored(&world, "f", &Revision::of(OLD).hex()), vec![0; OLD.len()]).unwrap();
+    world.edit(&["f"], false).unwrap();
+    world.fs.undo(UndoRequest::last()).unwrap();
+    assert_eq!(world.text("f"), OLD);
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+#[test]
+fn a_write_just_before_the_exchange_outlasts_a_kill_just_after_it() {
+    let (world, mut is_dead) = (World::new(), false);
+    let path = world.path("f");
+    let hook = move |step| match step {
+        _ if is_dead => Err(io::Error::other("killed")),
+        Step::Rename => fs::write(&path, "theirs\n").map(|()| is_dead = true),
+        _ => Ok(()),
+    };
+    hooked(hook, || world.edit(&["f"], false)).unwrap_err();
+    assert_eq!(world.text("f"), NEW);
+    write(&world, "f", "next\n");
+    let names = fs::read_dir(world.path("")).unwrap().map(|it| it.unwrap().file_name());
+    let kept =
+        names.filter_map(|name| name.into_string().ok()).find(|it| it.starts_with("f.kept-"));
+    assert_eq!(world.text(&kept.unwrap()), "theirs\n");
 }

@@ -84,12 +84,12 @@ impl<'a> Recorder<'a> {
         for ((index, change @ PlannedChange { planned, path, .. }), occupant) in
             changes.iter().enumerate().zip(occupants)
         {
-            let mut fault = planned.old.as_ref().and_then(|old| store.put(path, old).err());
+            let mut fault = planned.old.as_ref().and_then(|old| store.put_whole(path, old).err());
             planned
                 .between
                 .iter()
                 .chain(&planned.new)
-                .for_each(|version| _ = store.put(path, version));
+                .for_each(|version| _ = store.put_whole(path, version));
             let arrival = match (origin_of(change), options.returning.get(*path)) {
                 (Some(origin), _) if origin != index => Arrival::Renamed(origin),
                 (None, Some((file, last))) => Arrival::Restored(*file, key_of(last)),
