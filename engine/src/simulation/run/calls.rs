@@ -174,6 +174,10 @@ impl Run {
     }
 
     fn judge(&mut self, mut round: Round) -> Verdict {
+        if round.faults.contains(&Fault::Error) {
+            // It may have failed the rescue.
+            self.stranded.clear();
+        }
         self.take_kept_files(&mut round.actions)?;
         let (found, strays) = (self.site.texts(), self.site.strays());
         self.tell("round", format!("leaves\n{}", shown(&found)));

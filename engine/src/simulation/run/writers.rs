@@ -47,9 +47,12 @@ impl Run {
     pub fn take_kept_files(&mut self, actions: &mut [Action]) -> Verdict {
         let strays = self.site.strays();
         // SPEC.md promises this only where the store has the dead call's record.
-        let has_record = !actions.iter().any(|it| it.was_cut || matches!(it.intent, Intent::Batch(_)));
+        let has_record =
+            !actions.iter().any(|it| it.was_cut || matches!(it.intent, Intent::Batch(_)));
         self.stranded.retain(|_, _| has_record);
-        if let Some(lost) = self.stranded.values().find(|text| !strays.values().any(|it| it == *text)) {
+        if let Some(lost) =
+            self.stranded.values().find(|text| !strays.values().any(|it| it == *text))
+        {
             return Err(format!("an outside writer's file was removed\n{lost}"));
         }
         self.stranded.retain(|name, text| strays.get(name) == Some(text));
@@ -72,7 +75,8 @@ impl Run {
                     let is_in_file = self.site.text(path).is_some_and(|it| it.contains(&written));
                     action.outcome = Outcome::Unknown { is_whole: true };
                     let is_news = written.lines().any(|line| {
-                        line.starts_with(OUTSIDER) && !self.oracle.any().texts().values().any(|it| it.contains(line))
+                        line.starts_with(OUTSIDER)
+                            && !self.oracle.any().texts().values().any(|it| it.contains(line))
                     });
                     if !is_lasting && has_record && !is_in_file && is_news {
                         self.stranded.insert(name.clone(), kept.clone());
