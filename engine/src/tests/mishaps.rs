@@ -3,6 +3,7 @@
 use std::{fs, io};
 
 use super::faults::{NEW, OLD, World};
+use crate::anchor::{self, BatchMode};
 use crate::disk::seam::Step;
 use crate::disk::seam::hook::hooked;
 use crate::store::key_of;
@@ -56,4 +57,21 @@ fn a_write_just_before_the_exchange_outlasts_a_kill_just_after_it() {
     let kept =
         names.filter_map(|name| name.into_string().ok()).find(|it| it.starts_with("f.kept-"));
     assert_eq!(world.text(&kept.unwrap()), "theirs\n");
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+#[test]
+fn a_batch_that_cannot_be_taken_back_says_so() {
+    let (world, mut is_exchanged) = (World::new(), false);
+    let hook = move |step| match step {
+        Step::Rename | Step::Recheck if is_exchanged => Err(io::Error::other("injected")),
+        _ => {
+            is_exchanged |= step == Step::Rename;
+            Ok(())
+        }
+    };
+    let batch = br#"{"edits":[{"op":"insert","pos":"1#Cks","lines":["x"]}]}"#;
+    let reply = hooked(hook, || anchor::batch(&world.path("f"), batch, BatchMode::Apply));
+    assert_eq!(world.text("f"), format!("x\n{OLD}"));
+    assert!(reply.contains("could not be taken back"), "{reply}");
 }

@@ -37,6 +37,8 @@ pub const CAPABILITIES: &str = concat!(
 enum Refusal {
     #[error(transparent)]
     Disk(#[from] DiskError),
+    #[error("{0}, and the edit could not be taken back; read the file again")]
+    NotTakenBack(DiskError),
     #[error(transparent)]
     Text(#[from] TextError),
     #[error(transparent)]
@@ -152,14 +154,16 @@ fn run_batch(path: &Path, request: &[u8], mode: BatchMode) -> Result<BatchReport
     });
     check_proof()?;
     let report = BatchReport::new(&splices, &rewrite, mode, *new_revision);
-    match staged.and_then(Staged::install).map_err(|error| error.cause) {
+    let installed = staged.and_then(Staged::install);
+    match installed.map_err(|error| (error.cause, error.not_taken_back.is_some())) {
         // The response has no field for a missing lock or sync, and the edit is made.
         Ok(_) => Ok(report),
-        Err(DiskError::Changed) => {
+        Err((cause, true)) => Err(Refusal::NotTakenBack(cause)),
+        Err((DiskError::Changed, false)) => {
             let current = Source::open(&path).and_then(|source| source.read()).ok().map(digest::of);
             Err(BatchError::SourceChanged { current }.into())
         }
-        Err(error) => Err(error.into()),
+        Err((cause, false)) => Err(cause.into()),
     }
 }
 
@@ -180,7 +184,7 @@ fn respond(path: &Path, answer: Result<impl Serialize, Refusal>) -> String {
     let (error, range) = match &refusal {
         Refusal::Batch(error) => return error.response(),
         Refusal::Disk(DiskError::Directory) => (Code::Directory, None),
-        Refusal::Disk(_) => (Code::Io, None),
+        Refusal::Disk(_) | Refusal::NotTakenBack(_) => (Code::Io, None),
         Refusal::Text(error) => (error.code(), None),
         Refusal::Pattern(_) => (Code::Pattern, None),
         Refusal::Broad => (Code::BroadPattern, None),
