@@ -4,7 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 
 use super::dice::Dice;
-use super::line::{Line, Name, OUTSIDER, Pen, text};
+use super::line::{Line, Name, OUTSIDER, Pen, look_alike, text};
 use super::oracle::Rewrite;
 use super::scenario::Writer;
 use super::site::Site;
@@ -25,7 +25,11 @@ pub fn rewrite(writer: Writer, lines: &[Line], dice: &mut Dice, pen: &mut Pen) -
             let sections = Vec::from_iter(starts);
             let sections = Vec::from_iter(sections.windows(2).map(|ends| ends[0]..ends[1]));
             let first = dice.below(sections.len().checked_sub(1).filter(|&count| count > 0)?);
-            Some(Rewrite::Swap(sections[first].clone(), dice.pick(&sections[first + 1..])))
+            let (upper, lower) = (sections[first].clone(), dice.pick(&sections[first + 1..]));
+            // With other twins below each head, no reader of the two texts could tell which went where.
+            let [one, other] =
+                [&upper, &lower].map(|section| &lines[section.start + 1..section.end]);
+            look_alike(one, other).then_some(Rewrite::Swap(upper, lower))
         }
         Writer::CheckOut | Writer::SameChange => None,
     }

@@ -55,6 +55,9 @@ impl Run {
             self.site.record(next.any(|turn| matches!(turn, Turn::PowerCut(_))));
             self.now += 1;
             self.take(turn)?;
+            if self.oracle.any().has_double() {
+                return Ok(());
+            }
         }
         self.rest()
     }

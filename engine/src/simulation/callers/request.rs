@@ -128,11 +128,10 @@ impl Request {
             Self::Batch(name, batch) => {
                 let text =
                     anchor::batch(&root.join(name), batch.to_string().as_bytes(), BatchMode::Apply);
-                return Answer {
-                    is_done: text.starts_with(r#"{"ok":true"#),
-                    text,
-                    ..Answer::default()
-                };
+                let is_done = text.starts_with(r#"{"ok":true"#);
+                let is_half_done =
+                    ["could not be taken back", "is kept as"].iter().any(|it| text.contains(it));
+                return Answer { is_done, is_half_done, text, results: Vec::new() };
             }
         };
         match reply {

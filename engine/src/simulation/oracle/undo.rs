@@ -165,23 +165,29 @@ fn revert_lines(
     let is_added =
         |line: &Line| after.contains(line) && (!before.contains(line) || moved.contains(line));
     let is_removed = |line: &Line| !after.contains(line) || moved.contains(line);
-    let rest = Vec::from_iter(live.iter().copied().filter(|line| !is_added(line)));
+    let is_back =
+        |line: &Line| live.contains(line) && !is_added(line) && !world.rewritten.contains(line);
     // Whoever has changed one of the call's lines has built on it.
     if after.iter().any(|line| is_added(line) && !live.contains(line))
-        || before.iter().any(|line| is_removed(line) && rest.contains(line))
+        || before.iter().any(|line| is_removed(line) && is_back(line))
     {
         return Vec::new();
     }
+    // The call's new lines go last, since what they replaced may follow them to where they now are.
+    let is_new = |line: &Line| is_added(line) && !before.contains(line);
+    let rest = Vec::from_iter(live.iter().copied().filter(|line| is_new(line) || !is_added(line)));
     let (mut versions, mut end) = (vec![rest], 0);
     for run in before.chunk_by(|one, other| is_removed(one) == is_removed(other)) {
         end += run.len();
         if is_removed(&run[0]) {
             let with_run = |lines: &Vec<Line>| {
-                let gaps = world.gaps(lines, before, end - run.len()..end);
+                let mut gaps = world.gaps(lines, before, end - run.len()..end);
+                gaps.extend((0..lines.len()).filter(|&at| is_new(&lines[at])));
                 Vec::from_iter(gaps.into_iter().map(|gap| spliced(lines, gap..gap, run)))
             };
             versions = versions.iter().flat_map(with_run).collect();
         }
     }
-    versions
+    versions.iter_mut().for_each(|lines| lines.retain(|line| !is_new(line)));
+    Vec::from_iter(BTreeSet::from_iter(versions))
 }

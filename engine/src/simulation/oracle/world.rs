@@ -38,6 +38,8 @@ pub struct World {
     pub doubted: usize,
     /// The calls whose change to a file someone has taken back, by any means.
     pub taken_back: BTreeSet<(usize, FileId)>,
+    /// The lines that an edit has written once more, as after a resend. An undo may then double them.
+    pub rewritten: BTreeSet<Line>,
     /// The lines that the call in hand has moved.
     pub moving: Vec<Line>,
 }
@@ -61,6 +63,13 @@ impl World {
         let mut world = self.clone();
         world.files.remove(&id);
         world
+    }
+
+    /// Whether a line stands twice in a file, so that it no longer has one identity.
+    pub fn has_double(&self) -> bool {
+        self.files
+            .values()
+            .any(|file| BTreeSet::from_iter(file.lines.iter()).len() < file.lines.len())
     }
 
     pub fn doubt_the_store(&mut self) {
@@ -135,6 +144,15 @@ impl World {
         after
             .taken_back
             .extend(undoes.iter().flat_map(|&call| changed.iter().map(move |&id| (call, id))));
+        let earlier = self.calls.iter().flat_map(|call| call.changes.iter().flatten().flatten());
+        let earlier = BTreeSet::from_iter(earlier.flat_map(|file| file.lines.iter().copied()));
+        for id in changed.iter().filter(|_| !is_reversal) {
+            let [old, new] = [self, &after]
+                .map(|it| it.files.get(id).map_or(Vec::new(), |it| it.lines.to_vec()));
+            after.rewritten.extend(
+                new.into_iter().filter(|line| !old.contains(line) && earlier.contains(line)),
+            );
+        }
         let (number, caller) = (action.began, action.actor);
         after.calls.push(Rc::new(Call { number, caller, changes, moved, undoes, is_reversal }));
         if !is_sure || action.was_cut || is_partial {
