@@ -48,7 +48,7 @@ def someBatch (file : File) : Gen String := do
   let proof ← if ← oneIn 3 then some <$> someProof file else pure none
   let answer := match batch lineHash file edits proof with
     | .ok result => File.text result
-    | .error (code, failed) => s!"{code.say} {(failed.map toString).getD "-1"}"
+    | .error (code, failed) => refused s!"{code.say} {(failed.map toString).getD "-1"}"
   let shown := proof.toList.map fun proof => ("proof", jsonObject
     [("revision", jsonString (File.text proof.version)),
       ("anchors", jsonList (proof.anchors.map (·.json)))])

@@ -18,11 +18,15 @@ def someRows (recurring : Nat) (lines : List String) : Gen (List String) := do
   | 4 => return lines.take 1 ++ fresh ++ lines.drop 2
   | _ => return fresh
 
+def someMove (file : File) : Gen Op := do
+  let index ← below file.length
+  return .move (← someRange file) (← pick [.before index, .after index])
+
 def someOp (recurring : Nat) (file : File) : Gen Op := do
   let lines ← someRange file
   match ← below (if file.isEmpty then 1 else 6) with
   | 0 | 1 => return .insert (← someGap file) (← several 1 2 (someLine recurring))
-  | 2 => let index ← below file.length; return .move lines (← pick [.before index, .after index])
+  | 2 => someMove file
   | _ => return .replace lines (← someRows recurring (slice file lines))
 
 /-- Whether `lines`, as an old string, stand once. Its first line may also be the end of a longer one. -/
@@ -32,10 +36,13 @@ def standsOnce (file : File) (lines : Span) : Bool :=
   | first :: rest => 1 = file.zipIdx.countP fun (line, index) =>
     line.endsWith first && rest <+: file.drop (index + 1)
 
-def someSaid (recurring : Nat) (file : File) : Gen Said := do
+def someSaid (recurring : Nat) (version : Version) : Gen Said := do
+  let file := version.texts
   let lines ← someRange file
   let rows ← someRows recurring (slice file lines)
-  if (← oneIn 4) ∧ standsOnce file lines ∧ rows ≠ slice file lines then return .content lines rows
+  let isWhole := ¬ Version.isUnterminated (slice version lines)
+  if (← oneIn 4) ∧ isWhole ∧ standsOnce file lines ∧ rows ≠ slice file lines then
+    return .content lines rows
   if (← oneIn 20) ∧ ¬ lines.IsGap then return .ops [.cut lines]
   return .ops (← several 1 (← pick [1, 1, 2, 3]) (someOp recurring file))
 
@@ -57,9 +64,9 @@ def Op.say : Op → String
   | .cut lines => s!"cut {lines.say}\n"
 
 /-- `versions` are those that each earlier event left, which a number can stand for. -/
-def Target.json (target : Target) (versions : List File) : String :=
-  let tag := ((versions.idxOf? target.version).map toString).getD (jsonString target.version.text)
+def Target.json (target : Target) (versions : List Version) : String :=
+  let tag := ((versions.idxOf? target.version).map toString).getD (jsonString target.version.bytes)
   let said := match target.said with
     | .ops ops => [String.join (ops.map Op.say)]
-    | .content lines rows => [File.text (slice target.version lines), File.text rows]
+    | .content lines rows => [File.text (slice target.version.texts lines), File.text rows]
   jsonList (tag :: said.map jsonString)

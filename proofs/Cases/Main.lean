@@ -4,10 +4,10 @@ import Cases.Patches
 
 /-! `cases COUNT SEED` prints at least COUNT cases, as JSON. Each line has a file and some calls on it. -/
 
-def someLineOfCases : Gen (File × List String × Nat) := do
+def someLineOfCases : Gen (String × List String × Nat) := do
   match ← below 8 with
-  | 0 => let file ← several 0 9 (someLine 3); return (file, ← several 4 4 (someBatch file), 4)
-  | 1 => let file ← someLetters; return (file, ← several 6 6 (somePatch file), 6)
+  | 0 => let file ← several 0 9 (someLine 3); return (File.text file, ← several 4 4 (someBatch file), 4)
+  | 1 => let file ← someLetters; return (File.text file, ← several 6 6 (somePatch file), 6)
   | _ => someHistory
 
 def main (arguments : List String) : IO UInt32 := do
@@ -16,6 +16,6 @@ def main (arguments : List String) : IO UInt32 := do
   let mut (printed, state) := (0, seed.toUInt64)
   while printed < count do
     let ((file, calls, cases), next) := someLineOfCases.run state
-    IO.println (jsonList [jsonString file.text, jsonList calls])
+    IO.println (jsonList [jsonString file, jsonList calls])
     (printed, state) := (printed + cases, next)
   return 0

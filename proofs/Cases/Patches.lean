@@ -23,7 +23,7 @@ def somePatch (file : File) : Gen String := do
   let hunks ← (if ← oneIn 4 then starts else starts.mergeSort).mapM (someHunk file)
   let answer := match patch file hunks with
     | .ok result => File.text result
-    | .error .noMatch => "no_match"
-    | .error .ambiguous => "ambiguous"
-    | .error .overlap => "overlap"
+    | .error .noMatch => refused "no_match"
+    | .error .ambiguous => refused "ambiguous"
+    | .error .overlap => refused "overlap"
   return jsonCall "patch" (jsonString (String.join (hunks.map (·.say)))) answer

@@ -33,14 +33,25 @@ def someRange (file : File) : Gen Span := do
 
 def File.text (file : File) : String := String.join (file.map (· ++ "\n"))
 
-/-- No text here has a quote, a backslash or a control character other than LF. -/
+def Version.bytes (version : Version) : String := String.join <| version.map fun line =>
+  (if line.hasBom then "\uFEFF" else "") ++ line.text ++ line.terminator
+
+/-- No text here has a quote, a backslash or a control character other than CR and LF. -/
 def jsonString (text : String) : String :=
-  (text.foldl (fun out c => if c = '\n' then out ++ "\\n" else out.push c) "\"").push '"'
+  let add (out : String) : Char → String
+    | '\n' => out ++ "\\n"
+    | '\r' => out ++ "\\r"
+    | '\uFEFF' => out ++ "\\ufeff"
+    | c => out.push c
+  (text.foldl add "\"").push '"'
 
 def jsonList (items : List String) : String := "[" ++ ",".intercalate items ++ "]"
 
 def jsonObject (fields : List (String × String)) : String :=
   "{" ++ ",".intercalate (fields.map fun (name, value) => "\"" ++ name ++ "\":" ++ value) ++ "}"
+
+/-- No generated file starts like this. -/
+def refused (words : String) : String := "! " ++ words
 
 /-- A call, and what the model answers: the new file, or the words of a refusal. -/
 def jsonCall (verb request answer : String) : String :=

@@ -9,7 +9,7 @@ definitions, and no theorem is about them.
 
 /-- What the caller takes the file to be, and the way from there to the real one. -/
 structure Assumed where
-  version : File
+  version : Version
   legs : List Leg
 
 /-- How many regions of `map` lie above `splice`. `none` if one of them changes or moves its lines. -/
@@ -30,7 +30,7 @@ def Leg.share (leg : Leg) (edit : Edit String) : Option (Leg × Edit String) := 
     let shifted (span : Span) := span.startingAt
       (span.start + (higher.map (·.rows.length)).sum - (higher.map (·.old.len)).sum)
     { region with old := shifted region.old, new := shifted region.new }
-  return ({ leg with before := edit.apply leg.before, after := Edit.apply far leg.after, map }, far)
+  return ({ leg with before := leg.before.edited edit, after := leg.after.edited far, map }, far)
 
 /-- The assumed version after `written`, which is `real` in the real file. It is given up if its legs
 would no longer lead there. -/
@@ -38,4 +38,4 @@ def Assumed.after (assumed : Assumed) (written real : Edit String) : Option Assu
   let (legs, far) ← assumed.legs.foldlM (init := ([], written)) fun (done, edit) leg =>
     (leg.share edit).map fun (leg, far) => (done ++ [leg], far)
   guard (Edit.request far [] = real.request [])
-  return ⟨written.apply assumed.version, legs⟩
+  return ⟨assumed.version.edited written, legs⟩

@@ -27,11 +27,26 @@ def Conflict.after (conflict : Conflict) (legs : List Leg) : Conflict :=
   let follow (near : Span) (leg : Leg) := (leg.map.carry near).getD (leg.map.around near)
   { conflict with near := legs.foldl follow conflict.near }
 
-/-- `stale-retry` and `stale-insert`: whether the outside step `leg` shows that `edit` has been made. -/
-def Leg.shows (leg : Leg) (edit : Edit String) : Bool :=
-  edit.apply leg.before = leg.after || edit.any fun splice =>
-    (splice.intent = .head && splice.rows <+: leg.after && ¬ splice.rows <+: leg.before)
-      || (splice.intent = .tail && splice.rows <:+ leg.after && ¬ splice.rows <:+ leg.before)
+/-- The first exact splice that does not fit `current`, where `route` has brought it. -/
+def Written.misfit (written : Written) (route : List Crossing) (current : Version) : Option Conflict :=
+  written.exact.bind fun (version, edit) => edit.findSome? fun splice =>
+    (splice.placeAfter route).bind fun place =>
+      if splice.fits version current place.lines then none else some ⟨.doubt, splice.old, place.lines⟩
+
+/-- `stale-retry` and `stale-insert`: whether the outside step `leg` shows that the edit has been made.
+That is judged by texts, unless the edit changes none. -/
+def Written.isShownBy (written : Written) (route : List Crossing) (leg : Leg) : Bool :=
+  let (before, after) := (leg.before.texts, leg.after.texts)
+  match written.exact with
+  | none => (written.splices.carry route before.length).any fun edit =>
+    (edit.apply before = after && before ≠ after) || edit.any fun splice =>
+      (splice.intent = .head && splice.rows <+: after && ¬ splice.rows <+: before)
+        || (splice.intent = .tail && splice.rows <:+ after && ¬ splice.rows <:+ before)
+  | some (_, exact) => (exact.carry route before.length).any fun edit =>
+    let result : Version := edit.apply leg.before
+    (written.misfit route leg.before).isNone
+      && edit.any (fun splice => splice.rows ≠ slice leg.before splice.old)
+      && result.texts = after && (before ≠ after || result.withLf = leg.after.withLf)
 
 /-- Why `splice` of `version`, which has come to `place`, cannot go through the outside step `leg`. -/
 def Leg.doubt (leg : Leg) (version : File) (splice : Splice String) (place : Place) : Option Obstacle :=
@@ -41,8 +56,9 @@ def Leg.doubt (leg : Leg) (version : File) (splice : Splice String) (place : Pla
   if (place.endOf leg.crossing).isSome then none
   else if ¬ leg.map.isCertain place.lines ∨ ¬ (isIdle ∨ leg.map.isCertain changed)
     ∨ place.losesNamedLine leg.map then some .doubt
-  else if isNearACopy leg.before leg.after place.lines then some .copied
-  else if ¬ splice.isQuoting ∧ mayBeATwin leg.before leg.after leg.map place.lines then some .twin
+  else if isNearACopy leg.before.texts leg.after.texts place.lines then some .copied
+  else if ¬ splice.isQuoting ∧ mayBeATwin leg.before.texts leg.after.texts leg.map place.lines
+    then some .twin
   else none
 
 /-- Why a recorded step refuses `place`. -/
@@ -69,7 +85,7 @@ def Written.meets (written : Written) (version : File) (earlier : List Leg) (leg
   if ¬ leg.isOutside then
     (placed written.splices).findSome? fun (splice, place) =>
       if (place.through splice.isAtTop leg.crossing).isNone then leg.refusal splice place else none
-  else if (written.splices.carry route leg.before.length).any leg.shows then
+  else if written.isShownBy route leg then
     (placed written.splices).head?.map fun (splice, place) =>
       Conflict.after ⟨.already, splice.old, place.lines⟩ [leg]
   else
@@ -82,7 +98,7 @@ def Written.conflict (written : Written) (version : File) (legs : List Leg) : Op
     (written.meets version (legs.take count) leg).map (·.after (legs.drop (count + 1)))
 
 /-- The edit of `current` that `written` becomes, by way of `legs`. -/
-def Written.land (written : Written) (version : File) (legs : List Leg) (current : File) :
+def Written.land (written : Written) (version : File) (legs : List Leg) (current : Version) :
     Option (Edit String) :=
   if legs.zipIdx.any fun (leg, count) =>
     leg.isOutside && (written.meets version (legs.take count) leg).isSome

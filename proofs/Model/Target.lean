@@ -1,13 +1,10 @@
-import Model.Splice
+import Model.Bytes
 
 /-!
 # Targets
 
-`ops` and `content-lines`: from what a caller says to splices. From here on, a line is its text.
+`ops` and `content-lines`: from what a caller says to splices.
 -/
-
-/-- One version of a file. It also stands for its own tag. -/
-abbrev File := List String
 
 /-- Where an op puts its rows. -/
 inductive Gap where
@@ -27,13 +24,15 @@ inductive Said where
   | content (lines : Span) (rows : List String)
 
 structure Target where
-  version : File
+  version : Version
   said : Said
 
 /-- A target as splices of its version, with the lines that it only quotes. -/
 structure Written where
   splices : Edit String
   quoted : List Span := []
+  /-- For an undo, that version and the same splices byte for byte. -/
+  exact : Option (Version × Edit Line) := none
 
 def Gap.insert (gap : Gap) (file : File) (rows : List String) : Splice String :=
   match gap with
@@ -75,16 +74,17 @@ def changedLines (file : File) (lines : Span) (rows : List String) : Edit String
 def Target.lower (target : Target) : Option Written :=
   match target.said with
   | .ops ops =>
-    let splices := ops.zipIdx.flatMap fun (op, number) => op.splices target.version number
+    let splices := ops.zipIdx.flatMap fun (op, number) => op.splices target.version.texts number
     (arrange target.version.length splices).map ({ splices := · })
   | .content lines rows =>
-    some ⟨(changedLines target.version lines rows).map ({ · with isQuoting := true }), [lines]⟩
+    let splices := changedLines target.version.texts lines rows
+    some { splices := splices.map ({ · with isQuoting := true }), quoted := [lines] }
 
 /-- `stale-resend`: the same ranges and rows for the same version are the same request. -/
 structure Request where
-  version : File
+  version : Version
   changes : List (Span × List String)
   deriving DecidableEq
 
-def Edit.request (edit : Edit String) (version : File) : Request :=
+def Edit.request (edit : Edit String) (version : Version) : Request :=
   ⟨version, edit.map fun splice => (splice.old, splice.rows)⟩

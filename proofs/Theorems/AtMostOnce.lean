@@ -77,13 +77,14 @@ theorem at_most_once {others : List Target} {step : Step} (events : List Event)
     (by simpa using stale)
   exact ⟨conflict, by rw [refused]; rfl⟩
 
-private def start : Store := { live := ["a"] }
-private def call : Event := .edit [⟨["a"], .ops [.insert .tail ["b"]]⟩]
+private def a : Version := [{ text := "a" }]
+private def start : Store := { live := a }
+private def call : Event := .edit [⟨a, .ops [.insert .tail ["b"]]⟩]
 
 /-- An insert is made, and another writer hides it. Its step stands and its tag is stale. -/
 example : (start.plan call).toOption.map (·.steps.map (·.id)) = some [0]
-    ∧ let later := [call, .outside ["c"]].foldl Store.run start
-      0 ∉ later.undone ∧ ["a"] ≠ later.live := by decide +kernel
+    ∧ let later := [call, .outside [{ text := "c" }]].foldl Store.run start
+      0 ∉ later.undone ∧ a ≠ later.live := by decide +kernel
 
 /-- The exception is needed: once another writer has put the old version back, the call applies again. -/
-example : ([call, .outside ["a"], call].foldl Store.run start).live = ["a", "b"] := by decide +kernel
+example : ([call, .outside a, call].foldl Store.run start).live.texts = ["a", "b"] := by decide +kernel

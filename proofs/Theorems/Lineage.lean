@@ -21,7 +21,7 @@ theorem lineage_maps_are_true [DecidableEq α] :
   ⟨fun _ => Ordered.describes, fun _ => LineMap.Describes.inverse, describes_keeping first last⟩
 
 /-- Through recorded steps, the planner does `Edit.carry` and checks nothing else. -/
-theorem lineage_is_planned {written : Written} {version current : File} {legs : List Leg}
+theorem lineage_is_planned {written : Written} {version : File} {current : Version} {legs : List Leg}
     (recorded : ∀ leg ∈ legs, leg.isOutside = false) :
     written.land version legs current
       = written.splices.carry (legs.map (·.crossing)) current.length := by

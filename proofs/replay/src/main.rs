@@ -39,7 +39,7 @@ fn batch(text: &Text, mut request: Value) -> String {
         Ok(splices) => splices.apply().to_text(),
         Err(error) => {
             let reply: Value = serde_json::from_str(&error.response()).expect("a reply is JSON");
-            format!("{} {}", reply["error"].as_str().expect("a code"), reply["failed"])
+            format!("! {} {}", reply["error"].as_str().expect("a code"), reply["failed"])
         }
     }
 }
@@ -50,11 +50,11 @@ fn patch(text: &Text, hunks: &str) -> String {
     let FileAction::Update { hunks, .. } = &sections[0].action else { panic!("not an update") };
     match hunks.locate(text) {
         Ok(located) => located.splices.apply().to_text(),
-        Err(error) => error.code().as_str().to_owned(),
+        Err(error) => format!("! {}", error.code().as_str()),
     }
 }
 
-/// Runs the calls of one line. An answer is the new file, or a refusal with no final newline.
+/// Runs the calls of one line. An answer is the new file, or `!` and the words of a refusal.
 fn replay_line(line: &str, counts: &mut Counts) -> Result<(), String> {
     let (file, calls): (String, Vec<(Call, String)>) =
         serde_json::from_str(line).map_err(|error| error.to_string())?;
@@ -72,9 +72,9 @@ fn replay_line(line: &str, counts: &mut Counts) -> Result<(), String> {
         if answer != expected {
             return Err(format!("call {index}: the model has {expected:?}, the core {answer:?}"));
         }
-        let is_made = answer.is_empty() || answer.ends_with('\n');
-        let words = answer.split(' ').take_while(|word| word.starts_with(char::is_alphabetic));
-        let end = if is_made { "made".to_owned() } else { Vec::from_iter(words).join(" ") };
+        let words = answer.strip_prefix("! ").unwrap_or("made").split(' ');
+        let end =
+            Vec::from_iter(words.take_while(|it| it.starts_with(char::is_alphabetic))).join(" ");
         verb.into_iter().for_each(|verb| *counts.entry((verb, end.clone())).or_default() += 1);
     }
     Ok(())

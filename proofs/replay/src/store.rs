@@ -90,9 +90,9 @@ impl Store {
         self.versions.push(live);
     }
 
-    fn refuse(&mut self, words: String) -> String {
+    fn refuse(&mut self, words: &str) -> String {
         self.end_call(self.live().clone());
-        words
+        format!("! {words}")
     }
 
     pub fn write_outside(&mut self, content: &str) -> String {
@@ -129,7 +129,11 @@ impl Store {
     }
 
     pub fn undo(&mut self, call: usize) -> String {
-        let left = self.history().left_of(&HashSet::from([call_id(call)]));
+        let (history, call) = (self.history(), call_id(call));
+        let left = history.left_of(&HashSet::from([call]));
+        if left.is_empty() && history.records(call) {
+            return self.refuse("stale");
+        }
         self.revert(self.steps.iter().filter(|it| left.contains(&it.id)).cloned().collect(), true)
     }
 
@@ -139,7 +143,7 @@ impl Store {
 
     fn revert(&mut self, steps: Vec<Step>, is_carried: bool) -> String {
         let Some((first, last)) = steps.first().zip(steps.last()) else {
-            return self.refuse("no_match".to_owned());
+            return self.refuse("no_match");
         };
         let before = first.before.map(|before| self.seen[&before].0.clone());
         let tag = last.after.map(FileHash::Revision);
@@ -164,7 +168,7 @@ impl Store {
         let (call, row_checks) = (call_id(self.versions.len() - 1), RowChecks::Off);
         let plan = plan(&Request { call, row_checks, ..Request::new(&files, targets) });
         if let Some(refusal) = plan.refusal {
-            return self.refuse(refusal_words(&refusal.fault));
+            return self.refuse(&refusal_words(&refusal.fault));
         }
         let mut live = self.live().clone();
         for change in plan.changes.into_iter().filter(|change| change.file == 0) {
