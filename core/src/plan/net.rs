@@ -4,11 +4,13 @@
 //! The inverse of the first is carried to C, which gives C without it. From there to D is one change.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::outcome::{Fault, Staleness};
 use super::planner::plan;
 use super::request::{Edit, File, Found, Request, Revert, RowChecks, Target, Version};
+use super::revert::inverse_map;
 use crate::edit::compare;
 use crate::edit::diff::{DiffSide, FileEvent};
 use crate::edit::line_map::LineMap;
@@ -114,13 +116,35 @@ impl<V: Version> Net<V> {
                 continue;
             }
             if net.after != step.before {
+                net.drop_drafts(archive);
                 net.carry_to(archive.version(step.before)?.as_ref(), archive)?;
             }
             net.later.clear();
             net.steps.push(step.clone());
             net.after = step.after;
         }
+        net.drop_drafts(archive);
         Ok(net)
+    }
+
+    /// Leaves out the lines that one call changed and a later one put back, so that they are in nobody's way.
+    fn drop_drafts(&mut self, archive: &Archive<V>) -> Option<()> {
+        let first = self.steps.first()?.id;
+        self.steps.iter().find(|step| step.id.0 != first.0)?;
+        let (map, old, new) =
+            (inverse_map(&self.steps)?, self.before.as_ref()?, (archive.load)(self.after?)?);
+        let (before, after) = (old.text(), new.text());
+        let is_restored = |old: &Range<usize>, new: &Range<usize>| {
+            old.end <= after.line_count()
+                && new.end <= before.line_count()
+                && old.len() == new.len()
+                && after.bytes_of(old) == before.bytes_of(new)
+        };
+        let changes = map.changes().iter().filter(|it| !is_restored(&it.old, &it.new));
+        let lines = LineMap::from_sizes(changes.map(|it| (it.old.clone(), it.new.len(), None)));
+        let step = Step::between(first, Some(old.revision()), self.after);
+        self.steps = vec![Step { lines: Some(lines.inverse()), ..step }];
+        Some(())
     }
 
     /// Whether the content has nothing to take back if the file is `live`.

@@ -34,8 +34,8 @@ pub(crate) fn rollback(call: &Call, request: &RollbackRequest) -> Result<EditRes
     let shown = &request.path;
     let file = Place::of(&call.scope, shown).map_err(|kind| kind.at(shown))?;
     let mut files = Files::open(call, [&*file.path], Access::Write).map_err(|it| it.at(shown))?;
-    let (tag, edit, deleted) =
-        rollback_action(call, request, &mut files, &file).map_err(|kind| {
+    let Rollback { tag, edit, deleted } = rollback_action(call, request, &mut files, &file)
+        .map_err(|kind| {
             let live = files.live(&file.path).filter(|_| matches!(kind, ErrorKind::Stale { .. }));
             live.inspect(|live| call.store.keep(&file.path, live));
             kind.at(shown).showing(live.map(|live| Current::of(shown, live, &[])))
@@ -48,13 +48,20 @@ pub(crate) fn rollback(call: &Call, request: &RollbackRequest) -> Result<EditRes
     reply_to_one(call, (&job, &options), transaction::run_held(call, &mut files, &job, &options))
 }
 
-/// The version that the file must be, what is then done to it, and what it had if it was deleted.
+struct Rollback {
+    /// The version that the file must be.
+    tag: Option<FileHash>,
+    edit: Edit<Version>,
+    /// What the file had, if it was deleted.
+    deleted: Option<Properties>,
+}
+
 fn rollback_action(
     call: &Call,
     request: &RollbackRequest,
     files: &mut Files,
     Place { path, .. }: &Place,
-) -> Result<(Option<FileHash>, Edit<Version>, Option<Properties>), ErrorKind> {
+) -> Result<Rollback, ErrorKind> {
     files.check_readable(path)?;
     let live = files.live(path);
     let require = |named: FileHash| match live {
@@ -85,7 +92,7 @@ fn rollback_action(
         }
     };
     live.iter().try_for_each(|live| call.store.secure(path, live))?;
-    Ok((live.map(|live| FileHash::Revision(live.revision())), edit, deleted))
+    Ok(Rollback { tag: live.map(|live| FileHash::Revision(live.revision())), edit, deleted })
 }
 
 /// Refuses if the call `id` did not delete the file but renamed it: it would then be there twice.

@@ -80,3 +80,16 @@ fn a_target_may_leave_a_last_line_that_reads_as_a_bom() {
     let answer = run.editor.send(&Call::Edit { targets, atomic: false, verbatim: true });
     assert_eq!(answer.refusal, Some((Some(1), "stale")));
 }
+
+#[test]
+fn a_draft_that_was_undone_is_in_nobodys_way() {
+    let (edit, undo_last, go_back) = (0, 9, 11);
+    let events = [
+        [edit, 0, 0, 0],
+        [edit, 0, 2, 0],
+        [undo_last, 0, 0, 0],
+        [edit, 1, 2, 0],
+        [go_back, 0, 0, 0],
+    ];
+    hledit_laws::laws::callers::own_work(events.as_flattened());
+}

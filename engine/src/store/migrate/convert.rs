@@ -158,41 +158,30 @@ impl Converter {
         let is_in_doubt = has_had_others && logged_at > last_time;
 
         let mut lines = Vec::new();
-        for step in undo_stack {
-            let (call, before, after, files) =
-                (step.id.0, step.before, step.after, first_file.clone());
-            let (exit, steps) = (Vec::new(), vec![step]);
-            let (sequence, caller, time, request) = (0, None, 0, None);
-            let change = PathChange {
-                call,
-                sequence,
-                caller,
-                time,
-                before,
-                after,
-                files,
-                exit,
-                steps,
-                request,
-            };
-            lines.push((SystemTime::UNIX_EPOCH, PathLine::Change(change.into(), None)));
-            lines.push((SystemTime::UNIX_EPOCH, PathLine::Mark(call, CallState::Made)));
-        }
+        let early = undo_stack.into_iter().map(|step| {
+            let (call, before, after) = (step.id.0, step.before, step.after);
+            let (time, displaced, steps) = (SystemTime::UNIX_EPOCH, Vec::new(), vec![step]);
+            let record =
+                Change { time, before, after, from: None, moved_away: false, displaced, steps };
+            (first_file.clone(), Logged { call, record, is_made: true })
+        });
         let viewer = Some(Viewer { caller: None, is_virtual: false });
         let sightings =
             versions.into_iter().map(|it| (it, None)).chain(viewed.map(|it| (it, viewer)));
         for ((time, revision), view) in sightings {
             let seen = PathLine::Seen(Seen { revision, time: seconds(time), view });
-            lines.push((if is_in_doubt { SystemTime::UNIX_EPOCH } else { time }, seen));
+            // Even so it comes after the undo stack, whose time is 0.
+            let earliest = SystemTime::UNIX_EPOCH + WRITING_TIME;
+            lines.push((if is_in_doubt { earliest } else { time }, seen));
         }
         let mut place = SystemTime::UNIX_EPOCH;
-        for logged in changes {
-            let (call, files) = (logged.call, files_of(&logged));
+        for (files, logged) in early.chain(changes.into_iter().map(|it| (files_of(&it), it))) {
+            let call = logged.call;
             let Change { time, before, after, displaced: exit, steps, .. } = logged.record;
             // The log's own order counts, even if the clock was set back.
             place = place.max(time);
             let (sequence, caller, time, request) =
-                (self.sequences[&call], None, seconds(time), None);
+                (self.sequences.get(&call).copied().unwrap_or(0), None, seconds(time), None);
             let change = PathChange {
                 call,
                 sequence,
