@@ -30,7 +30,7 @@ jobs:
       - name: Fuzz each target for 10 minutes
         run: fuzz/run 600 all
         env:
-          # Two targets sync files, which is far quicker in memory.
+          # Some targets sync files, which is far quicker in memory.
           TMPDIR: /dev/shm
       - name: Save the corpus
         if: ${{ !cancelled() }}
@@ -44,3 +44,18 @@ jobs:
         with:
           name: fuzz-failures
           path: fuzz/artifacts
+
+  simulation:
+    runs-on: ubuntu-latest
+    timeout-minutes: 100
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Simulate for an hour, from seeds that no earlier run had
+        run: |
+          export SIMULATION_SEED=$((GITHUB_RUN_NUMBER * 10000000)) SIMULATION_SECONDS=3600
+          cargo test --release --locked -p hledit-engine --no-default-features --lib working_days -- --nocapture
+        env:
+          CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS: "true"
+          CARGO_PROFILE_RELEASE_LTO: "off"

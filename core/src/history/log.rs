@@ -202,7 +202,8 @@ pub fn successions(call: CallId, paths: &[Handover]) -> Vec<Succession> {
 /// newest of them.
 ///
 /// A change stays begun only if the evidence of its rename is lost. If the path next held what it held
-/// before, it came to nothing. If it held neither version, the lines of its steps are not trusted.
+/// before, it came to nothing. If it held neither version, its steps are trusted neither for their
+/// lines nor to have undone others.
 pub(super) fn settled(
     newest_first: impl Iterator<Item = Event>,
     mut live: Option<Revision>,
@@ -213,7 +214,9 @@ pub(super) fn settled(
             let is_changed = live == change.after || live != change.before;
             *state = if is_changed { CallState::Made } else { CallState::Void };
             if live != change.after {
-                change.exit.iter_mut().chain(&mut change.steps).for_each(|step| step.lines = None);
+                for step in change.exit.iter_mut().chain(&mut change.steps) {
+                    (step.lines, step.undoes) = (None, Vec::new());
+                }
             }
         }
         if *state == CallState::Made {

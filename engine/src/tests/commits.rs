@@ -3,14 +3,13 @@
 mod edges;
 mod races;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use hledit_core::plan::CallId;
 
 use self::Change::{Chmod, Delete, Move, MoveAndPut, MoveFolder, Put};
 use super::power::trials::*;
-use super::power::{Call, Files, Player, Reply, Script, Site, every_choice};
+use super::power::{Call, Files, Reply, Script, Site, every_choice};
 use crate::disk::seam::hook::CAN_EXCHANGE;
 use crate::disk::{
     Access, CommitOptions, FileChange, FolderMove, Held, Mode, NewFile, OldFile, Unsettled, commit,
@@ -239,33 +238,6 @@ fn a_system_that_cannot_exchange_names() {
     for trial in [EACH_FAULT, POWER_CUT, ERROR_AND_POWER_CUT, KILL_AND_POWER_CUT] {
         assert_passes(&scripts, trial);
     }
-}
-
-#[test]
-fn another_writer_after_a_kill() {
-    let mut undone = Vec::new();
-    let nests =
-        |a: &str, b: &str| a.starts_with(&format!("{b}/")) || b.starts_with(&format!("{a}/"));
-    let moves_no_folder = |script: &&Script| !script.name.contains("renamed folder");
-    for script in scripts().iter().filter(|it| it.calls[0].all_or_nothing).filter(moves_no_folder) {
-        let names: BTreeSet<_> = script.start.keys().chain(script.calls[0].after.keys()).collect();
-        for name in names.iter().filter(|name| !names.iter().any(|other| nests(name, other))) {
-            let mut player = Player::new(script, None);
-            player.kill_and_interfere(name).unwrap_or_else(|found| panic!("{found}"));
-            undone.extend(
-                (player.tally.undone_under_a_writer > 0)
-                    .then(|| format!("{}: {name}", script.name)),
-            );
-        }
-    }
-    // In these nothing on disk shows that the other writer came after the commit, and not before.
-    let unknowable = [
-        "journal: rename and change: d/f",
-        "in place: d/g",
-        "in place: f",
-        "in place: chmod, create: f",
-    ];
-    assert_eq!(undone, unknowable);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::anchor::{self, BatchMode};
 use crate::disk::seam::Step;
 use crate::disk::seam::hook::hooked;
 use crate::store::key_of;
-use crate::{DiffRequest, Revision, UndoRequest, WriteRequest};
+use crate::{DiffRequest, EditRequest, Revision, Target, UndoRequest, WriteRequest};
 
 fn write(world: &World, name: &str, text: &str) -> Option<String> {
     let tag = Revision::of(world.text(name)).to_string();
@@ -74,4 +74,29 @@ fn a_batch_that_cannot_be_taken_back_says_so() {
     let reply = hooked(hook, || anchor::batch(&world.path("f"), batch, BatchMode::Apply));
     assert_eq!(world.text("f"), format!("x\n{OLD}"));
     assert!(reply.contains("could not be taken back"), "{reply}");
+}
+
+#[test]
+fn a_diff_renames_no_file_back_over_another() {
+    let world = World::new();
+    let rename = Target::ops("f", "rename to new").file_hash(Revision::of(OLD).to_string());
+    world.fs.apply(EditRequest::new([rename])).unwrap();
+    fs::write(world.path("f"), "theirs\n").unwrap();
+    let diff = world.fs.diff(DiffRequest::new()).unwrap();
+    assert_eq!((&*diff.diff, diff.complete), ("", false));
+}
+
+#[test]
+fn a_failed_undo_whose_mark_is_lost_does_not_pass_for_made() {
+    let world = World::new();
+    world.edit(&["f"], false).unwrap();
+    let fail = |step| if step == Step::Rename { Err(io::Error::other("injected")) } else { Ok(()) };
+    hooked(fail, || world.fs.undo(UndoRequest::last())).unwrap_err();
+    let log = stored(&world, "f", "log");
+    let lines = fs::read_to_string(&log).unwrap();
+    fs::write(log, lines.rsplit_once('\n').unwrap().0).unwrap();
+    fs::write(world.path("f.new"), format!("theirs\n{NEW}")).unwrap();
+    fs::rename(world.path("f.new"), world.path("f")).unwrap();
+    let diff = world.fs.diff(DiffRequest::new()).unwrap();
+    assert!(diff.diff.contains("+new") || !diff.complete, "{diff:?}");
 }

@@ -6,9 +6,9 @@ pub mod trials;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{fs, io};
 
 use tempfile::TempDir;
 
@@ -222,8 +222,6 @@ pub struct Tally {
     pub faults: usize,
     pub cuts: usize,
     pub outcomes: usize,
-    /// Commits that were undone although another writer had built on one of their new files.
-    pub undone_under_a_writer: usize,
 }
 
 pub struct Player<'a> {
@@ -282,40 +280,6 @@ impl<'a> Player<'a> {
                 let recording = self.play(Some((at, fault)))?;
                 let kept = self.judge_cuts(&recording);
                 kept.map_err(|found| format!("{fault:?} at {at} ({step:?}), then {found}"))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Kills the first call at each point, and has someone else write one of its files before the
-    /// recovery. Their text must stay. The other files must all be old, unless that one was new.
-    pub fn kill_and_interfere(&mut self, name: &str) -> Result<(), String> {
-        let (old, call) = (&self.script.start, &self.script.calls[0]);
-        let others = |files: &Files| {
-            let is_other = |other: &str| other != name && !other.ends_with('/');
-            Files::from_iter(files.clone().into_iter().filter(|(other, _)| is_other(other)))
-        };
-        for at in 0.. {
-            self.site.reset(old);
-            let mut calls = 0..at;
-            let kill = move |_| calls.next().map(drop).ok_or_else(|| io::Error::other("killed"));
-            if without_syncs(|| hooked(kill, || (call.run)(&self.site))) == Reply::Done {
-                break;
-            }
-            self.tally.faults += 1;
-            let was_new = self.site.files().get(name) == call.after.get(name);
-            let path = self.site.path(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(&path, "THEIRS\n").unwrap();
-            without_syncs(|| (self.script.recover)(&self.site))?;
-            let found = others(&self.site.files());
-            let is_finished = was_new && found == others(&call.after);
-            if fs::read(path).unwrap() != b"THEIRS\n" || !is_finished && found != others(old) {
-                let script = self.script.name;
-                return Err(format!("{script}, killed at {at}, {name} written: {found:#?}"));
-            }
-            if was_new && !is_finished {
-                self.tally.undone_under_a_writer += 1;
             }
         }
         Ok(())

@@ -95,11 +95,6 @@ fn what_a_fault_lets_through_can_be_undone() {
 }
 
 #[test]
-fn a_power_cut_after_each_call() {
-    assert_passes(&scripts()[1..], POWER_CUT);
-}
-
-#[test]
 fn every_sync_of_the_store_is_needed() {
     assert_eq!(assert_each_sync_is_needed("src/store/", &[rollback()], &[POWER_CUT]), 3);
 }

@@ -1,7 +1,7 @@
 //! `diff`: the net change of one caller's calls, without what others wrote.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hledit_core::Text;
@@ -30,6 +30,45 @@ enum Part {
     Net(String),
     /// Git could not apply it to the file as it is. This has the changes as they were made.
     LeftOut(Omission, String),
+}
+
+/// What applying a file's part in reverse does to paths.
+struct Claim {
+    /// Whether the file leaves its path.
+    leaves: bool,
+    /// The path that it goes back to, if another file is there, and its changes as they were made.
+    taken: Option<(PathBuf, String)>,
+}
+
+impl Claim {
+    fn of(call: &Call, files: &Files, retraced: &Retraced) -> Self {
+        let from = retraced.live().map(|_| retraced.path);
+        let to = retraced.first_version().and(retraced.old_path().ok());
+        let taken = to.filter(|&to| Some(to) != from && !files.is_missing(to));
+        Self {
+            leaves: from.is_some() && from != to,
+            taken: taken.map(|path| (path.to_owned(), as_made(call, retraced))),
+        }
+    }
+}
+
+/// Leaves out each file whose old path is held by one that the diff does not take away.
+fn leave_out_blocked(parts: &mut [(PathBuf, Part, Claim)]) {
+    loop {
+        let nets = parts.iter_mut().filter(|(_, part, _)| matches!(part, Part::Net(_)));
+        let nets = Vec::from_iter(nets);
+        let freed: HashSet<_> =
+            nets.iter().filter(|it| it.2.leaves).map(|it| it.0.clone()).collect();
+        let mut is_settled = true;
+        for (_, part, claim) in nets {
+            if let Some((_, text)) = claim.taken.take_if(|(path, _)| !freed.contains(path)) {
+                (*part, is_settled) = (Part::LeftOut(Omission::ChangedSince, text), false);
+            }
+        }
+        if is_settled {
+            return;
+        }
+    }
 }
 
 /// `new_call` makes a call in an encoding, since files are read in the one that their calls named.
@@ -78,18 +117,20 @@ pub(crate) fn diff<'a>(
                     true => part(call, &files, &retraced),
                     false => Part::LeftOut(Omission::VersionsGone, as_made(call, &retraced)),
                 };
-                parts.push((trail.path.clone(), part));
+                let claim = Claim::of(call, &files, &retraced);
+                parts.push((trail.path.clone(), part, claim));
             }
         }
     }
-    parts.sort_by(|(one, _), (other, _)| one.cmp(other));
+    leave_out_blocked(&mut parts);
+    parts.sort_by(|(one, ..), (other, ..)| one.cmp(other));
     beyond.sort_unstable();
     beyond.dedup();
 
     let (mut diff, mut as_made) = (String::new(), String::new());
     let mut notices = Vec::from_iter(is_denied.then_some(HistoryNotice::DeniedFiles));
     notices.extend((!beyond.is_empty()).then_some(HistoryNotice::BeyondTree(beyond)));
-    for (path, part) in parts {
+    for (path, part, _) in parts {
         match part {
             Part::Net(text) => diff += &text,
             Part::LeftOut(why, text) => {

@@ -20,6 +20,12 @@ pub fn apply(world: &World, action: &Action, parts: usize) -> Vec<World> {
             (Some(file), Some(found)) if look_alike(&file.lines, found) => {
                 vec![world.with(file.id, name, &rewrite.of(&file.lines, &world.views))]
             }
+            (Some(file), Some(found))
+                if matches!(rewrite, Rewrite::Echo(..))
+                    && look_alike(&file.lines, &rewrite.of(found, &[])) =>
+            {
+                vec![world.clone()]
+            }
             _ => Vec::new(),
         },
         intent => {
@@ -44,7 +50,11 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
         || !world.files.contains_key(&view.id)
         || seen.iter().any(|line| live.contains(line));
     let find = |range: &Range<usize>| {
-        let start = live.windows(range.len()).position(|lines| *lines == seen[range.clone()])?;
+        // One line that is no twin tells which the others are, even if sections have been swapped.
+        let named = &seen[range.clone()];
+        let is_told = !named.iter().all(Line::is_twin);
+        let fits = |lines: &[Line]| lines == named || is_told && look_alike(lines, named);
+        let start = live.windows(range.len()).position(fits)?;
         Some(start..start + range.len())
     };
     let holding = |lines: Vec<Line>| world.with(file.id, file.name, &lines);
@@ -101,7 +111,7 @@ impl Rewrite {
     /// What becomes of `lines`.
     pub fn of(&self, lines: &[Line], views: &[View]) -> Vec<Line> {
         match self {
-            Self::Splice(range, new) => spliced(lines, range.clone(), new),
+            Self::Splice(range, new) | Self::Echo(range, new) => spliced(lines, range.clone(), new),
             Self::Reformat(range) => {
                 let reformat = |line: &Line| {
                     let mut line = *line;

@@ -66,6 +66,9 @@ pub enum Undo {
 #[derive(Clone, Debug)]
 pub enum Rewrite {
     Splice(Range<usize>, Vec<Line>),
+    /// The splice that an atomic call owes, once that has changed another of its files. The call
+    /// may be finished, and the change is then the call's.
+    Echo(Range<usize>, Vec<Line>),
     Reformat(Range<usize>),
     Swap(Range<usize>, Range<usize>),
     /// Puts back a view.

@@ -112,6 +112,13 @@ impl Run {
             }
             return self.tell("death", format!("of {actor}"));
         };
+        if answer.text.contains("may not outlast a power cut")
+            || matches!(call.plan.request, Request::Batch(..))
+                && self.round.faults.contains(&Fault::Error)
+        {
+            // A sync has failed. The reply to a batch has no field in which to say so.
+            self.site.record(false);
+        }
         let id = answer.results.iter().find_map(|result| result.call_id.clone());
         let is_on_record =
             answer.results.iter().all(|result| result.call_id.is_some()) && id.is_some();

@@ -2,7 +2,7 @@
 
 use super::state::{Run, Verdict};
 use crate::simulation::dice::Dice;
-use crate::simulation::line::{self, Line, Name, OUTSIDER, look_alike, text};
+use crate::simulation::line::{self, Line, NAMES, Name, OUTSIDER, look_alike, text};
 use crate::simulation::oracle::{Action, Change, Intent, Outcome, Rewrite};
 use crate::simulation::outside;
 use crate::simulation::scenario::Writer;
@@ -18,7 +18,9 @@ impl Run {
         let lines = rewrite.of(found.as_deref().unwrap_or_default(), &self.oracle.any().views);
         let kept =
             found.as_ref().filter(|found| in_place && text(&lines).starts_with(&text(found)));
-        let tail = kept.map(|kept| lines[kept.len()..].to_vec());
+        let tail = kept
+            .filter(|_| !matches!(rewrite, Rewrite::Echo(..)))
+            .map(|kept| lines[kept.len()..].to_vec());
         match tail.as_ref().filter(|_| writer == Writer::Append) {
             Some(tail) => outside::append(&self.site, name, self.now, tail),
             None => outside::save(&self.site, name, self.now, &lines, in_place),
@@ -111,7 +113,14 @@ impl Run {
                     return None;
                 };
                 look_alike(&self.lines_at(part.name)?, &views[part.view].lines).then_some(())?;
-                (part.name, Rewrite::Splice(range.clone(), new.clone()))
+                let (before, now) = (self.oracle.any().texts(), self.site.texts());
+                let is_begun =
+                    self.round.actions.iter().any(|it| it.is_atomic && it.ended.is_none())
+                        && NAMES
+                            .iter()
+                            .any(|&name| name != part.name && before.get(name) != now.get(name));
+                let rewrite = if is_begun { Rewrite::Echo } else { Rewrite::Splice };
+                (part.name, rewrite(range.clone(), new.clone()))
             }
             _ => (name, outside::rewrite(writer, &self.lines_at(name)?, dice, &mut self.pen)?),
         })
