@@ -38,16 +38,49 @@ theorem runTarget_ok (h : store.runTarget draft target = .ok next) :
   all_goals cases h
   all_goals exact ⟨_, _, _, ‹_›, rfl, by simp⟩
 
-theorem remembers_targets {targets : List Target} (h : draft.Remembers request)
-    (ran : targets.foldlM store.runTarget draft = .ok next) : next.Remembers request := by
-  induction targets generalizing draft with
+/-- What each target of a call preserves holds after all of them. -/
+theorem foldlM_keeps {State Item : Type} {run : State → Item → Except Refusal State}
+    (holds : State → Prop) (one : ∀ a item b, run a item = .ok b → holds a → holds b)
+    {items : List Item} {first last : State} (ran : items.foldlM run first = .ok last)
+    (h : holds first) : holds last := by
+  induction items generalizing first with
   | nil => cases ran; exact h
-  | cons target rest ih =>
+  | cons item rest ih =>
     rw [List.foldlM_cons] at ran
-    cases one : store.runTarget draft target <;> rw [one] at ran
+    cases made : run first item <;> rw [made] at ran
     · cases ran
-    obtain ⟨_, _, _, -, rfl, -⟩ := runTarget_ok one
-    exact ih (remembers_make (.inl h)) ran
+    exact ih ran (one _ _ _ made h)
+
+/-- The first target of an `edit`, whether or not the later ones have tags. -/
+def Event.firstTarget : Event → Option Target
+  | .edit targets => targets.head?
+  | .chain first _ => first
+  | _ => none
+
+theorem plan_refused {call : Event} {refusal : Refusal} (starts : call.firstTarget = some target)
+    (refused : store.runTarget { current := store.live } target = .error refusal) :
+    store.plan call = .error refusal := by
+  rcases call with ⟨_ | _⟩ | _ | _ | _ | _ | _ <;> cases starts
+  · simp only [Store.plan, List.foldlM_cons, refused]; rfl
+  · simp only [Store.plan, Store.runChain, refused]; rfl
+
+theorem plan_remembers {call : Event} (starts : call.firstTarget = some target)
+    (one : store.runTarget { current := store.live } target = .ok draft)
+    (made : store.plan call = .ok next) (h : draft.Remembers request) : next.Remembers request := by
+  rcases call with ⟨_ | _⟩ | _ | _ | _ | _ | _ <;> cases starts
+  · simp only [Store.plan, List.foldlM_cons, one] at made
+    refine foldlM_keeps (·.Remembers request) (fun _ _ _ ran h => ?_) made h
+    obtain ⟨_, _, _, -, rfl, -⟩ := runTarget_ok ran
+    exact remembers_make (.inl h)
+  · simp only [Store.plan, Store.runChain, one, bind, Except.bind, Except.map] at made
+    split at made <;> cases made
+    rename_i ran
+    refine foldlM_keeps (State := Draft × Option Assumed) (·.1.Remembers request)
+      (fun _ _ _ ran h => ?_) ran h
+    simp only [Store.runUntagged] at ran
+    repeat' split at ran
+    all_goals cases ran
+    exact remembers_make (.inl h)
 
 theorem steps_stay {step : Step} (events : List Event) (h : step ∈ store.steps) :
     step ∈ (events.foldl Store.run store).steps := by
@@ -58,33 +91,37 @@ theorem steps_stay {step : Step} (events : List Event) (h : step ∈ store.steps
 /-- A call is made, and records `step` first. Then come any `events`: edits, undos, rollbacks, other
 writers. Sent again, the call is refused, unless that step is undone or the file is again the version
 that the call's first tag names. -/
-theorem at_most_once {others : List Target} {step : Step} (events : List Event)
-    (made : store.plan (.edit (target :: others)) = .ok draft)
+theorem at_most_once {call : Event} {step : Step} (events : List Event)
+    (starts : call.firstTarget = some target) (made : store.plan call = .ok draft)
     (first : draft.steps.head? = some step) :
     let later := events.foldl Store.run (store.commit draft)
     step.id ∉ later.undone → target.version ≠ later.live →
-      ∃ conflict, later.plan (.edit (target :: others)) = .error (.stale conflict) := by
+      ∃ conflict, later.plan call = .error (.stale conflict) := by
   intro later standing stale
-  simp only [Store.plan, List.foldlM_cons] at made ⊢
-  cases one : store.runTarget { current := store.live } target <;> rw [one] at made
-  · cases made
+  cases one : store.runTarget { current := store.live } target
+  · cases (plan_refused starts one).symm.trans made
   obtain ⟨written, _, _, lowered, rfl, answers⟩ := runTarget_ok one
-  have remembers := remembers_targets (remembers_make (.inr ⟨rfl, answers⟩)) made
+  have remembers := plan_remembers starts one made (remembers_make (.inr ⟨rfl, answers⟩))
   rw [Draft.Remembers, first] at remembers
   obtain ⟨conflict, refused⟩ := recorded_is_refused (store := later)
     (draft := { current := later.live }) lowered
     (steps_stay events (List.mem_append_right _ (List.mem_of_head? first))) standing remembers
     (by simpa using stale)
-  exact ⟨conflict, by rw [refused]; rfl⟩
+  exact ⟨conflict, plan_refused starts refused⟩
 
 private def a : Version := [{ text := "a" }]
 private def start : Store := { live := a }
 private def call : Event := .edit [⟨a, .ops [.insert .tail ["b"]]⟩]
+private def made : Draft := (start.plan call).toOption.get (by decide +kernel)
 
-/-- An insert is made, and another writer hides it. Its step stands and its tag is stale. -/
-example : (start.plan call).toOption.map (·.steps.map (·.id)) = some [0]
-    ∧ let later := [call, .outside [{ text := "c" }]].foldl Store.run start
-      0 ∉ later.undone ∧ a ≠ later.live := by decide +kernel
+/-- An insert is made, another writer hides it, and it is sent again. The proof goes through
+`recorded_is_refused`, so this meets the hypotheses of both. -/
+example : ∃ conflict,
+    ((start.commit made).run (.outside [{ text := "c" }])).plan call = .error (.stale conflict) := by
+  have ok {plan : Except Refusal Draft} (h) : plan = .ok (plan.toOption.get h) := by
+    cases plan; cases h; rfl
+  exact at_most_once (store := start) (draft := made) (call := call) [.outside [{ text := "c" }]] rfl
+    (ok _) (Option.some_get (by decide +kernel)).symm (by decide +kernel) (by decide +kernel)
 
 /-- The exception is needed: once another writer has put the old version back, the call applies again. -/
 example : ([call, .outside a, call].foldl Store.run start).live.texts = ["a", "b"] := by decide +kernel

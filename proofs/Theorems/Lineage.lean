@@ -1,6 +1,6 @@
 import Lemmas.Keeping
 import Lemmas.Route
-import Model.Conflict
+import Model.Planner
 
 /-!
 # `lineage`: a carried edit lands on the very lines that it named, or one of them was disturbed
@@ -189,10 +189,17 @@ example : let edit : Edit String := [{ old := .line 0, rows := ["x"] },
     ∧ (edit.carry twoSteps.route 5).map (·.map (·.old)) = some [.gap 2, .line 3, .gap 5] := by
   decide
 
-/-- An edit of line 3 is refused, and so is one of lines 2 and 3. -/
-example : ∀ old ∈ [.line 2, ⟨1, 3⟩],
-    let edit : Edit Nat := [{ old, rows := [] }]
-    Ordered 4 0 edit ∧ edit.carry twoSteps.route 5 = none := by decide
+/-- An edit of line 3 is refused. So are one of lines 2 and 3, and an insert before line 3 that came
+from an old string. -/
+example : ∀ s ∈ ([{ old := .line 2, rows := [] }, { old := ⟨1, 3⟩, rows := [] },
+      { old := .gap 2, rows := [7], intent := .beforeLine, isQuoting := true }] : Edit Nat),
+    Ordered 4 0 [s] ∧ (s.intent = .beforeLine → s.old.start < 4)
+      ∧ Edit.carry [s] twoSteps.route 5 = none := by decide
+
+/-- The route from before an edit has one leg, which is recorded, as `lineage_is_planned` asks. -/
+example : let old : Version := [{ text := "a" }]
+    let store := Store.run { live := old } (.edit [⟨old, .ops [.insert .tail ["b"]]⟩])
+    (store.route old).map (·.isOutside) = [false] := by decide +kernel
 
 /-- `Disturbs.movedApart` is needed. This step moves line 1 to where it stood and replaces line 3, and an
 edit of lines 1 and 2 is refused, though they are still together. -/

@@ -40,6 +40,12 @@ theorem undo_keeps_later_lines {later : Lineage α} {undo : Edit α}
   · obtain ⟨region, hr, own⟩ := undo_takes_its_own isTrue s hs line ((lands s hs).range gap ▸ mem)
     exact foreign region hr own
 
+/-- The inverse of a move deletes the line where it is, and writes it where it was. -/
+example : let move : Edit Nat := [{ old := .line 0, rows := [], moveId := some 0 },
+      { old := .gap 3, rows := [1], moveId := some 0 }]
+    inverseEdit move.lineMap.inverse [2, 3, 1] [1, 2, 3]
+      = [{ old := .gap 0, rows := [1] }, { old := .line 2, rows := [] }] := by decide
+
 /-- A step replaced line 0 by line 1. Its undo goes through a move and a replace, and keeps both. -/
 example : let step : Edit Nat := [{ old := .line 0, rows := [1] }]
     step.lineMap.inverse.Describes [1, 2, 3, 4] [0, 2, 3, 4]
