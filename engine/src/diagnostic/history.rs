@@ -12,6 +12,8 @@ pub enum HistoryError {
     LastCallLost,
     /// The record of one of the calls that were asked for is torn or gone.
     LostFromSpan,
+    /// The call with this ID was cut short, and the log does not show whether it changed the file.
+    Unconfirmed(String),
     /// More calls were asked for than one request can cover.
     TooManyCalls,
     /// A rename cannot be taken back, since another caller's call with this ID renamed the file again.
@@ -32,7 +34,7 @@ impl HistoryError {
     pub(super) fn code(&self) -> Code {
         match self {
             Self::AnotherCaller => Code::Ambiguous,
-            Self::LastCallLost | Self::LostFromSpan => Code::Io,
+            Self::LastCallLost | Self::LostFromSpan | Self::Unconfirmed(_) => Code::Io,
             Self::TooManyCalls => Code::Limit,
             Self::RenamedSince(_) | Self::Resent { .. } => Code::Stale,
             Self::BeyondTree(_) => Code::Denied,

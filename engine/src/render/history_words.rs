@@ -37,6 +37,10 @@ pub(super) fn error(error: &HistoryError, wording: &mut Wording) -> String {
              be undone; undo an earlier call by its ID, or roll back a file"
                 .into()
         }
+        HistoryError::Unconfirmed(call) => format!(
+            "call {call} was cut short, and no record shows whether it changed this file; \
+             undo another call by its ID, or roll back the file"
+        ),
         HistoryError::LostFromSpan => format!(
             "the record of one of these calls is damaged or gone; start at a later one with {}",
             wording.hint("since", ())

@@ -9,7 +9,7 @@ use serde_json::json;
 
 pub use self::request::{Answer, Request};
 use super::dice::Dice;
-use super::line::{Line, NAMES, Name, Pen, places};
+use super::line::{CALLERS, Line, NAMES, Name, Pen, places};
 use super::oracle::{Change, Intent, Part, Undo, View, World};
 use super::scenario::Verb;
 
@@ -67,6 +67,10 @@ impl Caller {
                 let plan = dice.recent(&self.sent).filter(|plan| can_be_resent(plan, world))?;
                 return Some(Plan { verb, ..plan.clone() });
             }
+            Verb::Repeat => {
+                let plan = self.sent.last().filter(|plan| plan.verb == Verb::Extend)?;
+                return Some(Plan { verb, intent: Intent::Edit(Vec::new()), ..plan.clone() });
+            }
             _ => {}
         }
         let is_patch = matches!(verb, Verb::Envelope | Verb::Unified);
@@ -78,7 +82,13 @@ impl Caller {
             parts.extend(part.filter(|part| !parts.iter().any(|other| concerns(other, part.name))));
         }
         let is_atomic = is_patch || parts.len() > 1 && dice.one_in(2);
-        let request = Request::new(verb, &parts, &world.views, is_atomic, dice);
+        // Without a name, nothing tells a replace that is sent again from another caller's.
+        let dialect = match verb {
+            Verb::Extend if Some(&name) != CALLERS.last() && dice.one_in(2) => Verb::Replace,
+            Verb::Extend => Verb::Envelope,
+            _ => verb,
+        };
+        let request = Request::new(dialect, &parts, &world.views, is_atomic, dice);
         let intent =
             if verb == Verb::Batch { Intent::Batch(parts.remove(0)) } else { Intent::Edit(parts) };
         Some(Plan { verb, intent, request, is_atomic })
@@ -114,13 +124,21 @@ impl Caller {
                 return None;
             }
             Verb::Ops | Verb::Batch | Verb::TaggedReplace => Change::Splice(range, new),
-            Verb::EditorInsert => Change::Splice(range.start..range.start, pen.lines(author, 1)),
+            Verb::EditorInsert | Verb::BareHunk => {
+                Change::Splice(range.start..range.start, pen.lines(author, 1))
+            }
+            Verb::Extend => {
+                let at = range.start;
+                lines.get(at).filter(|line| !line.is_twin())?;
+                Change::Quote(at + 1..at + 1, pen.lines(author, 1), at..at + 1)
+            }
             Verb::Move => {
                 let gap = dice.below(lines.len() + 1);
                 let moves = !range.is_empty() && !(range.start..=range.end).contains(&gap);
                 moves.then_some(Change::Move(range, gap))?
             }
-            Verb::Write | Verb::EditorCreate => Change::Write(range, new),
+            Verb::Write => Change::Write(range, new),
+            Verb::EditorCreate => Change::Put(range, new),
             Verb::Restore => Change::Restore(dice.pick(&self.views[path])),
             Verb::Delete => Change::Delete,
             Verb::Rename => Change::Rename(Some(dice.pick(&NAMES)).filter(|to| *to != name)?),
@@ -159,5 +177,6 @@ fn can_be_resent(plan: &Plan, world: &World) -> bool {
         _ => false,
     };
     !matches!(plan.request, Request::Editor(_) | Request::Undo(_))
+        && !matches!(plan.verb, Verb::Extend | Verb::Repeat)
         && !plan.intent.parts().iter().any(is_new_again)
 }

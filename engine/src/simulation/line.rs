@@ -15,6 +15,9 @@ pub const CALLERS: [Name; 3] = ["ann", "bob", "nameless"];
 pub const OUTSIDER: Name = "outsider";
 pub const FOUNDER: Name = "founder";
 
+/// The author of the lines with which all the first files may start, as with a licence.
+pub const COMMON: Name = "common";
+
 /// The author of the lines whose text stands more than once.
 const TWIN: Name = "twin";
 
@@ -43,7 +46,7 @@ impl Line {
     /// A twin comes back without its identity.
     fn parse(text: &str) -> Option<Self> {
         let (author, number) = text.strip_suffix(";\n")?.split_once('=')?;
-        let mut authors = CALLERS.into_iter().chain([OUTSIDER, FOUNDER, TWIN]);
+        let mut authors = CALLERS.into_iter().chain([OUTSIDER, FOUNDER, COMMON, TWIN]);
         Some(Self {
             author: authors.find(|it| *it == author.trim_end())?,
             number: number.trim_start().parse().ok()?,

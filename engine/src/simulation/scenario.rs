@@ -38,6 +38,12 @@ pub enum Verb {
     TaggedReplace,
     Envelope,
     Unified,
+    /// An insert as `diff -U0` writes it, with nothing but a number to say where.
+    BareHunk,
+    /// An insert below a quoted line, whose quote still fits once it is made.
+    Extend,
+    /// The caller's `Extend` of a moment ago, once more.
+    Repeat,
     Batch,
     EditorReplace,
     EditorInsert,
@@ -121,6 +127,10 @@ impl Day {
         if is_disturbed {
             turns.push(self.call(caller, dice, true));
             turns.extend(self.disturbance(dice));
+        } else if dice.one_in(30) {
+            let [first, second] = [Verb::Extend, Verb::Repeat]
+                .map(|verb| Turn::Call(caller, verb, dice.roll(), None));
+            turns.extend([first, Turn::Rest, second]);
         } else {
             turns.push(match dice.below(20) {
                 0..4 => outside(dice),
@@ -172,6 +182,7 @@ fn verb(dice: &mut Dice) -> Verb {
     let edits =
         [Ops, Move, Replace, TaggedReplace, Envelope, Unified, Batch, EditorReplace, EditorInsert];
     match dice.below(10) {
+        0 if dice.one_in(8) => BareHunk,
         0..5 => dice.pick(&edits),
         5..7 => dice.pick(&[Write, EditorCreate, Create, Delete, Rename, Rename, Restore, Resend]),
         _ => dice.pick(&[UndoLast, UndoLast, UndoCall, UndoSince, EditorUndo, Resend]),

@@ -53,10 +53,15 @@ fn a_write_just_before_the_exchange_outlasts_a_kill_just_after_it() {
     hooked(hook, || world.edit(&["f"], false)).unwrap_err();
     assert_eq!(world.text("f"), NEW);
     write(&world, "f", "next\n");
+    assert_eq!(kept_text(&world), "theirs\n");
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn kept_text(world: &World) -> String {
     let names = fs::read_dir(world.path("")).unwrap().map(|it| it.unwrap().file_name());
     let kept =
         names.filter_map(|name| name.into_string().ok()).find(|it| it.starts_with("f.kept-"));
-    assert_eq!(world.text(&kept.unwrap()), "theirs\n");
+    world.text(&kept.unwrap())
 }
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
@@ -99,4 +104,59 @@ fn a_failed_undo_whose_mark_is_lost_does_not_pass_for_made() {
     fs::rename(world.path("f.new"), world.path("f")).unwrap();
     let diff = world.fs.diff(DiffRequest::new()).unwrap();
     assert!(diff.diff.contains("+new") || !diff.complete, "{diff:?}");
+}
+
+/// Leaves the store as if call `id` had written nothing to the log of `name`, and no mark to its own.
+fn lose_last_lines(world: &World, id: &str, name: &str) {
+    fs::remove_file(stored(world, name, "log")).unwrap();
+    let log = world.path("../state/v2/files/by-id").join(id);
+    let lines = fs::read_to_string(&log).unwrap();
+    fs::write(log, lines.rsplit_once('\n').unwrap().0).unwrap();
+}
+
+#[test]
+fn an_undo_leaves_no_file_out_because_its_record_was_cut_short() {
+    let world = World::new();
+    let id = world.edit(&["f", "g"], false).unwrap().remove(0).call_id.unwrap();
+    lose_last_lines(&world, &id, "g");
+    fs::write(world.path("g"), format!("theirs\n{NEW}")).unwrap();
+    assert!(!world.fs.diff(DiffRequest::new()).unwrap().complete);
+    let refusal = world.fs.undo(UndoRequest::last()).unwrap_err();
+    assert!(refusal.error.to_string().contains("was cut short"), "{refusal:?}");
+    assert_eq!(world.text("f"), NEW);
+    fs::write(world.path("g"), OLD).unwrap();
+    world.fs.undo(UndoRequest::last()).unwrap();
+    assert_eq!(world.text("f"), OLD);
+}
+
+#[test]
+fn an_undo_makes_no_second_file_of_one_whose_log_was_lost() {
+    let world = World::new();
+    let rename = Target::ops("f", "rename to new").file_hash(Revision::of(OLD).to_string());
+    let id = world.fs.apply(EditRequest::new([rename])).unwrap().remove(0).call_id;
+    fs::remove_file(stored(&world, "new", "log")).unwrap();
+    write(&world, "new", NEW);
+    let since = UndoRequest::from_json(serde_json::json!({"since": id})).unwrap();
+    world.fs.undo(since).unwrap_err();
+    assert_eq!((world.path("f").exists(), &*world.text("new")), (false, NEW));
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+#[test]
+fn a_file_that_was_renamed_in_just_before_the_exchange_outlasts_a_second_write() {
+    let (world, mut is_exchanged) = (World::new(), false);
+    let (path, mut texts) = (world.path("f"), vec!["second\n", "first\n"]);
+    let hook = move |step| {
+        if (is_exchanged || step == Step::Rename)
+            && let Some(text) = texts.pop()
+        {
+            is_exchanged = true;
+            fs::write(path.with_extension("new"), text)?;
+            fs::rename(path.with_extension("new"), &path)?;
+        }
+        Ok(())
+    };
+    let refusal = hooked(hook, || world.edit(&["f"], false)).unwrap_err();
+    assert!(refusal.error.to_string().contains("f.kept-"), "{refusal:?}");
+    assert_eq!([world.text("f"), kept_text(&world)], ["second\n", "first\n"]);
 }

@@ -175,8 +175,12 @@ fn failure(
     let suits_in_place =
         stays && !options.in_place && spares_earlier_jobs && error.cause.is_of_replacing();
     let kind = match (error.not_taken_back, error.cause) {
-        (Some(left), _) => {
-            let cause = ErrorKind::from(left.cause).of_file(Some(shown(left.index)));
+        (Some(left), cause) => {
+            let (index, cause) = match cause {
+                DiskError::Kept(_) => (error.index, cause),
+                _ => (left.index, left.cause),
+            };
+            let cause = ErrorKind::from(cause).of_file(Some(shown(index)));
             if has_journal { ErrorKind::Unsettled(cause) } else { ErrorKind::PartlyWritten(cause) }
         }
         (None, DiskError::Exists) if matches!(*jobs[job].edit, Edit::Write(_)) => ErrorKind::Exists,

@@ -158,6 +158,8 @@ pub(super) struct Retraced<'c> {
     pub path: &'c Path,
     /// A later rename by another caller, which taking back an earlier one would undo too.
     obstacle: Option<CallId>,
+    /// A call that may or may not have made its change.
+    unconfirmed: Option<CallId>,
     /// Where the first rename found it.
     renamed_from: Option<&'c Path>,
     with_mode: Option<&'c FileRecord>,
@@ -171,10 +173,20 @@ impl<'c> Retraced<'c> {
         changes.iter().for_each(|(_, record)| past.also_at(record.old_path()));
         let (lineage, live) = (&past.lineage, past.live.as_ref().map(|live| live.revision()));
         let is_logged = |id| lineage.history.records(id);
+        // A call that was never marked, and that the file's log lacks, was killed before it wrote
+        // there, or lost those lines in a power cut. It came to nothing if the old version outlasted it.
+        let is_unproven = |it: &RecordedCall| it.state != CallState::Made && !is_logged(it.id);
+        let is_outlasted = |record: &FileRecord| match &record.renamed_from {
+            Some(from) => !files.is_missing(from.as_ref()) && live != record.after,
+            None => {
+                let mut found = lineage.history.in_effect().map(|step| step.before).chain([live]);
+                found.any(|version| version == record.before)
+            }
+        };
         changes.retain(|(it, record)| {
-            let looks_made = it.state == CallState::Made || live == record.after;
-            is_logged(it.id) || (looks_made && !lineage.is_void(it.id))
+            is_logged(it.id) || !(lineage.is_void(it.id) || is_unproven(it) && is_outlasted(record))
         });
+        let unconfirmed = changes.iter().find(|(it, _)| is_unproven(it)).map(|(it, _)| it.id);
         let mut calls: HashSet<_> = changes.iter().map(|(it, _)| it.id).collect();
         let history = if calls.iter().all(|&id| is_logged(id)) {
             let left: HashSet<_> = lineage.history.left_of(&calls).iter().map(|id| id.0).collect();
@@ -207,6 +219,7 @@ impl<'c> Retraced<'c> {
             calls,
             path: &trail.path,
             obstacle,
+            unconfirmed,
             renamed_from,
             with_mode,
         }))
@@ -238,6 +251,9 @@ impl<'c> Retraced<'c> {
     }
 
     pub fn net(&self) -> Result<Net<Version>, ErrorKind> {
+        if let Some(call) = self.unconfirmed {
+            return Err(HistoryError::Unconfirmed(call.to_string()).into());
+        }
         let history = self.history.as_ref().unwrap_or(&self.past.lineage.history);
         self.past.with_archive(|archive| Net::of(history, &self.calls, archive)).map_err(refusal)
     }

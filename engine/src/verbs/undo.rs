@@ -144,8 +144,13 @@ fn take_back(
         admit(call, trails.iter().flat_map(Trail::paths))
     })?;
     let (mut jobs, mut gone, mut standing) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut live_paths = HashSet::new();
     for trail in &trails {
         let Some(retraced) = Retraced::of(call, &files, trail)? else { continue };
+        // A file whose log was lost has a new ID from then on, and so a second trail.
+        if retraced.live().is_some() && !live_paths.insert(&trail.path) {
+            return Err(ErrorKind::from(HistoryError::LostFromSpan).into());
+        }
         standing.extend(retraced.calls.iter().copied());
         let job =
             job(call, &files, &retraced).map_err(|error| with_way_out(call, &retraced, error))?;

@@ -48,6 +48,11 @@ impl Staged<'_> {
         for index in 0..self.slots.len() {
             // A journal that stays has the next call settle what is displaced.
             if !(is_stuck && journal.is_some()) {
+                // The exchange may have displaced another file than the held one, so it goes by name.
+                let old = self.changes[index].old.as_mut();
+                old.filter(|_| self.slots[index].is_displaced)
+                    .into_iter()
+                    .for_each(|it| it.held.park());
                 is_stuck |= self.discard_displaced(index, self.changes[index].path).is_err();
             }
             self.slots[index].is_displaced = false;

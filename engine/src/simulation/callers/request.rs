@@ -61,6 +61,12 @@ impl Request {
             (Verb::Unified, _) => {
                 Self::Patch(parts.iter().map(|part| unified_section(part, seen(part))).collect())
             }
+            (Verb::BareHunk, Change::Splice(gap, new)) => Self::Patch(format!(
+                "--- a/{path}\n+++ b/{path}\n@@ -{},0 +{} @@\n{}",
+                gap.start,
+                gap.start + 1,
+                rows("+", new)
+            )),
             (Verb::Replace, Change::Quote(range, new, quote)) => {
                 let [old, new] = quoted(lines, range, new, quote);
                 Self::Edit(json!({"paths": [path], "old_string": old, "new_string": new}))
@@ -80,7 +86,7 @@ impl Request {
             (Verb::EditorInsert, Change::Splice(gap, new)) => Self::Editor(json!({
                 "command": "insert", "path": path, "insert_line": gap.start, "insert_text": text(new),
             })),
-            (Verb::EditorCreate, Change::Write(range, new)) => {
+            (Verb::EditorCreate, Change::Put(range, new)) => {
                 let content = text(&spliced(lines, range.clone(), new));
                 Self::Editor(json!({"command": "create", "path": path, "file_text": content}))
             }

@@ -41,6 +41,10 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
     if let Change::Create(lines) = &part.change {
         return world.at(part.name).is_none().then(|| vec![world.with(new_id, part.name, lines)]);
     }
+    if let (Change::Put(range, new), None) = (&part.change, world.at(part.name)) {
+        let lines = spliced(&world.views[part.view].lines, range.clone(), new);
+        return Some(vec![world.with(new_id, part.name, &lines)]);
+    }
     let (file, view) = (world.at(part.name)?, &world.views[part.view]);
     let (live, is_current) = (&file.lines[..], look_alike(&file.lines, &view.lines));
     // A caller cannot tell a file from another that has the same text.
@@ -48,7 +52,9 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
     let is_the_file = is_current
         || view.id == file.id
         || !world.files.contains_key(&view.id)
-        || seen.iter().any(|line| live.contains(line));
+        || file.shares_own_lines(seen)
+        // Without the record of a rename, any line that two files share may make them seem one.
+        || world.doubted > 0 && seen.iter().any(|line| live.contains(line));
     let find = |range: &Range<usize>| {
         // One line that is no twin tells which the others are, even if sections have been swapped.
         let named = &seen[range.clone()];
@@ -79,7 +85,7 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
         }
         Change::Rename(to) if world.at(to).is_none() => vec![world.with(file.id, to, live)],
         // The others would take with them whatever the caller has not seen.
-        Change::Write(range, new) if is_current => {
+        Change::Write(range, new) | Change::Put(range, new) if is_current => {
             by_text(live, range.clone(), new).map(holding).collect()
         }
         Change::Restore(view) if is_current => {

@@ -47,6 +47,8 @@ pub enum Change {
     Move(Range<usize>, usize),
     /// Gives the whole new text.
     Write(Range<usize>, Vec<Line>),
+    /// The same, and makes the file if there is none.
+    Put(Range<usize>, Vec<Line>),
     /// Puts back another view.
     Restore(usize),
     Create(Vec<Line>),
@@ -66,8 +68,8 @@ pub enum Undo {
 #[derive(Clone, Debug)]
 pub enum Rewrite {
     Splice(Range<usize>, Vec<Line>),
-    /// The splice that an atomic call owes, once that has changed another of its files. The call
-    /// may be finished, and the change is then the call's.
+    /// The splice that an atomic call over several files owes. The call may be finished, and the
+    /// change is then the call's.
     Echo(Range<usize>, Vec<Line>),
     Reformat(Range<usize>),
     Swap(Range<usize>, Range<usize>),

@@ -112,9 +112,8 @@ fn revert(world: &World, call: &Call) -> Vec<World> {
 fn is_gone(world: &World, call: &Call, [before, after]: &[Option<View>; 2]) -> bool {
     let (Some(before), Some(after)) = (before, after) else { return false };
     let mut added = after.lines.iter().filter(|line| !before.lines.contains(line));
-    let file = world.files.get(&after.id).or(world.at(after.name));
     world.taken_back.contains(&(call.number, before.id))
-        && !added.any(|line| file.is_some_and(|file| file.lines.contains(line)))
+        && !added.any(|line| world.heirs(after).any(|file| file.lines.contains(line)))
 }
 
 fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line]) -> Vec<World> {
@@ -127,31 +126,32 @@ fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line
         file.into_iter().chain(world.at(before.name)).any(|file| holds(file, before))
     });
     let mut worlds = Vec::from_iter(is_as_before.then(|| world.clone()));
-    // A file that was deleted and made again may count as the same one.
-    let files = after.iter().flat_map(|after| world.files.get(&after.id).or(world.at(after.name)));
-    match (before, after, files.last()) {
-        (Some(before), None, _) if world.at(before.name).is_none() => {
-            worlds.push(world.with(before.id, before.name, &before.lines));
-        }
-        (None, _, None) => worlds.push(world.clone()),
-        (None, Some(after), Some(file)) if holds(file, after) => {
-            worlds.push(world.without(file.id))
-        }
-        (Some(before), Some(after), Some(file)) => {
-            let name = if before.name == after.name { file.name } else { before.name };
-            let versions = match holds(file, after) {
-                _ if world.at(name).is_some_and(|other| other.id != file.id) => Vec::new(),
-                true => vec![before.lines.to_vec()],
-                false => revert_lines(world, &file.lines, [&before.lines, &after.lines], moved),
-            };
-            let moving = [&world.moving, moved].concat();
-            let holding = |lines: Vec<Line>| World {
-                moving: moving.clone(),
-                ..world.with(file.id, name, &lines)
-            };
-            worlds.extend(versions.into_iter().map(holding));
-        }
-        _ => {}
+    let Some(after) = after else {
+        let before = before.iter().filter(|before| world.at(before.name).is_none());
+        worlds.extend(before.map(|before| world.with(before.id, before.name, &before.lines)));
+        return worlds;
+    };
+    // A file that someone has deleted stays so, if the call only made it or named it.
+    if !world.files.contains_key(&after.id) && before.as_ref().is_none_or(|it| holds(it, after)) {
+        worlds.push(world.clone());
+    }
+    for file in world.heirs(after) {
+        let Some(before) = before else {
+            worlds.extend(holds(file, after).then(|| world.without(file.id)));
+            continue;
+        };
+        let name = if before.name == after.name { file.name } else { before.name };
+        let versions = match holds(file, after) {
+            _ if world.at(name).is_some_and(|other| other.id != file.id) => Vec::new(),
+            true => vec![before.lines.to_vec()],
+            false => revert_lines(world, &file.lines, [&before.lines, &after.lines], moved),
+        };
+        let moving = [&world.moving, moved].concat();
+        let holding = |lines: Vec<Line>| World {
+            moving: moving.clone(),
+            ..world.with(file.id, name, &lines)
+        };
+        worlds.extend(versions.into_iter().map(holding));
     }
     worlds
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::intent::{Action, Intent, Undo};
-use crate::simulation::line::{Line, Name, Texts, look_alike, text};
+use crate::simulation::line::{COMMON, Line, Name, Texts, look_alike, text};
 
 /// It stays with a file that is renamed.
 pub type FileId = usize;
@@ -16,6 +16,13 @@ pub struct View {
     pub id: FileId,
     pub name: Name,
     pub lines: Rc<[Line]>,
+}
+
+impl View {
+    /// Whether it has one of `lines` that not every file has.
+    pub fn shares_own_lines(&self, lines: &[Line]) -> bool {
+        lines.iter().any(|line| line.author != COMMON && self.lines.contains(line))
+    }
 }
 
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,6 +47,8 @@ pub struct World {
     pub taken_back: BTreeSet<(usize, FileId)>,
     /// The lines that an edit has written once more, as after a resend. An undo may then double them.
     pub rewritten: BTreeSet<Line>,
+    /// For each line that has left a file, the nearest above and below it that stayed.
+    pub last_neighbours: Rc<BTreeMap<(Line, FileId), [Option<Line>; 2]>>,
     /// The lines that the call in hand has moved.
     pub moving: Vec<Line>,
 }
@@ -51,6 +60,14 @@ impl World {
 
     pub fn at(&self, name: Name) -> Option<&View> {
         self.files.values().find(|file| file.name == name)
+    }
+
+    /// The file that `view` is of. Once that is deleted, one with its name or its lines may count as it.
+    pub fn heirs<'w>(&'w self, view: &'w View) -> impl Iterator<Item = &'w View> {
+        self.files.values().filter(|file| match self.files.contains_key(&view.id) {
+            true => file.id == view.id,
+            false => file.name == view.name || file.shares_own_lines(&view.lines),
+        })
     }
 
     pub fn with(&self, id: FileId, name: Name, lines: &[Line]) -> Self {
@@ -77,17 +94,51 @@ impl World {
     }
 
     /// The gaps of `lines` that stand for the place of `range` in `known`: beside the nearest of
-    /// its neighbours that are left, or past lines that have come there since.
+    /// its neighbours that are left, or where a nearer one last stood, or past lines that have come
+    /// there since.
     pub fn gaps(&self, lines: &[Line], known: &[Line], range: Range<usize>) -> BTreeSet<usize> {
         let position = |line: &Line| lines.iter().position(|other| other == line);
-        let above = known[..range.start].iter().rev().find_map(position).map_or(0, |at| at + 1);
-        let below = known[range.end..].iter().find_map(position).unwrap_or(lines.len());
+        // On one side, each line that may mark the place. `None` is the end of the file.
+        let marks = |side: usize, outwards: Vec<&Line>| {
+            let gone = outwards.iter().take_while(|line| position(line).is_none());
+            let (mut waiting, mut met) =
+                (Vec::from_iter(gone.map(|it| Some(**it))), BTreeSet::new());
+            waiting.push(outwards.get(waiting.len()).map(|it| **it));
+            while let Some(next) = waiting.pop() {
+                if let (true, Some(line)) =
+                    (met.insert(next), next.filter(|it| position(it).is_none()))
+                {
+                    let last = self.last_neighbours.range((line, 0)..=(line, FileId::MAX));
+                    waiting.extend(last.map(|(_, neighbours)| neighbours[side]));
+                }
+            }
+            met.into_iter().filter_map(|mark| mark.map_or(Some(None), |it| position(&it).map(Some)))
+        };
         let has_come = |line: &&Line| {
             !known.contains(line) || self.calls.iter().any(|call| call.moved.contains(line))
         };
-        let down = lines[above..].iter().take_while(has_come).count();
-        let up = lines[..below].iter().rev().take_while(has_come).count();
-        (above..=above + down).chain(below - up..=below).collect()
+        let from_above = marks(0, known[..range.start].iter().rev().collect()).flat_map(|mark| {
+            let gap = mark.map_or(0, |at| at + 1);
+            gap..=gap + lines[gap..].iter().take_while(has_come).count()
+        });
+        let from_below = marks(1, known[range.end..].iter().collect()).flat_map(|mark| {
+            let gap = mark.unwrap_or(lines.len());
+            gap - lines[..gap].iter().rev().take_while(has_come).count()..=gap
+        });
+        from_above.chain(from_below).collect()
+    }
+
+    fn note_departures(&self, after: &mut Self) {
+        for (old, new) in self.files.values().filter_map(|it| Some((it, after.files.get(&it.id)?)))
+        {
+            let stays = |line: &&Line| new.lines.contains(line);
+            for (at, line) in old.lines.iter().enumerate().filter(|(_, line)| !stays(line)) {
+                let (above, below) = old.lines.split_at(at);
+                let neighbours =
+                    [above.iter().rfind(stays).copied(), below.iter().find(stays).copied()];
+                Rc::make_mut(&mut after.last_neighbours).insert((*line, old.id), neighbours);
+            }
+        }
     }
 
     fn changed_in(&self, after: &Self) -> Vec<FileId> {
@@ -122,10 +173,10 @@ impl World {
         is_sure: bool,
     ) -> Self {
         let moved = std::mem::take(&mut after.moving);
+        self.note_departures(&mut after);
         for (index, call) in self.calls.iter().enumerate() {
             for before in call.changes.iter().filter_map(|[before, _]| before.as_ref()) {
-                let file = after.files.get(&before.id).or(after.at(before.name));
-                if file.is_some_and(|file| look_alike(&file.lines, &before.lines)) {
+                if after.heirs(before).any(|file| look_alike(&file.lines, &before.lines)) {
                     after
                         .taken_back
                         .extend(self.calls[index..].iter().map(|it| (it.number, before.id)));

@@ -13,6 +13,10 @@ use crate::simulation::scenario::{Fault, Point, Verb};
 /// Calls that have each waited so often in a row are waiting for each other.
 const MAX_WAITS: usize = 100;
 
+/// A file that an outside writer puts at a path has none of the locks. Calls may then get in each
+/// other's way, and in their own, until one of them gives up.
+const MAX_WAITS_AFTER_A_WRITER: usize = 100_000;
+
 impl Run {
     pub fn call(
         &mut self,
@@ -22,8 +26,13 @@ impl Run {
         stop: Option<Point>,
     ) -> Verdict {
         let is_busy = self.running.iter().any(|it| self.round.actions[it.action].actor == name);
+        let last_call = self.callers[name].calls.last().map(|&(number, _)| number);
+        let has_just_called = self.round.actions.is_empty()
+            && last_call.is_some()
+            && last_call == self.last_quiet_call;
         let plan = self.callers[name].plan(name, verb, self.oracle.any(), dice, &mut self.pen);
-        let Some(plan) = plan.filter(|_| !is_busy) else { return Ok(()) };
+        let is_timely = !is_busy && (verb != Verb::Repeat || has_just_called);
+        let Some(plan) = plan.filter(|_| is_timely) else { return Ok(()) };
         let in_place = dice.one_in(10) && verb != Verb::Batch;
         self.round.is_in_place |= in_place;
         self.tell(
@@ -69,7 +78,8 @@ impl Run {
             Intent::Undo(Undo::Last) => last.is_some(),
             Intent::Undo(Undo::Call(number)) => last.is_some_and(|call| call.number == number),
             Intent::Undo(_) => false,
-            _ => plan.verb != Verb::Resend && plan.intent.parts().iter().all(is_current),
+            _ if matches!(plan.verb, Verb::Resend | Verb::Repeat | Verb::BareHunk) => false,
+            _ => plan.intent.parts().iter().all(is_current),
         }
     }
 
@@ -157,10 +167,12 @@ impl Run {
 
     /// Lets all calls end, and judges the round.
     pub fn rest(&mut self) -> Verdict {
+        let has_writer = self.round.actions.iter().any(|action| action.actor == OUTSIDER);
+        let max_waits = if has_writer { MAX_WAITS_AFTER_A_WRITER } else { MAX_WAITS };
         for turn in 0.. {
             match self.running.len() {
                 0 => break,
-                _ if turn > MAX_WAITS => return Err("calls wait for each other".into()),
+                _ if turn > max_waits => return Err("calls wait for each other".into()),
                 count => self.resume(turn % count, None, None)?,
             }
         }
@@ -198,8 +210,10 @@ impl Run {
                 "nothing explains the files\nexpected\n{expected}strays: {strays:?}"
             ));
         }
-        self.last_quiet_call =
-            round.actions.first().filter(|_| is_quiet).map(|action| action.began);
+        let is_on_record =
+            |it: &&Action| matches!(it.outcome, Outcome::Done { is_on_record: true, .. });
+        let quiet_call = round.actions.first().filter(|_| is_quiet).filter(is_on_record);
+        self.last_quiet_call = quiet_call.map(|action| action.began);
         match strays.is_empty() || self.may_have_litter {
             true => Ok(()),
             false => Err(format!("a call left files behind\n{strays:?}")),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::simulation::callers::{Answer, Caller, Plan};
 use crate::simulation::dice::Dice;
-use crate::simulation::line::{CALLERS, FIRST_NAMES, FOUNDER, Name, Pen, Texts};
+use crate::simulation::line::{CALLERS, COMMON, FIRST_NAMES, FOUNDER, Name, Pen, Texts};
 use crate::simulation::oracle::{Action, Oracle, World};
 use crate::simulation::outside::save;
 use crate::simulation::process::Process;
@@ -26,7 +26,7 @@ pub struct Run {
     pub round: Round,
     /// Oldest first.
     pub running: Vec<Running>,
-    /// The number of the last call, if nothing disturbed it and nothing has happened since.
+    /// The number of the last call, if it is on record, nothing disturbed it and nothing has happened since.
     pub last_quiet_call: Option<usize>,
     /// Whether a kill or an error may have left temporary files.
     pub may_have_litter: bool,
@@ -60,8 +60,9 @@ impl Run {
     pub fn new(dice: &mut Dice) -> Self {
         let (site, mut pen, mut world) = (Site::new(), Pen::default(), World::default());
         let twins = dice.pick(&[0, 0, 2]);
+        let head = pen.lines(COMMON, dice.pick(&[0, 0, 4]));
         for (id, name) in FIRST_NAMES.iter().enumerate() {
-            let mut lines = Vec::new();
+            let mut lines = head.clone();
             for _ in 0..if twins == 0 { 4 + dice.below(8) } else { 4 } {
                 lines.extend(pen.lines(FOUNDER, 1));
                 lines.extend((0..twins).map(|number| pen.twin(number)));

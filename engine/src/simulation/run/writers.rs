@@ -2,7 +2,7 @@
 
 use super::state::{Run, Verdict};
 use crate::simulation::dice::Dice;
-use crate::simulation::line::{self, Line, NAMES, Name, OUTSIDER, look_alike, text};
+use crate::simulation::line::{self, Line, Name, OUTSIDER, look_alike, text};
 use crate::simulation::oracle::{Action, Change, Intent, Outcome, Rewrite};
 use crate::simulation::outside;
 use crate::simulation::scenario::Writer;
@@ -108,18 +108,17 @@ impl Run {
                 let part = *parts.get(dice.below(parts.len().max(1)))?;
                 let (Change::Splice(range, new)
                 | Change::Quote(range, new, _)
-                | Change::Write(range, new)) = &part.change
+                | Change::Write(range, new)
+                | Change::Put(range, new)) = &part.change
                 else {
                     return None;
                 };
                 look_alike(&self.lines_at(part.name)?, &views[part.view].lines).then_some(())?;
-                let (before, now) = (self.oracle.any().texts(), self.site.texts());
-                let is_begun =
-                    self.round.actions.iter().any(|it| it.is_atomic && it.ended.is_none())
-                        && NAMES
-                            .iter()
-                            .any(|&name| name != part.name && before.get(name) != now.get(name));
-                let rewrite = if is_begun { Rewrite::Echo } else { Rewrite::Splice };
+                let is_owed =
+                    self.round.actions.iter().any(|it| {
+                        it.is_atomic && it.ended.is_none() && it.intent.parts().len() > 1
+                    });
+                let rewrite = if is_owed { Rewrite::Echo } else { Rewrite::Splice };
                 (part.name, rewrite(range.clone(), new.clone()))
             }
             _ => (name, outside::rewrite(writer, &self.lines_at(name)?, dice, &mut self.pen)?),
