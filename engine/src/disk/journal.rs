@@ -230,13 +230,12 @@ impl Journal {
         self.end(removed);
     }
 
-    /// Removes the journal, once the names that were `removed` cannot come back.
-    pub fn end<'a>(&self, removed: impl IntoIterator<Item = &'a Path>) {
+    /// Removes the journal, once the names that were `removed` cannot come back. Says whether it is
+    /// gone for good.
+    pub fn end<'a>(&self, removed: impl IntoIterator<Item = &'a Path>) -> bool {
         sync_folders_of(removed);
         // A journal that came back after a power cut would misjudge the files' later edits.
-        if remove_file(&self.path).is_ok() {
-            sync_folders_of([self.path.as_path()]);
-        }
+        remove_file(&self.path).is_ok() && sync_folders_of([self.path.as_path()]).is_empty()
     }
 
     /// Removes those of the commit's folders that are empty, and gives them.

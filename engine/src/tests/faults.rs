@@ -23,7 +23,7 @@ pub(super) const FILES: [&str; 3] = ["f", "g", "h"];
 const BATCH: &[u8] = br#"{"edits":[{"op":"insert","pos":"1#Cks","lines":["x"]}]}"#;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
+pub(super) enum Fault {
     /// One call fails.
     Error,
     /// That call and all after it do nothing, clean-up included, as after a kill.
@@ -65,7 +65,7 @@ impl World {
 }
 
 /// Runs `call` with `fault` at its Nth file-system call; `None` if it makes fewer.
-fn at_nth<T>(n: usize, fault: Fault, call: impl FnOnce() -> T) -> Option<T> {
+pub(super) fn at_nth<T>(n: usize, fault: Fault, call: impl FnOnce() -> T) -> Option<T> {
     let calls = Rc::new(Cell::new(0));
     let counter = calls.clone();
     let hook = move |_| match counter.replace(counter.get() + 1) {

@@ -1,13 +1,15 @@
 //! Calls after a kill, an error or a loss in the store, cut down from runs of the simulation.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::{fs, io};
 
-use super::faults::{NEW, OLD, World};
+use super::faults::{Fault, NEW, OLD, World, at_nth};
 use crate::anchor::{self, BatchMode};
 use crate::disk::seam::Step;
 use crate::disk::seam::hook::hooked;
 use crate::store::key_of;
-use crate::{DiffRequest, EditRequest, Revision, Target, UndoRequest, WriteRequest};
+use crate::{DiffRequest, EditRequest, Revision, Target, ToText, UndoRequest, WriteRequest};
 
 fn write(world: &World, name: &str, text: &str) -> Option<String> {
     let tag = Revision::of(world.text(name)).to_string();
@@ -159,4 +161,32 @@ fn a_file_that_was_renamed_in_just_before_the_exchange_outlasts_a_second_write()
     let refusal = hooked(hook, || world.edit(&["f"], false)).unwrap_err();
     assert!(refusal.error.to_string().contains("f.kept-"), "{refusal:?}");
     assert_eq!([world.text("f"), kept_text(&world)], ["second\n", "first\n"]);
+}
+
+#[test]
+fn no_error_in_the_store_makes_an_edited_file_pass_for_another() {
+    for nth in 0.. {
+        let world = World::new();
+        let id = world.fs.write(WriteRequest::new("new", OLD)).unwrap().call_id.unwrap();
+        let Some(_) = at_nth(nth, Fault::Error, || world.edit(&["new"], false)) else { break };
+        let is_undone = world.fs.undo(UndoRequest::new(&id)).is_ok();
+        assert_eq!(world.path("new").exists(), !is_undone, "an error at call {nth}");
+    }
+}
+
+#[test]
+fn a_reply_warns_if_neither_the_end_of_its_journal_nor_its_verdict_is_safe() {
+    let (world, steps) = (World::new(), Rc::new(RefCell::new(Vec::new())));
+    let (journals, taken) = (world.path("../state/v2/journals"), steps.clone());
+    let hook = move |step| {
+        let is_removed =
+            taken.borrow().contains(&Step::Rename) && fs::read_dir(&journals)?.count() == 0;
+        taken.borrow_mut().push(step);
+        match step {
+            Step::SyncFolder | Step::Journal if is_removed => Err(io::Error::other("injected")),
+            _ => Ok(()),
+        }
+    };
+    let results = hooked(hook, || world.edit(&["f", "g"], true)).unwrap();
+    assert!(results.to_text().contains("may not outlast a power cut"), "{:?}", steps.borrow());
 }

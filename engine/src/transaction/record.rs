@@ -81,6 +81,7 @@ impl<'a> Recorder<'a> {
         let indexes: HashMap<_, _> = changes.iter().map(|it| it.planned.file).zip(0..).collect();
         let origin_of = |change: &PlannedChange| indexes.get(&change.planned.origin?).copied();
         let (mut faults, mut handovers) = (Vec::new(), Vec::new());
+        let is_unknown = Vec::from_iter(occupants.iter().map(Result::is_err));
         for ((index, change @ PlannedChange { planned, path, .. }), occupant) in
             changes.iter().enumerate().zip(occupants)
         {
@@ -115,6 +116,10 @@ impl<'a> Recorder<'a> {
         let sequence = store.begin_commit(call.id, record).map_err(|error| faults[0] = Some(error));
         let paths = changes.iter().zip(handovers).zip(successions);
         for (index, ((PlannedChange { planned, request, .. }, path), files)) in paths.enumerate() {
+            // With a new ID, the log would say that the file which earlier calls changed is gone.
+            if is_unknown[index] {
+                continue;
+            }
             // A path that its file has only left has no other steps than those by which it left.
             let (exit, steps) = match planned.new.is_none() && files.moved {
                 true => (planned.steps.clone(), Vec::new()),

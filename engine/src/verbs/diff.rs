@@ -13,7 +13,7 @@ use crate::api::request::DiffRequest;
 use crate::api::result::Diff;
 use crate::call::Call;
 use crate::diagnostic::error::Error;
-use crate::diagnostic::history::{HistoryNotice, Omission};
+use crate::diagnostic::history::{HistoryError, HistoryNotice, Omission};
 use crate::diagnostic::kind::ErrorKind;
 use crate::diagnostic::notice::Notice;
 use crate::disk::Access;
@@ -182,6 +182,9 @@ fn part(call: &Call, files: &Files, retraced: &Retraced) -> Part {
         Ok((text, true)) => Part::Net(text),
         Ok((text, false)) => Part::LeftOut(Omission::NotUtf8, text),
         Err(ErrorKind::UnknownVersion(_)) => Part::LeftOut(Omission::VersionsGone, String::new()),
+        Err(ErrorKind::History(HistoryError::Unconfirmed(_))) => {
+            Part::LeftOut(Omission::Unconfirmed, as_made(call, retraced))
+        }
         Err(_) => Part::LeftOut(Omission::ChangedSince, as_made(call, retraced)),
     }
 }

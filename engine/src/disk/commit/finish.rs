@@ -10,6 +10,7 @@ use crate::disk::error::DiskError;
 use crate::disk::evidence::Verdict;
 use crate::disk::folders::FolderMove;
 use crate::disk::held::Held;
+use crate::disk::journal::Mark;
 use crate::disk::names::{remove_file, remove_folder};
 use crate::disk::rescue::{rescue, rescue_removed};
 use crate::disk::schedule::{Operation, held};
@@ -58,10 +59,14 @@ impl Staged<'_> {
         for &index in &displaced {
             is_tidy &= self.discard_displaced(index, &homes[index]).is_ok();
         }
-        if let Some(journal) = journal.filter(|_| is_tidy) {
-            journal.end(
-                displaced.iter().filter_map(|&index| held(&self.changes, index)).map(Held::path),
-            );
+        let removed = displaced.iter().filter_map(|&index| held(&self.changes, index));
+        // A journal that stays, or may come back, must not lose its verdict in a power cut.
+        if let Some(journal) = journal
+            && !(is_tidy && journal.end(removed.map(Held::path)))
+            && let Err(error) = journal.mark_durably(&Mark::Verdict(Verdict::Made))
+        {
+            let error = Rc::new(error);
+            outcomes.iter_mut().for_each(|it| _ = it.unsynced.get_or_insert(error.clone()));
         }
         for &index in &displaced {
             let (old, slot) = (self.changes[index].old.as_ref(), &mut self.slots[index]);

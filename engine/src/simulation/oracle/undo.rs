@@ -61,27 +61,51 @@ pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>
             };
             let mut worlds = revert_all(world, calls.iter());
             worlds.extend(revert_all(world, calls.iter().filter(counts)));
-            worlds.extend(revert(world, &merged(calls.iter().map(|(call, _)| *call), number)));
+            let mut nets = merged(world, calls.iter());
+            nets.extend(merged(world, calls.iter().filter(counts)));
+            worlds.extend(nets.iter().flat_map(|net| revert(world, net)));
             worlds.into_iter().map(|world| (world, numbers.clone())).collect()
         }
     }
 }
 
-/// One call for all of `calls`, which come newest first. Changes with nothing between them are one.
-fn merged<'a>(calls: impl Iterator<Item = &'a Call>, number: usize) -> Call {
-    let mut all = Call { number, ..Call::default() };
-    let id = |change: &[Option<View>; 2]| change.iter().flatten().next().map(|file| file.id);
-    for call in calls {
-        all.moved.extend(&call.moved);
+/// Each way to see `calls`, which come newest first, as one call. What one of them wrote and a later
+/// one took out is then in nobody's way.
+fn merged<'a>(
+    world: &World,
+    calls: impl DoubleEndedIterator<Item = &'a (&'a Call, bool)>,
+) -> BTreeSet<Call> {
+    let mut all = BTreeSet::from([Call::default()]);
+    for (call, _) in calls.rev() {
         for change in &call.changes {
-            let later = all.changes.iter_mut().rfind(|later| id(later) == id(change));
-            match later.filter(|later| later[0] == change[1]) {
-                Some(later) => later[0] = change[0].clone(),
-                None => all.changes.push(change.clone()),
-            }
+            all = all.iter().flat_map(|net| extended(world, net, call, change)).collect();
         }
     }
     all
+}
+
+/// `net` and then `change`. What others did to the file in between counts as done before both.
+fn extended(world: &World, net: &Call, call: &Call, change: &[Option<View>; 2]) -> Vec<Call> {
+    let file = |change: &[Option<View>; 2]| change.iter().flatten().last().cloned();
+    let is_same_file = |earlier: &[Option<View>; 2]| {
+        file(earlier).zip(file(change)).is_some_and(|(one, other)| one.id == other.id)
+    };
+    let (earlier, others): (Vec<_>, Vec<_>) = net.changes.iter().cloned().partition(is_same_file);
+    let starts = match earlier.first() {
+        None => vec![change[0].clone()],
+        Some([start, end]) if *end == change[0] => vec![start.clone()],
+        Some(earlier) => {
+            let files = change[0].iter().map(|file| (file.id, file.clone())).collect();
+            let without = revert_file(&World { files, ..world.clone() }, earlier, &net.moved);
+            without.into_iter().map(|world| world.files.into_values().next()).collect()
+        }
+    };
+    let with_start = |start| Call {
+        changes: [&[[start, change[1].clone()]], &others[..]].concat(),
+        moved: [&net.moved[..], &call.moved].concat(),
+        ..Call::default()
+    };
+    starts.into_iter().map(with_start).collect()
 }
 
 /// Whether no undo that itself stands has taken `call` back.
@@ -127,6 +151,7 @@ fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line
     });
     let mut worlds = Vec::from_iter(is_as_before.then(|| world.clone()));
     let Some(after) = after else {
+        worlds.extend(before.is_none().then(|| world.clone()));
         let before = before.iter().filter(|before| world.at(before.name).is_none());
         worlds.extend(before.map(|before| world.with(before.id, before.name, &before.lines)));
         return worlds;
