@@ -4,6 +4,7 @@ mod byte_edits;
 mod capture;
 mod deletion;
 mod finder;
+mod form;
 mod grouping;
 mod leftovers;
 mod lists;

@@ -5,8 +5,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use ast_grep_core::matcher::{MatcherExt, PatternNode};
-use ast_grep_core::meta_var::MetaVariable;
+use ast_grep_core::matcher::PatternNode;
+use ast_grep_core::meta_var::{MetaVarEnv, MetaVariable};
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{Matcher, NodeMatch, Pattern};
 use tree_sitter::Node;
@@ -15,6 +15,7 @@ use crate::lang::kinds::{is_comment, is_string};
 use crate::lang::language::Language;
 use crate::lang::walk::{children, walk};
 use crate::rewrite::capture::Metavariable;
+use crate::rewrite::form::{Form, is_comma, list_name};
 
 /// A match whose pattern accounts for all of its code.
 pub(crate) struct Match<'t> {
@@ -41,7 +42,7 @@ const MAX_OPTIONAL_LISTS: usize = 6;
 /// ast-grep wants every comma of a pattern, so `f($A, $$$R)` also has the form `f($A)`.
 pub(crate) struct Forms {
     /// The whole pattern first.
-    patterns: Vec<Pattern>,
+    forms: Vec<Form>,
     written: String,
 }
 
@@ -56,11 +57,11 @@ impl Forms {
             shorter.iter_mut().for_each(|pattern| remove_list(&mut pattern.node, name));
             patterns.extend(shorter);
         }
-        Self { patterns, written: written.to_owned() }
+        Self { forms: patterns.into_iter().map(Form::new).collect(), written: written.to_owned() }
     }
 
     pub(crate) fn whole(&self) -> &Pattern {
-        &self.patterns[0]
+        &self.forms[0].whole
     }
 
     /// The match at `node` of `text`.
@@ -69,22 +70,11 @@ impl Forms {
         node: &ast_grep_core::Node<'t, StrDoc<Language>>,
         text: &str,
     ) -> Result<Match<'t>, Miss> {
-        let at = |pattern| Match::at(node.clone(), (pattern, &self.written), text);
-        self.patterns[1..].iter().fold(at(self.whole()), |found, shorter| {
+        let at = |form| Match::at(node.clone(), (form, &self.written), text);
+        self.forms[1..].iter().fold(at(&self.forms[0]), |found, shorter| {
             found.or_else(|miss| at(shorter).map_err(|other| miss.max(other)))
         })
     }
-}
-
-fn list_name(pattern: &PatternNode) -> Option<&str> {
-    let PatternNode::MetaVar { meta_var: MetaVariable::MultiCapture(name) } = pattern else {
-        return None;
-    };
-    Some(name)
-}
-
-fn is_comma(pattern: &PatternNode) -> bool {
-    matches!(pattern, PatternNode::Terminal { text, .. } if text == ",")
 }
 
 /// Adds to `names` those of the lists in `pattern` that stand among commas.
@@ -185,21 +175,21 @@ fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
 }
 
 impl<'t> Match<'t> {
-    /// The match at `node` of `text`. `written` is the source of `pattern`.
+    /// The match at `node` of `text`. `written` is the source of `form`.
     fn at(
         node: ast_grep_core::Node<'t, StrDoc<Language>>,
-        (pattern, written): (&Pattern, &str),
+        (form, written): (&Form, &str),
         text: &str,
     ) -> Result<Self, Miss> {
-        let (Range { start, end }, found) = (node.range(), pattern.match_node(node.clone()));
-        let found = found.ok_or(Miss::Differs)?;
-        let stop = last_list(&pattern.node).and_then(|list| list.span(&found)).map(|list| list.end);
+        let env = form.capture(node.clone(), MetaVarEnv::new()).ok_or(Miss::Differs)?;
+        let (Range { start, end }, found) = (node.range(), NodeMatch::new(node.clone(), env));
+        let stop = form.last_list().and_then(|list| list.span(&found)).map(|list| list.end);
         let stop = stop
-            .or_else(|| Some(start + pattern.get_match_len(node)?))
+            .or_else(|| Some(start + form.head.get_match_len(node)?))
             .unwrap_or(end)
             .min(text.len());
         text.get(start..stop).filter(|replaced| !replaced.is_empty()).ok_or(Miss::Differs)?;
-        let Some(dropped) = left_out((&pattern.node, written), &found, text, stop) else {
+        let Some(dropped) = left_out((&form.whole.node, written), &found, text, stop) else {
             let rest = text.get(stop..end.min(text.len())).unwrap_or_default();
             return Err(if is_separator(rest) { Miss::Differs } else { Miss::GoesOn });
         };
@@ -210,17 +200,6 @@ impl<'t> Match<'t> {
     pub(crate) fn bytes(&self, text: &str) -> Range<usize> {
         let start = self.found.range().start;
         start..start + text[start..self.stop].trim_end_matches('\n').len()
-    }
-}
-
-/// The `$$$` that a pattern ends in.
-fn last_list(pattern: &PatternNode) -> Option<Metavariable> {
-    match pattern {
-        PatternNode::Internal { children, .. } => last_list(children.last()?),
-        PatternNode::MetaVar { meta_var: MetaVariable::MultiCapture(name) } => {
-            Some(Metavariable { name: name.clone(), many: true })
-        }
-        _ => None,
     }
 }
 

@@ -31,6 +31,59 @@ fn a_list_may_be_empty() {
 }
 
 #[test]
+fn a_list_leaves_the_last_items_to_what_follows_it() {
+    let turn = |name, before, after| (name, "f($$$A, $B)", "g($B, $$$A)", before, after);
+    check(&[
+        turn("a.py", "f(); f(a); f(a, b); f(a, b, c,)", "f(); g(a); g(b, a); g(c, a, b)"),
+        turn("a.js", "f(a, /* x */ b, c);", "g(c, a, /* x */ b);"),
+        turn("a.go", "package m\nvar x = f(a, b, c)\n", "package m\nvar x = g(c, a, b)\n"),
+        turn("a.php", "<?php f($a, $b, $c);", "<?php g($c, $a, $b);"),
+        (
+            "a.js",
+            "f($$$A, h($X))",
+            "g($X, $$$A)",
+            "f(h(1), h(2)); f(h(1), 2);",
+            "g(2, h(1)); f(h(1), 2);",
+        ),
+        (
+            "a.js",
+            "f($$$A, $X, $X)",
+            "g($$$A)",
+            "f(1, 2, 3, 3); f(3, 3, 1);",
+            "g(1, 2); f(3, 3, 1);",
+        ),
+        (
+            "a.js",
+            "f($$$A, [$$$B, $C])",
+            "g($C, $$$B, $$$A)",
+            "f(1, [2], [3, 4, 5]);",
+            "g(5, 3, 4, 1, [2]);",
+        ),
+        (
+            "a.js",
+            "f([$$$A], $$$A, $B)",
+            "g($B)",
+            "f([1, 2], 1, 2, 3); f([1], 2, 3);",
+            "g(3); f([1], 2, 3);",
+        ),
+        (
+            "a.py",
+            "return $$$A, $B",
+            "return $B",
+            "def f():\n  return 1, 2, 3\n",
+            "def f():\n  return 3\n",
+        ),
+        (
+            "a.rs",
+            "m!($$$A, $B)",
+            "n!($B, $$$A)",
+            "fn t() { m!(a, b, c + 1); }",
+            "fn t() { n!(c + 1, a, b); }",
+        ),
+    ]);
+}
+
+#[test]
 fn a_list_keeps_one_element_to_a_line() {
     let add = |name, before, after| (name, "f($A, $$$B)", "go($A, c, $$$B)", before, after);
     check(&[
