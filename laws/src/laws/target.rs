@@ -64,7 +64,8 @@ fn obstacle(planned: &Result<Splices, Fault<TextError>>) -> Option<Obstacle> {
 
 /// Whether the edit creates, deletes or renames its file. The laws of histories cover those.
 fn is_on_file(edit: &Edit) -> bool {
-    matches!(edit, Edit::Ops(text) if ops::parse(text).is_ok_and(|ops| ops.iter().any(|op| op.0.is_on_file())))
+    let is_on_file = |op: &ops::Op| op.0.is_on_file() || op.0 == ops::Action::Mode;
+    matches!(edit, Edit::Ops(text) if ops::parse(text).is_ok_and(|ops| ops.iter().any(is_on_file)))
 }
 
 /// The lines that a refusal of `old` points to are where it says they are.

@@ -132,7 +132,7 @@ fn places(
         Action::Move(span, gap) => (Some(span), Some(gap)),
         Action::Insert(gap) | Action::Paste(gap) => (None, Some(gap)),
         Action::Create => (None, Some(&Gap::Head)),
-        Action::DeleteFile | Action::Rename(_) => (None, None),
+        Action::DeleteFile | Action::Rename(_) | Action::Mode => (None, None),
     };
     check_numbers(file, span, gap)?;
     let mut lines_of = |span: &Span, is_taken| match span {
@@ -237,7 +237,7 @@ pub fn lower(
                 steps.extend(shifted);
                 lowered.relied_on.push(lines);
             }
-            Action::DeleteFile | Action::Rename(_) => {}
+            Action::DeleteFile | Action::Rename(_) | Action::Mode => {}
         }
     }
     let cut = clips.iter().filter_map(|(rows, first)| first.map(|first| first..first + rows.len()));

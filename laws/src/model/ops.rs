@@ -46,6 +46,7 @@ pub enum Action {
     Create,
     DeleteFile,
     Rename(String),
+    Mode,
 }
 
 impl Action {
@@ -126,7 +127,7 @@ impl Rest<'_> {
 /// The operation on this line, and whether it takes rows.
 fn action(line: &str) -> Option<(Action, bool)> {
     let mut rest = Rest(line);
-    let verbs = "replace delete insert move cut copy paste indent dedent create rename";
+    let verbs = "replace delete insert move cut copy paste indent dedent create mode rename";
     let verb = verbs.split(' ').find(|verb| rest.take(verb))?;
     let action = match verb {
         "replace" => Action::Replace(rest.span()?),
@@ -143,6 +144,7 @@ fn action(line: &str) -> Option<(Action, bool)> {
         "indent" => Action::Indent(rest.span()?, rest.amount()?),
         "dedent" => Action::Dedent(rest.span()?, rest.amount()?),
         "create" => Action::Create,
+        "mode" => (rest.take("+x") || rest.take("-x")).then_some(Action::Mode)?,
         _ => Action::Rename(rest.path()?),
     };
     let has_rows = matches!(verb, "replace" | "insert" | "create");
@@ -174,7 +176,8 @@ pub fn parse(text: &str) -> Result<Vec<Op>, Code> {
     let count = |test: fn(&Action) -> bool| ops.iter().filter(|op| test(&op.0)).count();
     let edits_a_deleted_file =
         count(|it| *it == Action::DeleteFile) > 0 && count(Action::is_clip) + 1 < ops.len();
-    if ops.is_empty() || count(Action::is_on_file) > 1 || edits_a_deleted_file {
+    let is_repeated = count(Action::is_on_file) > 1 || count(|it| *it == Action::Mode) > 1;
+    if ops.is_empty() || is_repeated || edits_a_deleted_file {
         return Err("ops");
     }
     Ok(ops)
