@@ -231,7 +231,7 @@ fn a_refusal_names_in_place_only_where_that_would_help() {
     fs::set_permissions(root.path().join("read-only"), permissions).unwrap();
     let advises = |path| {
         let edit = json!({"path": path, "file_hash": header(&editor, path), "ops": "delete 1"});
-        editor.edit(edit).unwrap_err().to_text().contains("--in-place")
+        editor.edit(edit).unwrap_err().to_text().contains("in_place")
     };
     assert_eq!(["linked", "read-only"].map(advises), [true, false]);
 }
