@@ -1,4 +1,4 @@
-import Cases.Edits
+import Cases.Events
 import Model.Batch
 
 /-! Batches, with the model's answer to each. -/
@@ -20,7 +20,7 @@ def someBatchEdit (file : File) : Gen (BatchEdit String String) := do
   let lines ← someRange file
   let pos ← someAnchor file lines.start
   if ← oneIn 2 then
-    return .replace pos (← someAnchor file (lines.stop - 1)) (← several 0 2 (someLine 3))
+    return .replace pos (← someAnchor file (lines.stop - 1)) (← someRows 3 (slice file lines))
   return .insert pos (← oneIn 2) (← several (if ← oneIn 10 then 0 else 1) 2 (someLine 3))
 
 def someProof (file : File) : Gen (Proof String String) := do
@@ -43,13 +43,17 @@ def BatchCode.say : BatchCode → String
   | .insufficientProof => "insufficient_read_proof"
 
 /-- A proof's `revision` is printed as the text that it is the hash of. -/
-def someBatch (file : File) : Gen String := do
+def someBatch (version : Version) : Gen String := do
+  let file := version.texts
   let edits ← several 1 4 (someBatchEdit file)
   let proof ← if ← oneIn 3 then some <$> someProof file else pure none
   let answer := match batch lineHash file edits proof with
-    | .ok result => File.text result
+    | .ok _ =>
+      let edit := inOrder (edits.map (·.splice))
+      (version.edited edit).bytes ++ String.join ((version.hunks edit).map fun { old, new, .. } =>
+        s!"|{old.start}..{old.stop} {new.start}..{new.stop}")
     | .error (code, failed) => refused s!"{code.say} {(failed.map toString).getD "-1"}"
   let shown := proof.toList.map fun proof => ("proof", jsonObject
-    [("revision", jsonString (File.text proof.version)),
+    [("revision", jsonString (if proof.version = file then version.bytes else "gone")),
       ("anchors", jsonList (proof.anchors.map (·.json)))])
   return jsonCall "batch" (jsonObject (("edits", jsonList (edits.map (·.json))) :: shown)) answer

@@ -6,7 +6,9 @@ import Cases.Patches
 
 def someLineOfCases : Gen (String × List String × Nat) := do
   match ← below 8 with
-  | 0 => let file ← several 0 9 (someLine 3); return (File.text file, ← several 4 4 (someBatch file), 4)
+  | 0 =>
+    let version ← someVersion ⟨3, true⟩ (← someModel) (← several 0 (← pick [4, 9]) (someLine 5))
+    return (version.bytes, ← several 6 6 (someBatch version), 6)
   | 1 => let file ← someLetters; return (File.text file, ← several 6 6 (somePatch file), 6)
   | _ => someHistory
 

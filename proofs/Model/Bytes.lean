@@ -1,4 +1,4 @@
-import Model.Splice
+import Model.LineMap
 
 /-!
 # From edits to bytes
@@ -20,6 +20,10 @@ structure Line where
 
 /-- The bytes of a file. A version also stands for its own tag. -/
 abbrev Version := List Line
+
+/-- How many lines the two start with alike. -/
+def sharedCount {α : Type} [DecidableEq α] (a b : List α) : Nat :=
+  ((a.zip b).takeWhile fun (x, y) => x = y).length
 
 namespace Version
 
@@ -55,8 +59,22 @@ def edited (version : Version) (edit : Edit String) : Version :=
     if line.terminator ≠ "" then line else
     let above := (lines.take index).getLast?.map (·.terminator)
     { line with terminator := above.getD (version.terminatorNear version.length) }
-  if closed.texts = version.texts then version
-  else closed.withEnds version.hasBom version.isUnterminated
+  let addsNewline := edit.any fun splice => splice.addsNewline ∧ splice.old.stop = version.length
+  if closed.texts = version.texts ∧ ¬ addsNewline then version
+  else closed.withEnds version.hasBom (version.isUnterminated ∧ ¬ addsNewline)
+
+/-- The runs of lines whose bytes `edit` changes, as a diff shows them. -/
+def hunks (version : Version) (edit : Edit String) : LineMap :=
+  let after := version.edited edit
+  -- The line that ends up last in a file with no final newline is judged with the change above it.
+  let partner (index : Nat) :=
+    (edit.lineMap.keptLine index).filter (· + 1 < after.length ∨ ¬ version.isUnterminated)
+  if after = version then [] else
+  (LineMap.keeping version after partner).flatMap fun { old, new, .. } =>
+    let (went, came) := (slice version old, slice after new)
+    let head := sharedCount went came
+    let tail := sharedCount (went.drop head).reverse (came.drop head).reverse
+    LineMap.regionIfAny ⟨old.start + head, old.stop - tail⟩ ⟨new.start + head, new.stop - tail⟩
 
 end Version
 

@@ -11,6 +11,9 @@ definitions, and no theorem is about them.
 structure Assumed where
   version : Version
   legs : List Leg
+  /-- The version that the call's first tag names, and the call's edits that lead from it to `version`. -/
+  snapshot : Version := version
+  edits : List Crossing := []
 
 /-- How many regions of `map` lie above `splice`. `none` if one of them changes or moves its lines. -/
 def Splice.regionsAbove (splice : Splice String) (map : LineMap) : Option Nat :=
@@ -38,4 +41,6 @@ def Assumed.after (assumed : Assumed) (written real : Edit String) : Option Assu
   let (legs, far) ← assumed.legs.foldlM (init := ([], written)) fun (done, edit) leg =>
     (leg.share edit).map fun (leg, far) => (done ++ [leg], far)
   guard (Edit.request far [] = real.request [])
-  return ⟨assumed.version.edited written, legs⟩
+  let version := assumed.version.edited written
+  let own := if version = assumed.version then [] else [⟨.earlierTarget, written.lineMap, version.length⟩]
+  return { assumed with version, legs, edits := assumed.edits ++ own }

@@ -33,13 +33,18 @@ def Written.misfit (written : Written) (route : List Crossing) (current : Versio
     (splice.placeAfter route).bind fun place =>
       if splice.fits version current place.lines then none else some ⟨.doubt, splice.old, place.lines⟩
 
-/-- `stale-retry` and `stale-insert`: whether the outside step `leg` shows that the edit has been made.
-That is judged by texts, unless the edit changes none. -/
+/-- Whether `after` is what an edit makes of `before`, which is `result`. That is judged by texts, unless
+the edit changes none. -/
+def Version.shows (after before result : Version) : Bool :=
+  result ≠ before ∧ result.texts = after.texts
+    ∧ (before.texts ≠ after.texts ∨ result.withLf = after.withLf)
+
+/-- `stale-retry` and `stale-insert`: whether the outside step `leg` shows that the edit has been made. -/
 def Written.isShownBy (written : Written) (route : List Crossing) (leg : Leg) : Bool :=
   let (before, after) := (leg.before.texts, leg.after.texts)
   match written.exact with
   | none => (written.splices.carry route before.length).any fun edit =>
-    (edit.apply before = after && before ≠ after) || edit.any fun splice =>
+    leg.after.shows leg.before (leg.before.edited edit) || edit.any fun splice =>
       (splice.intent = .head && splice.rows <+: after && ¬ splice.rows <+: before)
         || (splice.intent = .tail && splice.rows <:+ after && ¬ splice.rows <:+ before)
   | some (_, exact) => (exact.carry route before.length).any fun edit =>
@@ -96,6 +101,13 @@ def Written.meets (written : Written) (version : File) (earlier : List Leg) (leg
 def Written.conflict (written : Written) (version : File) (legs : List Leg) : Option Conflict :=
   legs.zipIdx.findSome? fun (leg, count) =>
     (written.meets version (legs.take count) leg).map (·.after (legs.drop (count + 1)))
+
+/-- `stale-block`: the first block that has gained lines below, where `legs` have brought it. -/
+def Written.grown (written : Written) (legs : List Leg) (current : File) : Option Conflict :=
+  written.blocks.findSome? fun block => do
+    let lines ← legs.foldlM (fun lines leg => leg.map.carry lines) block
+    let now := blockAt current lines.start
+    if lines.stop < now.stop then some ⟨.doubt, block, now⟩ else none
 
 /-- The edit of `current` that `written` becomes, by way of `legs`. -/
 def Written.land (written : Written) (version : File) (legs : List Leg) (current : Version) :

@@ -35,6 +35,14 @@ def Store.inEffect (store : Store) : List Step :=
   let undone := store.undone
   store.steps.filter (·.id ∉ undone)
 
+/-- The calls from `first` on whose work `undo --since` takes back: not those that are undone, nor
+the undos of others among them. -/
+def Store.effectiveSince (store : Store) (first : Nat) : List Nat :=
+  let earlier := (store.steps.filter (·.call < first)).map (·.id)
+  let own := store.inEffect.filter fun step =>
+    first ≤ step.call ∧ (step.undoes = [] ∨ step.undoes.any (· ∈ earlier))
+  (own.map (·.call)).eraseDups
+
 /-- A part of a route. -/
 structure Leg where
   before : Version

@@ -12,39 +12,63 @@ inductive Refusal where
   /-- There is nothing to take back. -/
   | noMatch
 
+inductive Notice where
+  /-- The edit was carried, and its splices moved by this much if all moved alike. -/
+  | recovered (shift : Option Int)
+  /-- A carried `replace_all` would do something else, had it been written for the current version. -/
+  | occurrencesLeft
+
 /-- What a call has made of the file so far. -/
 structure Draft where
   current : Version
   steps : List Step := []
   /-- The requests of targets that changed nothing. They go with the next step. -/
   idle : List Request := []
+  notices : List Notice := []
 
 def Store.nextStep (store : Store) (draft : Draft) (after : Version) (map : Option LineMap) : Step :=
   { id := store.steps.length + draft.steps.length, call := store.calls
     before := draft.current, after, map }
 
 /-- Makes `edit`, which answers `requests`. -/
-def Store.make (store : Store) (draft : Draft) (edit : Edit String) (requests : List Request) : Draft :=
+def Store.make (store : Store) (draft : Draft) (edit : Edit String) (requests : List Request)
+    (notices : List Notice := []) : Draft :=
   let after := draft.current.edited edit
-  let requests := draft.idle ++ requests
-  if after = draft.current then { draft with idle := requests }
-  else ⟨after, draft.steps ++ [{ store.nextStep draft after edit.lineMap with requests }], []⟩
+  let (requests, notices) := (draft.idle ++ requests, draft.notices ++ notices)
+  if after = draft.current then { draft with idle := requests, notices }
+  else ⟨after, draft.steps ++ [{ store.nextStep draft after edit.lineMap with requests }], [], notices⟩
+
+/-- Whether the file has been `version` during this call. -/
+def Store.hasBeen (store : Store) (draft : Draft) (version : Version) : Bool :=
+  version = store.live ∨ draft.steps.any (·.after = version)
 
 /-- The legs from `version` to the draft, and the steps whose requests count as made since. -/
 def Store.since (store : Store) (draft : Draft) (version : Version) : List Leg × List Step :=
   let own := draft.steps.map fun (step : Step) =>
     Leg.mk step.before step.after .earlierTarget step (step.map.getD [])
-  if version = store.live ∨ draft.steps.any (·.after = version)
+  if store.hasBeen draft version
   then ((own.reverse.takeWhile (·.after ≠ version)).reverse, draft.steps)
   else (store.route version ++ own, store.inEffect ++ draft.steps)
 
 /-- `stale-resend`: a refusal says "already been made" only if `current` shows the edit. -/
-def Conflict.ifShown (conflict : Conflict) (edit : Edit String) (version current : File) : Conflict :=
-  let result := edit.apply version
-  let isOnTheWay := result ≠ version
-    ∧ distance version result + distance result current = distance version current
-  if conflict.obstacle = .already ∧ ¬ isOnTheWay
+def Conflict.ifShown (conflict : Conflict) (edit : Edit String) (version current : Version) : Conflict :=
+  let (old, result, now) := (version.texts, edit.apply version.texts, current.texts)
+  let isOnTheWay := result ≠ old ∧ distance old result + distance result now = distance old now
+  if conflict.obstacle = .already ∧ ¬ current.shows version (version.edited edit) ∧ ¬ isOnTheWay
   then { conflict with obstacle := .madeOnce } else conflict
+
+def Written.recovery (written : Written) (legs : List Leg) : Notice :=
+  let shifts : List Int := written.splices.filterMap fun splice =>
+    (splice.placeAfter (legs.map (·.crossing))).map (·.lines.start - splice.old.start)
+  .recovered (if shifts.all (· = shifts.headD 0) then some (shifts.headD 0) else none)
+
+/-- What is said of a `replace_all` that has been carried to `edit` of `current`. -/
+def Said.leftOver (edit : Edit String) (current : Version) : Said → List Notice
+  | .all old rows =>
+    let afresh := Written.ofContent current (current.occurrences old) rows
+    if afresh.quoted ≠ [] ∧ current.edited afresh.splices ≠ current.edited edit
+    then [.occurrencesLeft] else []
+  | _ => []
 
 /-- Whether `current` is as the call that answered `request` left it. -/
 def Store.isAsLeftBy (store : Store) (request : Request) (current : Version) : Bool :=
@@ -65,15 +89,20 @@ def Store.runTarget (store : Store) (draft : Draft) (target : Target) : Except R
     if target.version = draft.current then .ok (store.make draft written.splices [request]) else
     let since := store.since draft target.version
     let texts := target.version.texts
-    let worded (conflict : Conflict) := conflict.ifShown written.splices texts draft.current.texts
+    let worded (conflict : Conflict) := conflict.ifShown written.splices target.version draft.current
     if since.2.any (request ∈ ·.requests) then
       .error <| .stale <| (written.parts texts).head?.map fun first =>
         let conflict := Conflict.after ⟨.already, first.old, first.old⟩ since.1
         if store.isAsLeftBy request draft.current then conflict else worded conflict
     else
       match written.land texts since.1 draft.current with
-      | some edit => .ok (store.make draft edit [request, edit.request draft.current])
       | none => .error (.stale ((written.conflict texts since.1).map worded))
+      | some edit =>
+        match written.grown since.1 draft.current.texts with
+        | some conflict => .error (.stale conflict)
+        | none => .ok <| store.make draft edit [request, edit.request draft.current] <|
+          if store.hasBeen draft target.version then []
+          else written.recovery since.1 :: target.said.leftOver edit draft.current
 
 /-- The draft after `ops` with no tag, and the assumed version after them. -/
 def Store.runUntagged (store : Store) (state : Draft × Option Assumed) (ops : List Op) :
@@ -82,17 +111,29 @@ def Store.runUntagged (store : Store) (state : Draft × Option Assumed) (ops : L
   let some written := Target.lower ⟨assumed.version, .ops ops⟩ | throw .overlap
   let some edit := written.land assumed.version.texts assumed.legs draft.current
     | throw (.stale (written.conflict assumed.version.texts assumed.legs))
-  return (store.make draft edit [edit.request draft.current], assumed.after written.splices edit)
+  let none := written.grown assumed.legs draft.current.texts
+    | throw (.stale (written.grown assumed.legs draft.current.texts))
+  let notices := if assumed.snapshot = store.live then [] else [written.recovery assumed.legs]
+  return (store.make draft edit [edit.request draft.current] notices, assumed.after written.splices edit)
 
-/-- A call in which only the `first` target has a tag. -/
-def Store.runChain (store : Store) (first : Target) (later : List (List Op)) :
+/-- The assumed version after a target with a tag. It is given up unless that is the call's first tag,
+and the file has not been that version again. -/
+def Store.assume (store : Store) (draft : Draft) (target : Target) (assumed : Assumed) : Option Assumed := do
+  guard (target.version = assumed.snapshot ∧ ¬ draft.steps.any (·.after = target.version))
+  let written ← target.lower
+  let real ← written.land target.version.texts (store.since draft target.version).1 draft.current
+  assumed.after (← written.splices.carry assumed.edits assumed.version.length) real
+
+def Store.runTagged (store : Store) (state : Draft × Option Assumed) (target : Target) :
+    Except Refusal (Draft × Option Assumed) :=
+  (store.runTarget state.1 target).map (·, state.2.bind (store.assume state.1 target))
+
+/-- A call whose last targets have no tag. `first` must be stale if there are more with a tag. -/
+def Store.runChain (store : Store) (first : Target) (tagged : List Target) (untagged : List (List Op)) :
     Except Refusal (Draft × Option Assumed) := do
-  let draft ← store.runTarget { current := store.live } first
-  let assumed := do
-    let (written, legs) := (← first.lower, store.route first.version)
-    let real ← written.land first.version.texts legs store.live
-    Assumed.after ⟨first.version, legs⟩ written.splices real
-  later.foldlM store.runUntagged (draft, assumed)
+  let assumed : Assumed := { version := first.version, legs := store.route first.version }
+  let state ← store.runTagged ({ current := store.live }, assumed) first
+  untagged.foldlM store.runUntagged (← tagged.foldlM store.runTagged state)
 
 /-- Takes back `steps`. Only an undo is carried through later changes; a rollback is not. -/
 def Store.revert (store : Store) (steps : List Step) (isCarried : Bool) : Except Refusal Draft :=
@@ -126,7 +167,7 @@ def Store.lastChange (store : Store) : List Step :=
 
 inductive Event where
   | edit (targets : List Target)
-  | chain (first : Target) (later : List (List Op))
+  | chain (first : Target) (tagged : List Target) (untagged : List (List Op))
   /-- With the current tag. -/
   | write (content : Version)
   /-- Of the event with this number. -/
@@ -137,7 +178,7 @@ inductive Event where
 
 def Store.plan (store : Store) : Event → Except Refusal Draft
   | .edit targets => targets.foldlM store.runTarget { current := store.live }
-  | .chain first later => (store.runChain first later).map (·.1)
+  | .chain first tagged untagged => (store.runChain first tagged untagged).map (·.1)
   | .write content =>
     let step := store.nextStep { current := store.live } content none
     .ok { current := content, steps := if content = store.live then [] else [step] }

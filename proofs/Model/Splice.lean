@@ -49,6 +49,8 @@ structure Splice (α : Type) where
   isCut : Bool := false
   /-- Whether an old string placed it, and not a line number. -/
   isQuoting : Bool := false
+  /-- Whether the file is to end in a newline, if this splice reaches its end. -/
+  addsNewline : Bool := false
   deriving DecidableEq
 
 abbrev Edit (α : Type) := List (Splice α)

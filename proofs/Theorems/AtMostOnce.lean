@@ -13,7 +13,8 @@ theorem recorded_is_refused {step : Step} (lowered : target.lower = some written
     ∃ conflict, store.runTarget draft target = .error (.stale conflict) := by
   simp only [List.mem_cons, List.mem_map, not_or] at stale
   have since : (store.since draft target.version).2 = store.inEffect ++ draft.steps := by
-    simp only [Store.since]; rw [if_neg (by simpa using ⟨stale.1, by simpa using stale.2.2⟩)]
+    simp only [Store.since]
+    rw [if_neg (by simpa [Store.hasBeen] using ⟨stale.1, by simpa using stale.2.2⟩)]
   have known : (store.inEffect ++ draft.steps).any
       (written.splices.request target.version ∈ ·.requests) :=
     List.any_eq_true.2 ⟨step, by simp [Store.inEffect, recorded, standing], decide_eq_true answers⟩
@@ -24,19 +25,20 @@ theorem recorded_is_refused {step : Step} (lowered : target.lower = some written
 def Draft.Remembers (draft : Draft) (request : Request) : Prop :=
   request ∈ (draft.steps.head?.map (·.requests)).getD draft.idle
 
-theorem remembers_make {edit : Edit String} {requests : List Request}
+theorem remembers_make {edit : Edit String} {requests : List Request} {notices : List Notice}
     (h : draft.Remembers request ∨ (draft.steps = [] ∧ request ∈ requests)) :
-    (store.make draft edit requests).Remembers request := by
+    (store.make draft edit requests notices).Remembers request := by
   simp only [Store.make, Draft.Remembers] at h ⊢
   cases steps : draft.steps <;> split <;> simp_all
 
 theorem runTarget_ok (h : store.runTarget draft target = .ok next) :
-    ∃ written edit requests, target.lower = some written ∧ next = store.make draft edit requests
+    ∃ written edit requests notices, target.lower = some written
+      ∧ next = store.make draft edit requests notices
       ∧ written.splices.request target.version ∈ requests := by
   simp only [Store.runTarget] at h
   repeat' split at h
   all_goals cases h
-  all_goals exact ⟨_, _, _, ‹_›, rfl, by simp⟩
+  all_goals exact ⟨_, _, _, _, ‹_›, rfl, by simp⟩
 
 /-- What each target of a call preserves holds after all of them. -/
 theorem foldlM_keeps {State Item : Type} {run : State → Item → Except Refusal State}
@@ -54,7 +56,7 @@ theorem foldlM_keeps {State Item : Type} {run : State → Item → Except Refusa
 /-- The first target of an `edit`, whether or not the later ones have tags. -/
 def Event.firstTarget : Event → Option Target
   | .edit targets => targets.head?
-  | .chain first _ => first
+  | .chain first _ _ => first
   | _ => none
 
 theorem plan_refused {call : Event} {refusal : Refusal} (starts : call.firstTarget = some target)
@@ -62,25 +64,35 @@ theorem plan_refused {call : Event} {refusal : Refusal} (starts : call.firstTarg
     store.plan call = .error refusal := by
   rcases call with ⟨_ | _⟩ | _ | _ | _ | _ | _ <;> cases starts
   · simp only [Store.plan, List.foldlM_cons, refused]; rfl
-  · simp only [Store.plan, Store.runChain, refused]; rfl
+  · simp only [Store.plan, Store.runChain, Store.runTagged, refused]; rfl
+
+theorem remembers_target (ran : store.runTarget draft target = .ok next) (h : draft.Remembers request) :
+    next.Remembers request := by
+  obtain ⟨_, _, _, _, -, rfl, -⟩ := runTarget_ok ran
+  exact remembers_make (.inl h)
 
 theorem plan_remembers {call : Event} (starts : call.firstTarget = some target)
     (one : store.runTarget { current := store.live } target = .ok draft)
     (made : store.plan call = .ok next) (h : draft.Remembers request) : next.Remembers request := by
   rcases call with ⟨_ | _⟩ | _ | _ | _ | _ | _ <;> cases starts
   · simp only [Store.plan, List.foldlM_cons, one] at made
-    refine foldlM_keeps (·.Remembers request) (fun _ _ _ ran h => ?_) made h
-    obtain ⟨_, _, _, -, rfl, -⟩ := runTarget_ok ran
-    exact remembers_make (.inl h)
-  · simp only [Store.plan, Store.runChain, one, bind, Except.bind, Except.map] at made
-    split at made <;> cases made
-    rename_i ran
-    refine foldlM_keeps (State := Draft × Option Assumed) (·.1.Remembers request)
-      (fun _ _ _ ran h => ?_) ran h
-    simp only [Store.runUntagged] at ran
+    exact foldlM_keeps (·.Remembers request) (fun _ _ _ => remembers_target) made h
+  let holds (state : Draft × Option Assumed) := state.1.Remembers request
+  rw [Store.plan, Store.runChain, Store.runTagged, one] at made
+  simp only [bind, Except.bind, Except.map] at made
+  split at made <;> cases made
+  rename_i untagged; split at untagged
+  · cases untagged
+  rename_i tagged
+  refine foldlM_keeps holds (fun _ _ _ ran h => ?_) untagged
+    (foldlM_keeps holds (fun _ _ _ ran h => ?_) tagged h)
+  · simp only [Store.runUntagged] at ran
     repeat' split at ran
     all_goals cases ran
-    exact remembers_make (.inl h)
+    all_goals exact remembers_make (.inl h)
+  · simp only [Store.runTagged, Except.map] at ran
+    split at ran <;> cases ran
+    exact remembers_target ‹_› h
 
 theorem steps_stay {step : Step} (events : List Event) (h : step ∈ store.steps) :
     step ∈ (events.foldl Store.run store).steps := by
@@ -100,7 +112,7 @@ theorem at_most_once {call : Event} {step : Step} (events : List Event)
   intro later standing stale
   cases one : store.runTarget { current := store.live } target
   · cases (plan_refused starts one).symm.trans made
-  obtain ⟨written, _, _, lowered, rfl, answers⟩ := runTarget_ok one
+  obtain ⟨written, _, _, _, lowered, rfl, answers⟩ := runTarget_ok one
   have remembers := plan_remembers starts one made (remembers_make (.inr ⟨rfl, answers⟩))
   rw [Draft.Remembers, first] at remembers
   obtain ⟨conflict, refused⟩ := recorded_is_refused (store := later)

@@ -1,5 +1,6 @@
 //! Reads the cases that the Lean model prints, and fails at the first that the core answers otherwise.
 
+mod indented;
 mod store;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,8 @@ enum Call {
     /// Of the call with this index.
     Undo(usize),
     Rollback,
+    /// Which calls `undo --since` takes, from the one with this index on.
+    Since(usize),
     /// The new content of these two is their answer.
     Write,
     Outside,
@@ -36,7 +39,12 @@ fn batch(text: &Text, mut request: Value) -> String {
     }
     let request = BatchRequest::parse(request.to_string().as_bytes());
     match request.and_then(|it| it.lower(text, || Revision::of(text.as_str()))) {
-        Ok(splices) => splices.apply().to_text(),
+        Ok(splices) => {
+            let rewrite = splices.apply();
+            let hunks = rewrite.hunks().iter();
+            let hunks = hunks.map(|it| format!("|{:?} {:?}", it.old_lines, it.new_lines));
+            rewrite.to_text() + &hunks.collect::<String>()
+        }
         Err(error) => {
             let reply: Value = serde_json::from_str(&error.response()).expect("a reply is JSON");
             format!("! {} {}", reply["error"].as_str().expect("a code"), reply["failed"])
@@ -54,7 +62,8 @@ fn patch(text: &Text, hunks: &str) -> String {
     }
 }
 
-/// Runs the calls of one line. An answer is the new file, or `!` and the words of a refusal.
+/// Runs the calls of one line. An answer is the new file with its notices or hunks, each after a `|`.
+/// A refusal is `!` and its words.
 fn replay_line(line: &str, counts: &mut Counts) -> Result<(), String> {
     let (file, calls): (String, Vec<(Call, String)>) =
         serde_json::from_str(line).map_err(|error| error.to_string())?;
@@ -64,6 +73,7 @@ fn replay_line(line: &str, counts: &mut Counts) -> Result<(), String> {
             Call::Edit(targets) => (Some("edit"), store.edit(&targets)),
             Call::Undo(call) => (Some("undo"), store.undo(call)),
             Call::Rollback => (Some("rollback"), store.rollback()),
+            Call::Since(call) => (Some("since"), store.effective_since(call)),
             Call::Write => (None, store.write(&expected)),
             Call::Outside => (None, store.write_outside(&expected)),
             Call::Batch(request) => (Some("batch"), batch(store.text(), request)),
@@ -111,7 +121,7 @@ mod tests {
     fn the_core_answers_the_sample_as_the_model_does() {
         let sample = include_str!("../../sample.jsonl");
         let counts = replay(sample.as_bytes()).unwrap_or_else(|why| panic!("{why}"));
-        for verb in ["edit", "undo", "rollback", "batch", "patch"] {
+        for verb in ["edit", "undo", "rollback", "since", "batch", "patch"] {
             assert!(counts[&(verb, "made".to_owned())] > 20, "too few of {verb}: {counts:?}");
         }
     }

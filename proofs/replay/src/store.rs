@@ -4,11 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use hledit_core::plan::{
-    CallId, Conflict, Edit, Fault, File, History, Obstacle, Request, Revert, RowChecks, Sighting,
-    Staleness, Step, Target, Utf8, Version, plan,
+    CallId, Conflict, Edit, Fault, File, History, Notice, Obstacle, Request, Revert, RowChecks,
+    Sighting, Staleness, Step, Target, Utf8, Version, plan,
 };
 use hledit_core::{FileHash, Matches, Ops, Revision, Text, TextError};
 use serde::Deserialize;
+
+use crate::indented::Indented;
 
 /// The version that a target names.
 #[derive(Deserialize)]
@@ -23,7 +25,8 @@ pub enum Tag {
 #[serde(untagged)]
 pub enum Said {
     Ops(Option<Tag>, String),
-    Content(Tag, String, String),
+    /// The old and new strings, and whether to replace all.
+    Content(Tag, String, String, #[serde(default)] bool),
 }
 
 pub struct Store {
@@ -56,6 +59,16 @@ fn refusal_words(fault: &Fault<TextError>) -> String {
         }
         Fault::Lower(error) => error.code().as_str().to_owned(),
         fault => format!("{fault:?}"),
+    }
+}
+
+/// The notices that the model knows.
+fn notice_words(notice: &Notice) -> Option<String> {
+    match notice {
+        Notice::Recovered { shift: Some(shift), .. } => Some(format!("|recovered {shift}")),
+        Notice::Recovered { shift: None, .. } => Some("|recovered".to_owned()),
+        Notice::OccurrencesLeft => Some("|occurrences left".to_owned()),
+        _ => None,
     }
 }
 
@@ -111,9 +124,10 @@ impl Store {
         for said in said {
             let (tag, edit) = match said {
                 Said::Ops(tag, ops) => (tag.as_ref(), Edit::Ops(Ops::parse(ops))),
-                Said::Content(tag, old, new) => {
+                Said::Content(tag, old, new, all) => {
                     let (old, new) = (old.clone(), new.clone());
-                    (Some(tag), Edit::Content { old, new, matches: Matches::Only })
+                    let matches = if *all { Matches::All } else { Matches::Only };
+                    (Some(tag), Edit::Content { old, new, matches })
                 }
             };
             let revision = tag.map(|tag| match tag {
@@ -135,6 +149,12 @@ impl Store {
             return self.refuse("stale");
         }
         self.revert(self.steps.iter().filter(|it| left.contains(&it.id)).cloned().collect(), true)
+    }
+
+    pub fn effective_since(&self, first: usize) -> String {
+        let calls = first..self.versions.len() - 1;
+        let effective = self.history().effective(&calls.clone().map(call_id).collect());
+        format!("{:?}", Vec::from_iter(calls.filter(|&call| effective.contains(&call_id(call)))))
     }
 
     pub fn rollback(&mut self) -> String {
@@ -160,7 +180,8 @@ impl Store {
         let needed =
             sightings.iter().flat_map(|&it| history.needed_versions(it, self.live().revision()));
         let snapshots = needed.map(|it| (it, self.seen[&it].0.clone())).collect();
-        File { history, sightings, snapshots, ..File::new("f", self.live().clone()) }
+        let syntax = Box::new(Indented);
+        File { history, sightings, snapshots, syntax, ..File::new("f", self.live().clone()) }
     }
 
     fn call(&mut self, targets: &[Target<Utf8>]) -> String {
@@ -182,6 +203,7 @@ impl Store {
             }
         }
         self.end_call(live);
-        self.text().as_str().to_owned()
+        let notices = plan.outcomes.iter().flat_map(|outcome| &outcome.notices);
+        self.text().as_str().to_owned() + &notices.filter_map(notice_words).collect::<String>()
     }
 }
