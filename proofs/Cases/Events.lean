@@ -143,5 +143,6 @@ def someEvents (store : Store) (earlier : List Event) : Gen (List Event) := do
   | 18, _ =>
     if store.live.isEmpty ∨ (← oneIn 8) then someEcho store.live
     else if ← oneIn 3 then someGrowth store.live else someDrag store
-  | 19, _ => if flavour.isRough ∧ store.live ≠ [] then someFraying flavour store else return []
+  | 19, _ =>
+    if flavour.isRough ∧ store.live ≠ [] then someFraying flavour store else return []
   | _, _ => return [.edit (← someTargets flavour store)]

@@ -49,7 +49,8 @@ def someHistory : Gen (String × List String × Nat) := do
   let mut store : Store := { live := first }
   let mut (events, versions, printed) := (([] : List Event), [first], ([] : List String))
   for _ in [0:← pick [4, 8]] do
-    let next ← if hasTwins ∧ ¬ (← oneIn 4) then someDrift flavour first else someEvents flavour store events
+    let next ←
+      if hasTwins ∧ ¬ (← oneIn 4) then someDrift flavour first else someEvents flavour store events
     for event in next do
       let answer := match store.plan event with
         | .ok draft => draft.current.bytes ++ String.join (draft.notices.map (·.say))
