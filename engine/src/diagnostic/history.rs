@@ -68,6 +68,7 @@ pub(crate) enum Omission {
     ChangedSince,
     NotUtf8,
     Unconfirmed,
+    Unread,
     VersionsGone,
 }
 

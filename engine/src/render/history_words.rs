@@ -118,6 +118,7 @@ pub(super) fn notice(notice: &HistoryNotice, wording: &mut Wording) -> (Code, St
                 }
                 Omission::NotUtf8 => "it is not UTF-8 text",
                 Omission::Unconfirmed => "a call that may have changed it was cut short",
+                Omission::Unread => "it cannot be read",
                 Omission::VersionsGone => "the store no longer has its earlier versions",
             };
             (Code::LeftOut, format!("{} is left out of the diff: {why}", plain_path(path)))

@@ -123,6 +123,8 @@ impl Caller {
             Verb::TaggedReplace if lines.is_empty() || lines.iter().any(Line::is_twin) => {
                 return None;
             }
+            // At the top, it is how some tools say a new file.
+            Verb::BareHunk if range.start == 0 => return None,
             Verb::Ops | Verb::Batch | Verb::TaggedReplace => Change::Splice(range, new),
             Verb::EditorInsert | Verb::BareHunk => {
                 Change::Splice(range.start..range.start, pen.lines(author, 1))

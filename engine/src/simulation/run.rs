@@ -94,8 +94,10 @@ impl Run {
             Turn::Store(mishap, seed) => {
                 self.tell(&format!("store {mishap:?}"), "");
                 self.site.befall_store(mishap, &mut Dice(seed));
-                if mishap != Mishap::Copied {
-                    self.damage_store();
+                match mishap {
+                    Mishap::Copied => {}
+                    Mishap::Scratched => self.last_quiet_call = None,
+                    _ => self.damage_store(),
                 }
             }
             Turn::Resume(..) | Turn::Rest => {}

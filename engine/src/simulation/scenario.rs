@@ -83,6 +83,8 @@ pub enum Mishap {
     Copied,
     Evicted,
     Torn,
+    /// Lines of the calls' records are cut in half, and none is gone, so the damage shows.
+    Scratched,
     Lost,
 }
 
@@ -136,8 +138,11 @@ impl Day {
                 0..4 => outside(dice),
                 4 => Turn::Review(caller, dice.roll()),
                 5 => {
-                    use Mishap::{Copied, Evicted, Lost, Torn};
-                    Turn::Store(dice.pick(&[Copied, Copied, Evicted, Torn, Lost]), dice.roll())
+                    use Mishap::{Copied, Evicted, Lost, Scratched, Torn};
+                    Turn::Store(
+                        dice.pick(&[Copied, Copied, Evicted, Torn, Scratched, Lost]),
+                        dice.roll(),
+                    )
                 }
                 _ => self.call(caller, dice, false),
             });

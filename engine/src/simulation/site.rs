@@ -130,7 +130,12 @@ impl Site {
             return drop(fs::remove_dir_all(self.top.join("state")));
         }
         let odds = dice.pick(&[2, 5, 12]);
-        for path in self.stored(if mishap == Mishap::Copied { "" } else { "v2/files" }) {
+        let folder = match mishap {
+            Mishap::Copied => "",
+            Mishap::Scratched => "v2/files/by-id",
+            _ => "v2/files",
+        };
+        for path in self.stored(folder) {
             let (bytes, roll) = (fs::read(&path).unwrap(), &mut Dice(dice.roll()));
             match mishap {
                 // A copy has a new number and a new time, in no order.
@@ -141,7 +146,10 @@ impl Site {
                     File::open(&path).and_then(|file| file.set_modified(time)).unwrap();
                 }
                 _ if !roll.one_in(odds) => {}
-                Mishap::Torn => fs::write(&path, torn(&bytes, roll)).unwrap(),
+                Mishap::Torn | Mishap::Scratched => {
+                    let is_cut_off = mishap == Mishap::Torn && roll.one_in(2);
+                    fs::write(&path, torn(&bytes, is_cut_off, roll)).unwrap();
+                }
                 _ => fs::remove_file(&path).unwrap(),
             }
         }
@@ -149,11 +157,11 @@ impl Site {
 }
 
 /// `bytes` with one line cut in half, and maybe without those after it.
-fn torn(bytes: &[u8], dice: &mut Dice) -> Vec<u8> {
+fn torn(bytes: &[u8], is_cut_off: bool, dice: &mut Dice) -> Vec<u8> {
     let mut lines = Vec::from_iter(bytes.split(|&byte| byte == b'\n'));
     let at = dice.below(lines.len());
     lines[at] = &lines[at][..lines[at].len() / 2];
-    if dice.one_in(2) {
+    if is_cut_off {
         lines.truncate(at + 1);
     }
     lines.join(&b'\n')

@@ -1,6 +1,7 @@
 //! Calls after a kill, an error or a loss in the store, cut down from runs of the simulation.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::{fs, io};
 
@@ -16,9 +17,14 @@ fn write(world: &World, name: &str, text: &str) -> Option<String> {
     world.fs.write(WriteRequest::new(name, text).file_hash(Some(&tag))).unwrap().call_id
 }
 
-fn stored(world: &World, name: &str, entry: &str) -> std::path::PathBuf {
+fn stored(world: &World, name: &str, entry: &str) -> PathBuf {
     let key = key_of(&world.path(name).canonicalize().unwrap());
     world.path("../state/v2/files").join(key.as_str()).join(entry)
+}
+
+fn drop_last_line(log: PathBuf) {
+    let lines = fs::read_to_string(&log).unwrap();
+    fs::write(log, lines.rsplit_once('\n').unwrap().0).unwrap();
 }
 
 #[test]
@@ -99,28 +105,19 @@ fn a_failed_undo_whose_mark_is_lost_does_not_pass_for_made() {
     world.edit(&["f"], false).unwrap();
     let fail = |step| if step == Step::Rename { Err(io::Error::other("injected")) } else { Ok(()) };
     hooked(fail, || world.fs.undo(UndoRequest::last())).unwrap_err();
-    let log = stored(&world, "f", "log");
-    let lines = fs::read_to_string(&log).unwrap();
-    fs::write(log, lines.rsplit_once('\n').unwrap().0).unwrap();
+    drop_last_line(stored(&world, "f", "log"));
     fs::write(world.path("f.new"), format!("theirs\n{NEW}")).unwrap();
     fs::rename(world.path("f.new"), world.path("f")).unwrap();
     let diff = world.fs.diff(DiffRequest::new()).unwrap();
     assert!(diff.diff.contains("+new") || !diff.complete, "{diff:?}");
 }
 
-/// Leaves the store as if call `id` had written nothing to the log of `name`, and no mark to its own.
-fn lose_last_lines(world: &World, id: &str, name: &str) {
-    fs::remove_file(stored(world, name, "log")).unwrap();
-    let log = world.path("../state/v2/files/by-id").join(id);
-    let lines = fs::read_to_string(&log).unwrap();
-    fs::write(log, lines.rsplit_once('\n').unwrap().0).unwrap();
-}
-
 #[test]
 fn an_undo_leaves_no_file_out_because_its_record_was_cut_short() {
     let world = World::new();
     let id = world.edit(&["f", "g"], false).unwrap().remove(0).call_id.unwrap();
-    lose_last_lines(&world, &id, "g");
+    fs::remove_file(stored(&world, "g", "log")).unwrap();
+    drop_last_line(world.path("../state/v2/files/by-id").join(id));
     fs::write(world.path("g"), format!("theirs\n{NEW}")).unwrap();
     assert!(!world.fs.diff(DiffRequest::new()).unwrap().complete);
     let refusal = world.fs.undo(UndoRequest::last()).unwrap_err();
@@ -189,4 +186,25 @@ fn a_reply_warns_if_neither_the_end_of_its_journal_nor_its_verdict_is_safe() {
     };
     let results = hooked(hook, || world.edit(&["f", "g"], true)).unwrap();
     assert!(results.to_text().contains("may not outlast a power cut"), "{:?}", steps.borrow());
+}
+
+#[test]
+fn a_file_that_cannot_be_read_does_not_pass_for_gone() {
+    let world = World::new();
+    world.fs.write(WriteRequest::new("new", OLD)).unwrap();
+    let fail = |step| if step == Step::Read { Err(io::Error::other("injected")) } else { Ok(()) };
+    assert!(!hooked(fail, || world.fs.diff(DiffRequest::new())).unwrap().complete);
+    let refusal = hooked(fail, || world.fs.undo(UndoRequest::last())).unwrap_err();
+    assert_eq!(refusal.error.code(), "io");
+}
+
+#[test]
+fn an_undo_does_not_pass_over_a_call_whose_mark_one_log_lacks() {
+    let world = World::new();
+    world.edit(&["g"], false).unwrap();
+    world.edit(&["f"], false).unwrap();
+    drop_last_line(stored(&world, "f", "log"));
+    fs::write(world.path("f"), OLD).unwrap();
+    world.fs.undo(UndoRequest::last()).unwrap();
+    assert_eq!(world.text("g"), NEW);
 }

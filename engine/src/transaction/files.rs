@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::call::Call;
 use crate::diagnostic::kind::ErrorKind;
 use crate::disk::seam::{Step, attempt};
-use crate::disk::{Access, Held};
+use crate::disk::{Access, DiskError, Held};
 use crate::files::version::Version;
 
 /// The locks go when this does.
@@ -66,6 +66,13 @@ impl Files {
 
     pub fn is_missing(&self, path: &Path) -> bool {
         self.entries[self.index_of(path)].is_missing()
+    }
+
+    /// Whether a file may be at `path`, though none could be read there.
+    pub fn is_unread(&self, path: &Path) -> bool {
+        let entry = &self.entries[self.index_of(path)];
+        !entry.is_missing()
+            && !matches!(entry.fault, None | Some(ErrorKind::Disk(DiskError::Directory)))
     }
 
     /// Refuses unless there is a file at `path` that could be read, or nothing.

@@ -33,6 +33,7 @@ enum Part {
 }
 
 /// What applying a file's part in reverse does to paths.
+#[derive(Default)]
 struct Claim {
     /// Whether the file leaves its path.
     leaves: bool,
@@ -110,7 +111,10 @@ pub(crate) fn diff<'a>(
             Ok::<_, Error>(())
         })?;
         for trail in trails.iter().filter(|trail| trail.paths().any(is_wanted)) {
-            if let Some(retraced) = Retraced::of(call, &files, trail)? {
+            if files.is_unread(&trail.path) {
+                let part = Part::LeftOut(Omission::Unread, String::new());
+                parts.push((trail.path.clone(), part, Claim::default()));
+            } else if let Some(retraced) = Retraced::of(call, &files, trail)? {
                 // A file whose log was lost has a new ID from then on, and so a second trail.
                 let part = match retraced.live().is_none() || live_paths.insert(trail.path.clone())
                 {

@@ -184,7 +184,7 @@ impl<'c> Retraced<'c> {
             }
         };
         changes.retain(|(it, record)| {
-            is_logged(it.id) || !(lineage.is_void(it.id) || is_unproven(it) && is_outlasted(record))
+            !(is_unproven(it) && (lineage.is_void(it.id) || is_outlasted(record)))
         });
         let unconfirmed = changes.iter().find(|(it, _)| is_unproven(it)).map(|(it, _)| it.id);
         let mut calls: HashSet<_> = changes.iter().map(|(it, _)| it.id).collect();

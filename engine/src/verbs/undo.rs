@@ -146,6 +146,10 @@ fn take_back(
     let (mut jobs, mut gone, mut standing) = (Vec::new(), Vec::new(), HashSet::new());
     let mut live_paths = HashSet::new();
     for trail in &trails {
+        if files.is_unread(&trail.path) {
+            let shown = call.scope.shown_name(&trail.path);
+            files.check_readable(&trail.path).map_err(|kind| kind.at(&shown))?;
+        }
         let Some(retraced) = Retraced::of(call, &files, trail)? else { continue };
         // A file whose log was lost has a new ID from then on, and so a second trail.
         if retraced.live().is_some() && !live_paths.insert(&trail.path) {

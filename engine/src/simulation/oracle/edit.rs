@@ -60,10 +60,17 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
         let named = &seen[range.clone()];
         let is_told = !named.iter().all(Line::is_twin);
         let fits = |lines: &[Line]| lines == named || is_told && look_alike(lines, named);
-        let start = live.windows(range.len()).position(fits)?;
-        Some(start..start + range.len())
+        let mut starts = Vec::from_iter(live.windows(range.len()).position(fits));
+        if !is_told && !is_current {
+            let gaps = world.gaps_among_twins(live, seen, range.clone());
+            starts.extend(places(live, named).into_iter().filter(|at| gaps.contains(at)));
+        }
+        starts.into_iter().map(|start| start..start + named.len())
     };
-    let holding = |lines: Vec<Line>| world.with(file.id, file.name, &lines);
+    // Twins do not change places while the text stays the same.
+    let holding = |lines: Vec<Line>| {
+        world.with(file.id, file.name, if look_alike(&lines, live) { live } else { &lines })
+    };
     Some(match &part.change {
         Change::Quote(range, new, quote) => {
             let &[at] = &places(live, &seen[quote.clone()])[..] else { return None };
@@ -76,12 +83,18 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
             let gaps = world.gaps(live, seen, range.clone());
             gaps.into_iter().map(|gap| holding(spliced(live, gap..gap, new))).collect()
         }
-        Change::Splice(range, new) => vec![holding(spliced(live, find(range)?, new))],
+        Change::Splice(range, new) => {
+            find(range).map(|at| holding(spliced(live, at, new))).collect()
+        }
         Change::Move(range, gap) => {
-            let (moving, rest) = (&seen[range.clone()], spliced(live, find(range)?, &[]));
-            let moved =
-                |gap| World { moving: moving.into(), ..holding(spliced(&rest, gap..gap, moving)) };
-            world.gaps(&rest, seen, *gap..*gap).into_iter().map(moved).collect()
+            let from = |at: Range<usize>| {
+                let (moving, rest) = (&live[at.clone()], spliced(live, at, &[]));
+                world.gaps(&rest, seen, *gap..*gap).into_iter().map(move |gap| World {
+                    moving: moving.into(),
+                    ..holding(spliced(&rest, gap..gap, moving))
+                })
+            };
+            find(range).flat_map(from).collect()
         }
         Change::Rename(to) if world.at(to).is_none() => vec![world.with(file.id, to, live)],
         // The others would take with them whatever the caller has not seen.

@@ -208,7 +208,16 @@ fn revert_lines(
             let with_run = |lines: &Vec<Line>| {
                 let mut gaps = world.gaps(lines, before, end - run.len()..end);
                 gaps.extend((0..lines.len()).filter(|&at| is_new(&lines[at])));
-                Vec::from_iter(gaps.into_iter().map(|gap| spliced(lines, gap..gap, run)))
+                // Two orders do not say which lines moved, so some may stay above others' new lines.
+                let cuts = if run.iter().all(|line| moved.contains(line)) { run.len() } else { 1 };
+                let mut all = BTreeSet::new();
+                for (upper, lower) in (0..cuts).map(|cut| run.split_at(cut)) {
+                    for &gap in &gaps {
+                        let half = spliced(lines, gap..gap, lower);
+                        all.extend(gaps.range(..=gap).map(|&at| spliced(&half, at..at, upper)));
+                    }
+                }
+                all
             };
             versions = versions.iter().flat_map(with_run).collect();
         }

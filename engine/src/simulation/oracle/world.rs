@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::intent::{Action, Intent, Undo};
+use super::intent::{Action, Change, Intent, Part, Undo};
 use crate::simulation::line::{COMMON, Line, Name, Texts, look_alike, text};
 
 /// It stays with a file that is renamed.
@@ -49,6 +49,9 @@ pub struct World {
     pub rewritten: BTreeSet<Line>,
     /// For each line that has left a file, the nearest above and below it that stayed.
     pub last_neighbours: Rc<BTreeMap<(Line, FileId), [Option<Line>; 2]>>,
+    /// Whether lines have come or gone in a way of which only the texts before and after are known.
+    /// Those need not show which of the twins between two other lines is which.
+    pub are_twins_blurred: bool,
     /// The lines that the call in hand has moved.
     pub moving: Vec<Line>,
 }
@@ -97,6 +100,32 @@ impl World {
     /// its neighbours that are left, or where a nearer one last stood, or past lines that have come
     /// there since.
     pub fn gaps(&self, lines: &[Line], known: &[Line], range: Range<usize>) -> BTreeSet<usize> {
+        &self.gaps_by_identity(lines, known, range.clone())
+            | &self.gaps_among_twins(lines, known, range)
+    }
+
+    /// Once twins cannot be told apart, all the gaps of a file with twins that are between the nearest
+    /// other lines above and below `range`.
+    pub fn gaps_among_twins(
+        &self,
+        lines: &[Line],
+        known: &[Line],
+        range: Range<usize>,
+    ) -> BTreeSet<usize> {
+        let position = |line: &Line| lines.iter().position(|it| it == line && !it.is_twin());
+        let above = known[..range.start].iter().rev().find_map(position).map_or(0, |at| at + 1);
+        let below = known[range.end..].iter().find_map(position).unwrap_or(lines.len());
+        let is_blurred =
+            (self.are_twins_blurred || self.doubted > 0) && lines.iter().any(Line::is_twin);
+        (above..=below).filter(|_| is_blurred).collect()
+    }
+
+    fn gaps_by_identity(
+        &self,
+        lines: &[Line],
+        known: &[Line],
+        range: Range<usize>,
+    ) -> BTreeSet<usize> {
         let position = |line: &Line| lines.iter().position(|other| other == line);
         // On one side, each line that may mark the place. `None` is the end of the file.
         let marks = |side: usize, outwards: Vec<&Line>| {
@@ -128,9 +157,17 @@ impl World {
         from_above.chain(from_below).collect()
     }
 
-    fn note_departures(&self, after: &mut Self) {
+    fn note_departures(&self, after: &mut Self, action: &Action) {
+        let is_whole = |part: &Part| {
+            matches!(part.change, Change::Write(..) | Change::Put(..) | Change::Restore(_))
+        };
+        let leaves_only_texts = action.unrecorded_write().is_some()
+            || action.ended.is_none()
+            || action.intent.parts().iter().any(is_whole);
         for (old, new) in self.files.values().filter_map(|it| Some((it, after.files.get(&it.id)?)))
         {
+            after.are_twins_blurred |= leaves_only_texts
+                && BTreeSet::from_iter(&*old.lines) != BTreeSet::from_iter(&*new.lines);
             let stays = |line: &&Line| new.lines.contains(line);
             for (at, line) in old.lines.iter().enumerate().filter(|(_, line)| !stays(line)) {
                 let (above, below) = old.lines.split_at(at);
@@ -173,7 +210,7 @@ impl World {
         is_sure: bool,
     ) -> Self {
         let moved = std::mem::take(&mut after.moving);
-        self.note_departures(&mut after);
+        self.note_departures(&mut after, action);
         for (index, call) in self.calls.iter().enumerate() {
             for before in call.changes.iter().filter_map(|[before, _]| before.as_ref()) {
                 if after.heirs(before).any(|file| look_alike(&file.lines, &before.lines)) {
