@@ -12,7 +12,7 @@ pub enum HistoryError {
     LastCallLost,
     /// The record of one of the calls that were asked for is torn or gone.
     LostFromSpan,
-    /// The call with this ID was cut short, and the log does not show whether it changed the file.
+    /// The log does not show whether the call with this ID changed the file, as after a power cut.
     Unconfirmed(String),
     /// More calls were asked for than one request can cover.
     TooManyCalls,

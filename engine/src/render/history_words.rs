@@ -38,7 +38,7 @@ pub(super) fn error(error: &HistoryError, wording: &mut Wording) -> String {
                 .into()
         }
         HistoryError::Unconfirmed(call) => format!(
-            "call {call} was cut short, and no record shows whether it changed this file; \
+            "the record of call {call} is incomplete, and does not show whether it changed this file; \
              undo another call by its ID, or roll back the file"
         ),
         HistoryError::LostFromSpan => format!(
@@ -117,7 +117,9 @@ pub(super) fn notice(notice: &HistoryNotice, wording: &mut Wording) -> (Code, St
                     "others have since changed the same lines, or moved or removed it"
                 }
                 Omission::NotUtf8 => "it is not UTF-8 text",
-                Omission::Unconfirmed => "a call that may have changed it was cut short",
+                Omission::Unconfirmed => {
+                    "the record of a call that may have changed it is incomplete"
+                }
                 Omission::Unread => "it cannot be read",
                 Omission::VersionsGone => "the store no longer has its earlier versions",
             };

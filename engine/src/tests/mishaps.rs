@@ -18,7 +18,7 @@ fn write(world: &World, name: &str, text: &str) -> Option<String> {
 }
 
 fn stored(world: &World, name: &str, entry: &str) -> PathBuf {
-    let key = key_of(&world.path(name).canonicalize().unwrap());
+    let key = key_of(&world.path("").canonicalize().unwrap().join(name));
     world.path("../state/v2/files").join(key.as_str()).join(entry)
 }
 
@@ -121,7 +121,7 @@ fn an_undo_leaves_no_file_out_because_its_record_was_cut_short() {
     fs::write(world.path("g"), format!("theirs\n{NEW}")).unwrap();
     assert!(!world.fs.diff(DiffRequest::new()).unwrap().complete);
     let refusal = world.fs.undo(UndoRequest::last()).unwrap_err();
-    assert!(refusal.error.to_string().contains("was cut short"), "{refusal:?}");
+    assert!(refusal.error.to_string().contains("is incomplete"), "{refusal:?}");
     assert_eq!(world.text("f"), NEW);
     fs::write(world.path("g"), OLD).unwrap();
     world.fs.undo(UndoRequest::last()).unwrap();
@@ -207,4 +207,18 @@ fn an_undo_does_not_pass_over_a_call_whose_mark_one_log_lacks() {
     fs::write(world.path("f"), OLD).unwrap();
     world.fs.undo(UndoRequest::last()).unwrap();
     assert_eq!(world.text("g"), NEW);
+}
+
+#[test]
+fn an_undo_tells_two_files_apart_that_a_lost_rename_gave_one_id() {
+    let world = World::new();
+    let rename = Target::ops("f", "rename to new").file_hash(Revision::of(OLD).to_string());
+    let edit = write(&world, "f", "first\n");
+    world.fs.undo(UndoRequest::new(edit.unwrap())).unwrap();
+    world.fs.apply(EditRequest::new([rename])).unwrap();
+    (0..2).for_each(|_| drop_last_line(stored(&world, "f", "log")));
+    fs::write(world.path("f"), OLD).unwrap();
+    world.edit(&["f", "new"], false).unwrap();
+    world.fs.undo(UndoRequest::last()).unwrap();
+    assert_eq!([world.text("f"), world.text("new")], [OLD, OLD]);
 }

@@ -69,10 +69,17 @@ impl<'c> Trail<'c> {
         for call in calls {
             for record in &call.record.files {
                 let (file, path): (_, &Path) = (record.file, record.path.as_ref());
-                // A record with no file ID stands alone.
-                let index =
-                    file.map_or(trails.len(), |it| *indexes.entry(it).or_insert(trails.len()));
+                // A record with no file ID stands alone. If a log has lost a rename, the file that
+                // next comes to that path has the ID too, and only the paths tell the two apart.
+                let mut alone = Vec::new();
+                let known = file.map_or(&mut alone, |it| indexes.entry(it).or_default());
+                let is_at_path = |&&at: &&usize| trails[at].path == record.old_path();
+                let is_earlier =
+                    |&&at: &&usize| trails[at].changes.last().is_some_and(|it| it.0.id != call.id);
+                let index = known.iter().find(is_at_path).or(known.iter().find(is_earlier));
+                let index = index.copied().unwrap_or(trails.len());
                 if index == trails.len() {
+                    known.push(index);
                     trails.push(Self {
                         file,
                         changes: Vec::new(),
@@ -158,7 +165,7 @@ pub(super) struct Retraced<'c> {
     pub path: &'c Path,
     /// A later rename by another caller, which taking back an earlier one would undo too.
     obstacle: Option<CallId>,
-    /// A call that may or may not have made its change.
+    /// A call that may or may not have changed this file.
     unconfirmed: Option<CallId>,
     /// Where the first rename found it.
     renamed_from: Option<&'c Path>,
@@ -186,7 +193,12 @@ impl<'c> Retraced<'c> {
         changes.retain(|(it, record)| {
             !(is_unproven(it) && (lineage.is_void(it.id) || is_outlasted(record)))
         });
-        let unconfirmed = changes.iter().find(|(it, _)| is_unproven(it)).map(|(it, _)| it.id);
+        // Nor does anything show that a change at another path was one of this file.
+        let strays =
+            changes.windows(2).filter(|pair| pair[0].1.path.as_ref() != pair[1].1.old_path());
+        let strays = strays.map(|pair| pair[0].0).filter(|it| !is_logged(it.id));
+        let unproven = changes.iter().map(|(it, _)| *it).filter(|it| is_unproven(it));
+        let unconfirmed = unproven.chain(strays).next().map(|it| it.id);
         let mut calls: HashSet<_> = changes.iter().map(|(it, _)| it.id).collect();
         let history = if calls.iter().all(|&id| is_logged(id)) {
             let left: HashSet<_> = lineage.history.left_of(&calls).iter().map(|id| id.0).collect();

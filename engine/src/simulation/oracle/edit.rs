@@ -78,7 +78,7 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
             by_text(live, start..start + range.len(), new).map(holding).collect()
         }
         _ if !is_the_file => return None,
-        Change::Splice(_, new) if new.iter().any(|line| live.contains(line)) => return None,
+        Change::Splice(range, new) if is_made(world, [live, seen], range, new) => return None,
         Change::Splice(range, new) if range.is_empty() => {
             let gaps = world.gaps(live, seen, range.clone());
             gaps.into_iter().map(|gap| holding(spliced(live, gap..gap, new))).collect()
@@ -110,13 +110,29 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
     })
 }
 
-/// The lines of both versions that have changed sides with another.
+/// The lines of both versions that may have moved, if as few as possible did.
 fn reordered(old: &[Line], new: &[Line]) -> Vec<Line> {
     let order = Vec::from_iter(old.iter().filter_map(|line| new.iter().position(|it| it == line)));
-    let has_crossed = |&(index, at): &(usize, &usize)| {
-        order[..index].iter().any(|it| it > at) || order[index..].iter().any(|it| it < at)
+    let most_in_order = |without: Option<usize>| {
+        let mut ends = Vec::new();
+        for &at in order.iter().filter(|&&at| Some(at) != without) {
+            let len = ends.partition_point(|&end| end < at);
+            ends.splice(len..ends.len().min(len + 1), [at]);
+        }
+        ends.len()
     };
-    order.iter().enumerate().filter(has_crossed).map(|(_, &at)| new[at]).collect()
+    let most = most_in_order(None);
+    order.iter().filter(|&&at| most_in_order(Some(at)) == most).map(|&at| new[at]).collect()
+}
+
+/// Whether something shows that `new` has already been put in the place of `range` of `seen`: a call
+/// on record wrote it, or it stands there.
+fn is_made(world: &World, [live, seen]: [&[Line]; 2], range: &Range<usize>, new: &[Line]) -> bool {
+    let Some(at) = live.iter().position(|line| new.contains(line)) else { return false };
+    let has = |side: &Option<View>| side.as_ref().is_some_and(|it| it.lines.contains(&live[at]));
+    let mut changes = world.calls[world.doubted..].iter().flat_map(|call| &call.changes);
+    changes.any(|[before, after]| has(after) && !has(before))
+        || places(live, new).iter().any(|at| world.gaps(live, seen, range.clone()).contains(at))
 }
 
 /// Each splice that gives the same text as this one. Text does not say which of two twins is to go.

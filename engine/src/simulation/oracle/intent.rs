@@ -14,7 +14,7 @@ pub struct Action {
     pub was_cut: bool,
     /// The turn in which it began, which is also its number.
     pub began: usize,
-    /// `None` if it died, as a later call may then finish its work.
+    /// `None` if it may take effect later still, as when a later call finishes the work of a dead one.
     pub ended: Option<usize>,
 }
 

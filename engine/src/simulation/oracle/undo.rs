@@ -88,7 +88,10 @@ fn merged<'a>(
 fn extended(world: &World, net: &Call, call: &Call, change: &[Option<View>; 2]) -> Vec<Call> {
     let file = |change: &[Option<View>; 2]| change.iter().flatten().last().cloned();
     let is_same_file = |earlier: &[Option<View>; 2]| {
-        file(earlier).zip(file(change)).is_some_and(|(one, other)| one.id == other.id)
+        file(earlier).zip(file(change)).is_some_and(|(one, other)| {
+            let is_made_again = earlier[1].is_none() || !world.files.contains_key(&one.id);
+            one.id == other.id || is_made_again && one.name == other.name
+        })
     };
     let (earlier, others): (Vec<_>, Vec<_>) = net.changes.iter().cloned().partition(is_same_file);
     let starts = match earlier.first() {
@@ -134,7 +137,8 @@ fn revert(world: &World, call: &Call) -> Vec<World> {
 
 /// Whether the change was taken back once, and none of its lines has returned.
 fn is_gone(world: &World, call: &Call, [before, after]: &[Option<View>; 2]) -> bool {
-    let (Some(before), Some(after)) = (before, after) else { return false };
+    let Some(before) = before else { return false };
+    let after = after.as_ref().unwrap_or(before);
     let mut added = after.lines.iter().filter(|line| !before.lines.contains(line));
     world.taken_back.contains(&(call.number, before.id))
         && !added.any(|line| world.heirs(after).any(|file| file.lines.contains(line)))
@@ -208,16 +212,7 @@ fn revert_lines(
             let with_run = |lines: &Vec<Line>| {
                 let mut gaps = world.gaps(lines, before, end - run.len()..end);
                 gaps.extend((0..lines.len()).filter(|&at| is_new(&lines[at])));
-                // Two orders do not say which lines moved, so some may stay above others' new lines.
-                let cuts = if run.iter().all(|line| moved.contains(line)) { run.len() } else { 1 };
-                let mut all = BTreeSet::new();
-                for (upper, lower) in (0..cuts).map(|cut| run.split_at(cut)) {
-                    for &gap in &gaps {
-                        let half = spliced(lines, gap..gap, lower);
-                        all.extend(gaps.range(..=gap).map(|&at| spliced(&half, at..at, upper)));
-                    }
-                }
-                all
+                Vec::from_iter(gaps.into_iter().map(|gap| spliced(lines, gap..gap, run)))
             };
             versions = versions.iter().flat_map(with_run).collect();
         }

@@ -6,7 +6,7 @@ use super::state::{Round, Run, Running, Verdict, shown};
 use crate::simulation::callers::{Answer, Plan, Request};
 use crate::simulation::dice::Dice;
 use crate::simulation::line::{NAMES, Name, OUTSIDER, look_alike, spliced};
-use crate::simulation::oracle::{Action, Change, Intent, Outcome, Part, Undo, View};
+use crate::simulation::oracle::{Action, Change, Intent, Outcome, Part, Rewrite, Undo, View};
 use crate::simulation::process::{Process, Report};
 use crate::simulation::scenario::{Fault, Point, Verb};
 
@@ -196,6 +196,16 @@ impl Run {
         if round.faults.contains(&Fault::Error) {
             // It may have failed the rescue.
             self.stranded.clear();
+        }
+        if round.actions.iter().any(|action| action.was_cut) {
+            // The cut may have taken all that showed who made a change that two were about to make.
+            for action in &mut round.actions {
+                if let Intent::Rewrite(_, _, rewrite) = &mut action.intent
+                    && let Rewrite::Splice(range, new) = rewrite.clone()
+                {
+                    *rewrite = Rewrite::Echo(range, new);
+                }
+            }
         }
         self.take_kept_files(&mut round.actions)?;
         let (found, strays) = (self.site.texts(), self.site.strays());

@@ -33,6 +33,8 @@ impl Run {
         // Nobody can tell an append from a write in place that only adds to the end.
         let intent =
             tail.map_or(Intent::Rewrite(name, found, rewrite), |it| Intent::Append(name, it));
+        // A call that takes its file back moves appended lines over, so they may arrive late.
+        let may_be_late = matches!(intent, Intent::Append(..)) && !self.running.is_empty();
         self.round.actions.push(Action {
             actor: OUTSIDER,
             intent,
@@ -40,7 +42,7 @@ impl Run {
             outcome: Outcome::Done { parts: 0, is_on_record: false },
             was_cut: false,
             began: self.now,
-            ended: Some(self.now),
+            ended: (!may_be_late).then_some(self.now),
         });
     }
 
@@ -114,10 +116,16 @@ impl Run {
                     return None;
                 };
                 look_alike(&self.lines_at(part.name)?, &views[part.view].lines).then_some(())?;
-                let is_owed =
-                    self.round.actions.iter().any(|it| {
-                        it.is_atomic && it.ended.is_none() && it.intent.parts().len() > 1
+                let is_owed = self.round.actions.iter().any(|it| {
+                    let parts = it.intent.parts();
+                    let changes_names = parts.iter().any(|part| {
+                        matches!(
+                            part.change,
+                            Change::Create(_) | Change::Delete | Change::Rename(_)
+                        )
                     });
+                    (it.is_atomic || changes_names) && it.ended.is_none() && parts.len() > 1
+                });
                 let rewrite = if is_owed { Rewrite::Echo } else { Rewrite::Splice };
                 (part.name, rewrite(range.clone(), new.clone()))
             }
