@@ -204,6 +204,35 @@ fn only_claude_keeps_utf16() {
     Call::recorded(&project, "claude", 1, &[]).run(utf16("\u{feff}x = 2\n"));
     assert_eq!(fs::read(project.path("app.py")).unwrap(), utf16("\u{feff}x = 2\r\n"));
     assert_eq!(calls(&project).len(), 1);
+
+    let project = with_app(utf16("\u{feff}x = 1\r\n"));
+    assert!(Call::recorded(&project, "claude", 1, &[]).run("x = 2\n").contains("UTF-16"));
+    assert_eq!(project.text("app.py"), "x = 2\n");
+    undo_last(&project);
+    assert_eq!(fs::read(project.path("app.py")).unwrap(), utf16("\u{feff}x = 1\r\n"));
+}
+
+#[test]
+fn a_write_that_only_changes_the_endings_stands() {
+    let project = with_app("x = 2\r\n");
+    assert_eq!(Call::recorded(&project, "claude", 1, &[]).run("x = 2\n"), "");
+    assert_eq!(project.text("app.py"), "x = 2\n");
+}
+
+#[test]
+fn a_new_file_is_recorded_as_the_host_wrote_it() {
+    let project = Project::new();
+    project.put(".gitattributes", "* eol=crlf\n");
+    assert_eq!(Call::recorded(&project, "claude", 1, &[]).run("x = 2\n"), "");
+    undo_last(&project);
+    assert!(!project.path("app.py").exists());
+}
+
+#[test]
+fn a_loose_patch_is_not_told_of_journals() {
+    let project = with_app("x = 1\n");
+    let call = Call::patch(&project, "codex", "*** Update File: app.py\n@@\n-x = 1 \n+x = 2\n");
+    assert!(!call.run("x = 2\n").contains("journal"));
 }
 
 #[test]

@@ -127,6 +127,17 @@ fn a_removal_keeps_what_the_user_has_added_since() {
 }
 
 #[test]
+fn a_removal_takes_our_hook_out_of_a_group_that_the_user_shares() {
+    let home = Home::with(&[]);
+    home.ok("claude");
+    let mine = r#""hooks": [{"type": "command", "command": "mine"},"#;
+    home.change(".claude/settings.json", r#""hooks": ["#, mine);
+    home.ok("claude --remove");
+    let left = home.0.text(".claude/settings.json");
+    assert!(left.contains("mine") && !left.contains("hledit"), "{left}");
+}
+
+#[test]
 fn a_server_that_the_user_registered_stays_theirs() {
     let own = r#"{"mcpServers": {"hledit": {"command": "hledit", "args": ["mcp", "--lsp"]}}}"#;
     let home = Home::with(&[(".pi/agent/mcp.json", own)]);

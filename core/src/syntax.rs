@@ -179,6 +179,8 @@ pub enum LeftIn {
     OtherName,
     /// Code that has a qualifier before the pattern's first name, as in `fmt.wrap(a)`.
     Qualified,
+    /// A call that has no list of arguments in parentheses, as in Ruby's `wrap a`.
+    OtherCall,
     /// The declaration of a member whose uses were renamed, or another mention of its name.
     Declaration,
     /// Text that could not be parsed, or that the pattern's language is not that of.

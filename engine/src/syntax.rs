@@ -76,6 +76,10 @@ mod absent {
             match *self {}
         }
 
+        pub(crate) fn unread(&self) -> &[std::ops::Range<usize>] {
+            match *self {}
+        }
+
         pub(crate) fn find(&self, _: &str) -> Result<Vec<Definition>, SyntaxRefusal> {
             match *self {}
         }

@@ -157,3 +157,14 @@ fn settling_trusts_no_path_of_a_journal() {
     assert!(project.at("top").read("f").is_err());
     assert_eq!(project.text("precious").unwrap(), "p");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_diff_names_a_link_that_moved_with_its_folder() {
+    let project = Project::new(&[("d/f", "a\n")]);
+    std::os::unix::fs::symlink("f", project.path("d/link")).unwrap();
+    let fs = project.at("");
+    fs.apply(EditRequest::new([Target::ops("d/", "rename to e")])).unwrap();
+    let diff = fs.diff(DiffRequest::new()).unwrap();
+    assert!(!diff.complete && diff.notices[0].message.contains("e/link"), "{diff:?}");
+}

@@ -2,7 +2,7 @@
 
 #![cfg(feature = "syntax")]
 
-use hledit_engine::{EditBatchError, EditResult, Fs, Store};
+use hledit_engine::{EditBatchError, EditResult, Fs, Part, ReadRequest, Store};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -93,4 +93,32 @@ fn a_rewrite_that_breaks_the_file_warns() {
     let project = Project::new(&[("a.js", "f(1);\n")]);
     let results = project.rewrite("f($A)", "g($A").unwrap();
     assert!(results[0].warnings.concat().contains("introduced a syntax error"));
+}
+
+#[test]
+fn users_of_a_name_are_sought_in_the_whole_working_tree() {
+    let project = Project::new(&[(".git", ""), ("b.ts", "import { f } from './lib/a'\n")]);
+    std::fs::create_dir(project.folder.path().join("lib")).unwrap();
+    project.put("lib/a.ts", "export let f\n");
+    let below = project.fs.clone().cwd(project.folder.path().join("lib")).unconfined();
+    let edit = json!({"paths": ["a.ts"], "old_string": "let f", "new_string": "let g"});
+    assert!(below.edit(edit).unwrap()[0].warnings.concat().contains("b.ts:1"));
+}
+
+#[test]
+fn a_part_that_does_not_parse_is_named() {
+    let project = Project::new(&[("a.js", "function f() {}\nlet a = {{ (\n1,\nfunction g() {\n")]);
+    for path in [".", "a.js"] {
+        let results = project.fs.read(ReadRequest::new([path]).part(Part::Outline)).unwrap();
+        assert!(results[0].notices[0].message.ends_with("does not parse: a.js"), "{results:?}");
+    }
+}
+
+#[test]
+fn a_call_with_no_list_of_arguments_is_named() {
+    for (name, other) in [("a.py", "f(x for x in y)"), ("a.rb", "f 1"), ("a.lua", "f'x'")] {
+        let project = Project::new(&[(name, &format!("f(1)\nh(f)\n{other}\n"))]);
+        let warnings = project.rewrite("f($A)", "print($A)").unwrap()[0].warnings.concat();
+        assert!(warnings.ends_with("in parentheses, at line 3"), "{name}: {warnings}");
+    }
 }

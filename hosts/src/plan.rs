@@ -115,12 +115,25 @@ impl Entry {
     /// Where this item stands in its list in `settings`.
     pub fn position(&self, settings: &Value) -> Option<usize> {
         let list = settings::at(settings, &self.keys)?.as_array()?;
-        list.iter().position(|item| *item == self.value || self.role == Role::Hook && is_ours(item))
+        let only_runs_ours = |group: &Value| {
+            group["hooks"].as_array().is_some_and(|it| matches!(&it[..], [hook] if is_ours(hook)))
+        };
+        list.iter()
+            .position(|it| *it == self.value || self.role == Role::Hook && only_runs_ours(it))
+    }
+
+    /// A group in which the user has put hooks beside ours: its position, and the group without ours.
+    pub fn shared_group(&self, settings: &Value) -> Option<(usize, Value)> {
+        let list = settings::at(settings, &self.keys).filter(|_| self.role == Role::Hook)?;
+        list.as_array()?.iter().cloned().enumerate().find_map(|(index, mut group)| {
+            let hooks = group.get_mut("hooks")?.as_array_mut().filter(|it| it.len() > 1)?;
+            hooks.remove(hooks.iter().position(is_ours)?);
+            Some((index, group))
+        })
     }
 }
 
-fn is_ours(group: &Value) -> bool {
-    let Some([hook]) = group["hooks"].as_array().map(Vec::as_slice) else { return false };
+fn is_ours(hook: &Value) -> bool {
     let words = hook["command"].as_str().and_then(shlex::split).unwrap_or_default();
     let is_hledit = |program: &str| Path::new(program).file_stem() == Some("hledit".as_ref());
     matches!(&words[..], [program, verb, ..] if is_hledit(program) && verb == "hook")

@@ -1,5 +1,6 @@
 //! The one edit primitive: sorted, disjoint line splices against one snapshot.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::text::lines::{BOM, Text, count_breaks, is_unterminated};
@@ -271,6 +272,27 @@ impl<'t> Splices<'t> {
             }
         }
         Self { text: self.text, list }.with_final_newline(self.final_newline())
+    }
+
+    /// Whether some lines are replaced by just those that another replace takes away. If they head
+    /// twin sections, the sections may as well have changed places:
+    ///
+    /// ```text
+    /// [a] x [b] x   becomes   [b] x [a] x
+    /// ```
+    pub(crate) fn exchanges_lines(&self) -> bool {
+        let replaces = || self.list.iter().filter(|it| !it.old.is_empty() && !it.rows.is_empty());
+        let old = |it: &Splice| Vec::from_iter(self.text.lines(it.old.clone()));
+        let Some(first) = replaces().next() else { return false };
+        // Most edits of many places write the same rows in each, and need no table.
+        if replaces().all(|it| it.rows == first.rows) {
+            return false;
+        }
+        let taken = HashSet::<_>::from_iter(replaces().map(old));
+        replaces().any(|it| {
+            let rows = Vec::from_iter(it.rows.iter());
+            rows != old(it) && taken.contains(&rows)
+        })
     }
 
     /// Whether the edit gives the file a final newline or takes it away, if it does either.

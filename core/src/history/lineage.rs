@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::log::{CallState, CallerId, Event, FileId, PathChange, PathKey, Seen, settled};
+use super::log::{CallState, CallerId, Event, FileId, PathChange, PathKey, Seen, Viewer, settled};
 use super::steps::{CallId, Fingerprint, History, Sighting, Step};
 use crate::text::hash::{FileHash, Revision};
 
@@ -231,8 +231,22 @@ impl Lineage {
     ///
     /// That is its last view. A named caller has also seen what its own calls made of that.
     pub fn view(&self, caller: Option<CallerId>, now: u64) -> Option<Revision> {
+        self.last_view(caller, now, |_| true)
+    }
+
+    /// As [`Self::view`], but the last in which `caller` was shown all that others had changed.
+    pub fn full_view(&self, caller: Option<CallerId>, now: u64) -> Option<Revision> {
+        self.last_view(caller, now, |viewer| !viewer.is_partial)
+    }
+
+    fn last_view(
+        &self,
+        caller: Option<CallerId>,
+        now: u64,
+        counts: fn(Viewer) -> bool,
+    ) -> Option<Revision> {
         let is_view = |seen: &Seen| {
-            seen.view.is_some_and(|viewer| viewer.caller == caller)
+            seen.view.is_some_and(|viewer| viewer.caller == caller && counts(viewer))
                 && (caller.is_some() || now < seen.time.saturating_add(UNNAMED_VIEW_SECONDS))
         };
         let mut view = None;

@@ -102,6 +102,10 @@ pub struct Viewer {
     /// Whether the file never held this version: it is an earlier view with the caller's own edit
     /// made in it, and without what others have written since.
     pub is_virtual: bool,
+    /// Whether it has changes by others that the caller was not shown. Its line numbers are the
+    /// caller's all the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
 }
 
 /// What one commit does at one path.

@@ -150,7 +150,7 @@ impl<V: Version> TargetContext<'_, '_, V> {
 
     /// Whether a new file gets `content` with CRLF. One who sends a CR has chosen the terminators.
     fn gains_crlf(&self, content: &str) -> bool {
-        self.request.row_checks != RowChecks::Off
+        matches!(self.request.row_checks, RowChecks::On | RowChecks::WarnOnly)
             && content.contains('\n')
             && !content.contains('\r')
             && V::wants_crlf(self.encoding())
@@ -273,10 +273,12 @@ impl<V: Version> TargetContext<'_, '_, V> {
             notices.extend(review::repeated_edges(&splices));
         }
         let rewrite = splices.apply();
+        // Only ops name their lines. Other splices come from comparing two texts.
+        let is_guess = !matches!(*target.edit, Edit::Ops(_)) && splices.exchanges_lines();
         Ok(Effect {
             new: Some(self.edited(old, &rewrite)?),
             rewrite: Some(rewrite),
-            lines: Some(LineMap::of_cutting(&splices, self.next_paste)),
+            lines: (!is_guess).then(|| LineMap::of_cutting(&splices, self.next_paste)),
             requests,
             notices,
             needs_review: !self.is_alone,

@@ -69,6 +69,8 @@ pub enum RowChecks {
     On,
     /// As it is, though it may be warned of. This is for formats that have no way to say `verbatim`.
     WarnOnly,
+    /// As `WarnOnly`, for text that is on disk already, so a new file does not gain CRLF either.
+    Written,
     /// As it is.
     Off,
 }

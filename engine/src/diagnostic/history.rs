@@ -67,6 +67,7 @@ pub(crate) enum HistoryNotice {
 pub(crate) enum Omission {
     ChangedSince,
     NotUtf8,
+    Symlink,
     Unconfirmed,
     Unread,
     VersionsGone,

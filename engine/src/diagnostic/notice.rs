@@ -44,6 +44,8 @@ pub(crate) enum Notice {
     NearMatches(Vec<String>),
     /// These files may match, but could not be read or parsed.
     Unparsed(Vec<String>),
+    /// Parts of these files do not parse, so their outlines may lack definitions.
+    PartlyOutlined(Vec<String>),
     /// The page is full, and the next starts after this many definitions.
     MoreDefinitions(usize),
     /// A folder's map has no room for this many definitions.

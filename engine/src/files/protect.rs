@@ -32,6 +32,7 @@ const HOST_SETTINGS: [&str; 8] = [
 const EXAMPLE_WORDS: [&str; 6] = ["example", "examples", "sample", "template", "tmpl", "dist"];
 const KEY_EXTENSIONS: [&str; 8] = ["pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore"];
 const SSH_KEYS: [&str; 4] = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
+const KEY_HEAD_BYTES: usize = 512;
 
 /// Which of the defaults hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +72,12 @@ impl DenyList {
 
     pub fn has_exceptions(&self) -> bool {
         self.0.num_whitelists() > 0
+    }
+
+    /// Whether `bytes`, which `path` once held, are a secret that no exception lifts.
+    pub fn was_secret(&self, (root, path): (&Path, &Path), bytes: &[u8]) -> bool {
+        holds_secrets(path, || is_private_key(bytes))
+            && !self.0.matched(&*folded(relative(root, path).as_ref()), false).is_whitelist()
     }
 
     /// What protects `path`. `exists` tells whether a path is there, or is about to be.
@@ -134,9 +141,16 @@ impl Defaults {
     }
 }
 
-/// Whether the file at a resolved `path` holds secrets: `.env`, `.env.*` but for examples, or a
-/// private key. Keys go by any name, so a file whose name suits one is judged by its first line.
+/// Whether the file at a resolved `path` holds secrets.
 pub(crate) fn is_secret(path: &Path) -> bool {
+    holds_secrets(path, || {
+        is_private_key(&small_file::head(path, KEY_HEAD_BYTES as u64).unwrap_or_default())
+    })
+}
+
+/// Whether a file is `.env`, `.env.*` but for examples, or a private key. Keys go by any name, so
+/// `is_key` is asked of a file whose name suits one.
+fn holds_secrets(path: &Path, is_key: impl FnOnce() -> bool) -> bool {
     let name = folded(path.file_name().unwrap_or_default());
     if let Some(rest) = name.strip_prefix(".env").filter(|it| it.is_empty() || it.starts_with('.'))
     {
@@ -147,16 +161,19 @@ pub(crate) fn is_secret(path: &Path) -> bool {
         Some(extension) => KEY_EXTENSIONS.contains(&extension),
         None => SSH_KEYS.iter().any(|key| name.starts_with(key)),
     };
-    let suits_a_key = extension.is_none_or(|it| matches!(it, "asc" | "bak" | "old"))
+    let suits_a_key = extension.is_none_or(|it| matches!(it, "asc" | "bak" | "old" | "txt"))
         || ["key", "id_", "priv", "secret"].iter().any(|word| name.contains(word));
-    is_known || suits_a_key && starts_with_private_key(path)
+    is_known || suits_a_key && is_key()
 }
 
-fn starts_with_private_key(path: &Path) -> bool {
-    let head = small_file::head(path, 80).unwrap_or_default();
-    let head = String::from_utf8_lossy(&head);
-    let first_line = head.trim_start_matches('\u{feff}').trim_start().lines().next();
-    first_line.is_some_and(|it| it.starts_with("-----BEGIN ") && it.contains("PRIVATE KEY"))
+/// Whether `bytes` start with a private key, or with another PEM block and then one, as OpenSSL
+/// writes a curve's parameters before its key.
+fn is_private_key(bytes: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(KEY_HEAD_BYTES)]);
+    let head = head.trim_start_matches('\u{feff}').trim_start();
+    let begins = |line: &str| line.starts_with("-----BEGIN ") || line.starts_with("---- BEGIN ");
+    head.starts_with("PuTTY-User-Key-File-")
+        || begins(head) && head.lines().any(|line| begins(line) && line.contains("PRIVATE KEY"))
 }
 
 /// Whether `name` is `.git` or the like.

@@ -128,6 +128,12 @@ impl Scope {
         self.deny.protection((&self.root, path), is_folder, defaults, &Path::exists)
     }
 
+    /// Whether a stored version of `path` is kept from this call. A key that is known only by its
+    /// content leaves no sign of itself once its file is deleted or overwritten.
+    pub fn hides_version(&self, path: &Path, bytes: &[u8]) -> bool {
+        self.confined && self.deny.was_secret((&self.root, path), bytes)
+    }
+
     /// Whether a call that was confined to `top` could not write the file at a resolved path,
     /// though it lay inside.
     pub fn is_protected(&self, top: &Path, path: &Path) -> bool {

@@ -116,6 +116,7 @@ pub(super) fn notice(notice: &HistoryNotice, wording: &mut Wording) -> (Code, St
                 Omission::ChangedSince => {
                     "others have since changed the same lines, or moved or removed it"
                 }
+                Omission::Symlink => "it is a symbolic link, which moved with its folder",
                 Omission::NotUtf8 => "it is not UTF-8 text",
                 Omission::Unconfirmed => {
                     "the record of a call that may have changed it is incomplete"

@@ -167,7 +167,7 @@ impl fmt::Display for TextEditorError {
                 f.write_str("the file exists; view it first, and `create` will then replace it")
             }
             Self::Changed => {
-                f.write_str("the file has changed since you last saw it; view it again")
+                f.write_str("the file has changed since you last saw it; view it again, whole")
             }
             Self::PastTheEnd { number, line_count } => {
                 write!(f, "there is no line {number}; the file has {line_count} lines")

@@ -128,6 +128,10 @@ fn words(notice: &Notice, wording: &mut Wording) -> (Code, String) {
             wording.paths(paths);
             (Code::SkippedMatches, format!("passed over, though they may match, since they could not be read or parsed: {}", short(paths)))
         }
+        Notice::PartlyOutlined(paths) => {
+            wording.paths(paths);
+            (Code::SkippedMatches, format!("definitions may be missing, since a part does not parse: {}", short(paths)))
+        }
         Notice::MoreDefinitions(skip) => {
             (Code::PageFull, format!("more definitions follow; go on with {}", wording.hint("skip", *skip)))
         }

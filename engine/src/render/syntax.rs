@@ -92,6 +92,9 @@ fn left_message(place: LeftIn, lines: &str) -> String {
         LeftIn::Qualified => {
             format!("A likely match was left where an object or a path qualifies it, at {lines}")
         }
+        LeftIn::OtherCall => {
+            format!("A call was left whose arguments are not a list in parentheses, at {lines}")
+        }
         LeftIn::Declaration => format!(
             "The member's old name was left at {lines}, which may be its declaration or another use"
         ),

@@ -20,11 +20,13 @@ impl ToText for TextEditorResult {
 }
 
 /// As many of `lines` as fit a page.
-pub(crate) fn editor_view(text: &Text, lines: Range<usize>) -> String {
+///
+/// It comes with the indexes of the lines that are on it.
+pub(crate) fn editor_view(text: &Text, lines: Range<usize>) -> (String, Range<usize>) {
     if text.line_count() == 0 {
-        return "[the file is empty]\n".to_owned();
+        return ("[the file is empty]\n".to_owned(), 0..0);
     }
-    let (mut page, last) = (String::new(), lines.end);
+    let (mut page, Range { start, end: last }) = (String::new(), lines.clone());
     let line_bytes = if lines.len() == 1 { ROOM - TRAILER_BYTES } else { LINE_BYTES };
     for (number, line) in (lines.start + 1..).zip(text.lines(lines)) {
         let mark = if line.len() > line_bytes { CUT_MARK } else { "" };
@@ -32,11 +34,11 @@ pub(crate) fn editor_view(text: &Text, lines: Range<usize>) -> String {
         if page.len() + row.len() > ROOM {
             let total = text.line_count();
             _ = writeln!(page, "[{total} lines in all; go on with view_range [{number}, {last}]]");
-            break;
+            return (page, start..number - 1);
         }
         page += &row;
     }
-    page
+    (page, start..last)
 }
 
 /// As many of a folder's `paths` as fit a page, each with the number of its entries that are left out.

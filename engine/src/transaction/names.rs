@@ -42,7 +42,7 @@ struct Reachable<'a>(&'a Call<'a>);
 
 impl Project for Reachable<'_> {
     fn root(&self) -> &Path {
-        self.0.scope.root()
+        self.0.tree()
     }
 
     fn shown(&self, path: &Path) -> String {
@@ -76,7 +76,9 @@ impl Project for Reachable<'_> {
             Ok(bytes.filter(|bytes| is_hit(&found.path, bytes)).map(drop))
         };
         let deadline = Instant::now() + SEARCH_TIME;
-        let walked = self.0.walk(&[], &[], false).and_then(|walk| walk.until(deadline).run(visit));
+        let tree = [self.root().to_string_lossy().into()];
+        let walked =
+            self.0.walk(&tree, &[], false).and_then(|walk| walk.until(deadline).run(visit));
         let is_cut_short = walked.is_err() || Instant::now() >= deadline;
         let kept = walked.into_iter().flat_map(|walked| walked.kept);
         Hits { paths: kept.map(|(found, ())| found.path).collect(), is_cut_short }

@@ -42,12 +42,13 @@ impl<'a> Past<'a> {
         }
     }
 
-    /// `None` if the store does not have it.
+    /// `None` if the store does not have it, or the call may not see it.
     pub fn version(&self, revision: Revision) -> Result<Option<Rc<Version>>, StoreError> {
         if let Some(live) = self.live.as_ref().filter(|live| live.revision() == revision) {
             return Ok(Some(live.clone()));
         }
         let bytes = self.call.store.load(&self.lineage.paths, revision)?;
+        let bytes = bytes.filter(|bytes| !self.call.scope.hides_version(self.path, bytes));
         let format = self.call.format(self.path);
         Ok(bytes.and_then(|it| Version::stored(it, revision, &format).ok()).map(Rc::new))
     }

@@ -1,6 +1,6 @@
 //! `diff`: the net change of one caller's calls, without what others wrote.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -20,6 +20,7 @@ use crate::disk::Access;
 use crate::files::scope::with_slashes;
 use crate::files::version::Version;
 use crate::render;
+use crate::store::RecordedCall;
 use crate::transaction::Files;
 
 /// How many files are in memory at once.
@@ -143,12 +144,24 @@ pub(crate) fn diff<'a>(
             }
         }
     }
+    let links = moved_links(&calls).filter(|it| is_wanted(it) && call.reaches(it));
+    let left_out =
+        |link: PathBuf| HistoryNotice::LeftOut(call.scope.shown_name(&link), Omission::Symlink);
+    notices.extend(links.map(left_out));
     let complete = notices.is_empty();
     // With nothing to show, the calls that were meant may be another caller's.
     let others = calls.is_empty().then(|| recent_calls_notice(call)).flatten();
     let notices = notices.into_iter().map(Notice::History).chain(others);
     let notices = notices.map(|it| render::notice(&it, call.terms)).collect();
     Ok(Diff { diff, complete, as_made, total_calls: calls.len(), notices })
+}
+
+/// The symbolic links in the folders that `calls` renamed. Only files are on record.
+fn moved_links(calls: &[RecordedCall]) -> impl Iterator<Item = PathBuf> {
+    let moves = calls.iter().flat_map(|it| &it.record.moved_folders);
+    let folders = BTreeSet::from_iter(moves.filter(|it| !it.from.exists()).map(|it| &it.to));
+    let walk = |folder| ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
+    folders.into_iter().flat_map(walk).filter(|it| it.path_is_symlink()).map(|it| it.into_path())
 }
 
 /// A path as git names it: from the top of the working tree.

@@ -29,6 +29,7 @@ use crate::files::listing::is_hidden;
 use crate::files::suggest;
 use crate::files::version::Version;
 use crate::files::walk::{Found, Walked, has_wildcard};
+use crate::render::note;
 use crate::rows::{self, LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 use crate::syntax::{Outline, syntax_of};
 
@@ -135,7 +136,14 @@ fn read_one(
     let wanted = wanted_lines(request, &ranges, text.line_count()).map_err(refuse)?;
     let is_whole = request.part == Part::Whole
         && matches!(&wanted[..], [only] if *only == (0..text.line_count()));
-    let mut rows = select(request, wanted, &path, text, line_bytes).map_err(refuse)?.enumerate();
+    let is_outlined = matches!(request.part, Part::Outline | Part::Symbol(_));
+    let outline = is_outlined.then(|| Outline::new(&path, text, None)).transpose();
+    let outline = outline.map_err(|error| refuse(error.into()))?;
+    if request.part == Part::Outline && outline.as_ref().is_some_and(|it| !it.unread().is_empty()) {
+        result.notices.push(note(&Notice::PartlyOutlined(vec![shown.to_owned()]), call.terms));
+    }
+    let rows = select(request, wanted, (&path, outline), text, line_bytes);
+    let mut rows = rows.map_err(refuse)?.enumerate();
     let next = rows.find_map(|(count, (index, row))| {
         if Some(count) == request.limit || row.len() > *room {
             return Some((count, index));
@@ -199,7 +207,7 @@ fn wanted_lines(
 fn select<'t>(
     request: &ReadRequest,
     wanted: Vec<Range<usize>>,
-    path: &Path,
+    (path, outline): (&Path, Option<Outline>),
     text: &'t Text,
     line_bytes: usize,
 ) -> Result<Box<dyn Iterator<Item = (usize, String)> + 't>, ErrorKind> {
@@ -216,17 +224,16 @@ fn select<'t>(
         };
         return Ok(Box::new([(lines.start, row)].into_iter()));
     }
-    let spans: Vec<Range<usize>> = match &request.part {
-        Part::Whole => std::iter::once(0..line_count).collect(),
-        Part::Block(line) => {
+    let spans: Vec<Range<usize>> = match (&request.part, outline) {
+        (Part::Block(line), _) => {
             let line = inside(*line, line_count, line_count)?;
             vec![syntax_of(path).parse(text)?.block(line)?]
         }
-        Part::Symbol(name) => {
-            Outline::new(path, text, None)?.find(name)?.into_iter().map(|it| it.lines).collect()
+        (Part::Symbol(name), Some(outline)) => {
+            outline.find(name)?.into_iter().map(|it| it.lines).collect()
         }
-        Part::Outline => {
-            let mut symbols = Outline::new(path, text, None)?.listed();
+        (Part::Outline, Some(outline)) => {
+            let mut symbols = outline.listed();
             // A page goes on at a line, and one row shows all the items that start there.
             symbols.dedup_by_key(|it| it.lines.start);
             symbols.retain(|it| wanted.iter().any(|lines| lines.contains(&it.lines.start)));
@@ -236,6 +243,7 @@ fn select<'t>(
                     .map(move |it| (it.lines.start, rows::outline_row(&it, text, line_bytes))),
             ));
         }
+        _ => std::iter::once(0..line_count).collect(),
     };
     let lines = rows::with_context(spans.into_iter(), 0, line_count).flat_map(move |span| {
         let shared =

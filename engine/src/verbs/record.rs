@@ -72,7 +72,7 @@ pub(crate) fn record(
     let jobs = Vec::from_iter(made.into_iter().map(|it| it.job));
     let options = Options {
         atomicity: Atomicity::Implied,
-        row_checks: RowChecks::WarnOnly,
+        row_checks: RowChecks::Written,
         is_already_made: true,
         ..Options::default()
     };

@@ -3,6 +3,7 @@
 //! Its calls carry no tag. The log has each caller's view of each file: what the tool last showed
 //! it, with its own edits made. That stands in for a tag where line numbers or a whole new content need one.
 
+use std::ops::Range;
 use std::path::Path;
 
 use hledit_core::plan::{Edit, RowChecks, Viewer};
@@ -48,9 +49,13 @@ pub(crate) fn run(
     let past = Past::of(call, &files, path, None);
     let live = files.live(path).map(|live| live.revision());
     let seen = live.and_then(|_| past.as_ref().ok()?.lineage.view(call.caller_id(), now()));
+    let seen_fully =
+        live.and_then(|_| past.as_ref().ok()?.lineage.full_view(call.caller_id(), now()));
     let tag = seen.map(FileHash::Revision);
     let job = match command {
-        EditorCommand::Create(content) => Job::new(file, tag, Edit::Write(content)),
+        EditorCommand::Create(content) => {
+            Job::new(file, seen_fully.map(FileHash::Revision), Edit::Write(content))
+        }
         EditorCommand::Replace { old, new } => replace(file, live, old, new),
         EditorCommand::Insert { after, text } => Job::new(file, tag, insert(after, &text)),
         _ => {
@@ -62,30 +67,41 @@ pub(crate) fn run(
     let progress = transaction::run_held(call, &mut files, &job, &options);
     let written = progress.reports.first().and_then(|report| report.outcome.revision);
     let edit = reply_to_one(call, (&job, &options), progress).map_err(in_its_own_terms)?;
-    let knows_all = seen == live || matches!(*job[0].edit, Edit::Write(_));
+    let is_write = matches!(*job[0].edit, Edit::Write(_));
+    let (knows_all, viewer) =
+        (seen == live || is_write, viewer(call, seen_fully != seen && !is_write));
     match (written.filter(|_| !dry_run), seen.zip(past.ok())) {
-        (Some(written), _) if knows_all => note_view(call, path, written, false),
-        (Some(written), Some((seen, past))) => advance_view(call, &past, &job[0], [seen, written]),
+        (Some(written), _) if knows_all => call.store.note_view(path, written, viewer),
+        (Some(written), Some((seen, past))) => {
+            advance_view(call, &past, &job[0], [seen, written], viewer)
+        }
         _ => {}
     }
     let text = render::editor_change(&edit, !knows_all && seen.is_some() && !dry_run);
     Ok(TextEditorResult { text, edit: Some(edit) })
 }
 
-fn note_view(call: &Call, path: &Path, revision: Revision, is_virtual: bool) {
-    call.store.note_view(path, revision, Viewer { caller: call.caller_id(), is_virtual });
+fn viewer(call: &Call, is_partial: bool) -> Viewer {
+    Viewer { caller: call.caller_id(), is_virtual: false, is_partial }
 }
 
 /// Makes the caller's edit in its view too, which lacks what others wrote. An edit of text that only
 /// they wrote leaves the view as it is.
-fn advance_view(call: &Call, past: &Past, job: &Job, [seen, written]: [Revision; 2]) {
+fn advance_view(
+    call: &Call,
+    past: &Past,
+    job: &Job,
+    [seen, written]: [Revision; 2],
+    viewer: Viewer,
+) {
     let tag = if let Some(FileHash::Revision(tag)) = job.tag { Some(tag) } else { None };
     let view = past.version(seen).ok().flatten();
     let edited =
         view.map(|view| past.with_archive(|it| it.replay((job.edit.clone(), tag), &[], &view)));
     if let Some(Ok((view, _))) = edited {
         call.store.put_unless_secret(&job.file.path, &view);
-        note_view(call, &job.file.path, view.revision(), view.revision() != written);
+        let viewer = Viewer { is_virtual: view.revision() != written, ..viewer };
+        call.store.note_view(&job.file.path, view.revision(), viewer);
     }
 }
 
@@ -117,10 +133,24 @@ fn view(call: &Call, shown: &str, first: u64, last: u64) -> Result<String, Error
     if first > line_count.max(1) as u64 {
         return Err(TextEditorError::PastTheEnd { number: first, line_count }.into());
     }
-    call.store.put_unless_secret(&path, &version);
-    note_view(call, &path, version.revision(), false);
     let lines = first as usize - 1..last.min(line_count as u64) as usize;
-    Ok(render::editor_view(&version.text, lines))
+    let (page, shown) = render::editor_view(&version.text, lines);
+    let is_partial = shown.len() < line_count && has_unseen_changes(call, &path, &version, &shown);
+    call.store.put_unless_secret(&path, &version);
+    call.store.note_view(&path, version.revision(), viewer(call, is_partial));
+    Ok(page)
+}
+
+/// Whether `live` differs, outside the lines that are `shown`, from what the caller last saw in full.
+fn has_unseen_changes(call: &Call, path: &Path, live: &Version, shown: &Range<usize>) -> bool {
+    let Ok(lineage) = call.store.lineage(path, None, Some(live.revision())) else { return false };
+    let seen = lineage.full_view(call.caller_id(), now());
+    let Some(seen) = seen.filter(|&seen| seen != live.revision()) else { return false };
+    let bytes = call.store.load(&lineage.paths, seen).ok().flatten();
+    bytes.and_then(|it| Version::stored(it, seen, &call.format(path)).ok()).is_none_or(|seen| {
+        let changes = seen.text.changed_lines(&live.text);
+        changes.iter().any(|(_, now)| now.start < shown.start || now.end > shown.end)
+    })
 }
 
 /// The paths two levels down from a folder that are not hidden. Those of folders end in a slash.

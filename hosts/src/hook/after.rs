@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use hledit_core::Revision;
-use hledit_engine::{Fs, NoticeLevel, OutsideChange, Store, WriteRequest, working_tree};
+use hledit_engine::{Fs, OutsideChange, Store, WriteRequest, working_tree};
 
 use super::note::{Expected, Note};
 use super::patch;
-use super::scene::{File, Scene};
+use super::scene::{File, Scene, is_warning_of_the_edit};
 use crate::call::{Edit, Replace};
 use crate::endings::{are_alike, differences, restored};
 
@@ -70,6 +70,12 @@ fn is_as_written(scene: &Scene, Changed { file, note, .. }: &Changed) -> bool {
 /// Puts back the line endings, the BOM and the final newline, and says so.
 fn mend(scene: &Scene, Changed { file, note, .. }: &mut Changed) -> Option<String> {
     let (bytes, before) = (file.bytes.as_ref()?, note.before.as_ref()?);
+    let (name, is_utf16) = (&file.name, |bytes: &[u8]| bytes.starts_with(&[0xff, 0xfe]));
+    if is_utf16(before) && !is_utf16(bytes) && !bytes.is_empty() {
+        return Some(format!(
+            "hledit: {name}: warning: This tool changed the file from UTF-16 to UTF-8. `hledit undo` takes the edit back"
+        ));
+    }
     let found = scene.text(bytes)?;
     let wanted = match &note.expected {
         Expected::Text(text) => text.clone(),
@@ -78,7 +84,7 @@ fn mend(scene: &Scene, Changed { file, note, .. }: &mut Changed) -> Option<Strin
     if wanted == found || !are_alike(&wanted, &found) {
         return None;
     }
-    let (name, what) = (&file.name, differences(&found, &wanted).join(" and "));
+    let what = differences(&found, &wanted).join(" and ");
     let request = WriteRequest::new(&file.path, &wanted).verbatim(true);
     let request = request.file_hash(Some(&Revision::of(bytes).to_string()));
     if let Err(refusal) = scene.fs.clone().store(Store::off()).write(request) {
@@ -108,7 +114,7 @@ fn warnings(fs: &Fs, changed: &[Changed]) -> Vec<String> {
     let (results, mut told) = (fs.record(changes).unwrap_or_default(), Vec::new());
     for Changed { file, note, .. } in changed {
         let notices = results.iter().filter(|it| it.path == file.path).flat_map(|it| &it.notices);
-        let found = Vec::from_iter(notices.filter(|it| it.level == NoticeLevel::Warning));
+        let found = Vec::from_iter(notices.filter(|it| is_warning_of_the_edit(it)));
         let foreseen =
             note.warnings.iter().filter(|(code, _)| found.iter().all(|it| it.code != code));
         let messages =

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use hledit_core::FileAction;
-use hledit_engine::{EditRequest, NoticeLevel, TextEdit};
+use hledit_engine::{EditRequest, TextEdit};
 
 use super::denial::{Denial, Fault};
 use super::note::{Expected, Note};
 use super::patch::{self, Section};
 use super::replace;
-use super::scene::{File, Scene};
+use super::scene::{File, Scene, is_warning_of_the_edit};
 use crate::call::{Edit, Replace};
-use crate::endings::{BOM, restored};
+use crate::endings::{BOM, flat, restored};
 
 type Checked<T = ()> = Result<T, Box<Denial>>;
 
@@ -78,6 +78,8 @@ fn write(scene: &Scene, name: &str, content: &str, notes: &mut Notes) -> Checked
     let expected = Expected::Text(match content.contains('\r') {
         true if old.starts_with(BOM) && !content.starts_with(BOM) => format!("{BOM}{content}"),
         true => content.to_owned(),
+        // A write that changes nothing else is meant to change them.
+        false if flat(&old) == content => content.to_owned(),
         false => restored(&old, content),
     });
     check_new_characters(scene, &file, &expected)?;
@@ -177,6 +179,6 @@ fn check_new_characters(scene: &Scene, file: &File, expected: &Expected) -> Chec
 fn warnings(scene: &Scene, request: Option<EditRequest>) -> Vec<(String, String)> {
     let results = request.and_then(|request| scene.preview(request).ok()).unwrap_or_default();
     let notices = results.into_iter().flat_map(|result| result.notices);
-    let warnings = notices.filter(|notice| notice.level == NoticeLevel::Warning);
+    let warnings = notices.filter(is_warning_of_the_edit);
     warnings.map(|notice| (notice.code.to_owned(), notice.message)).collect()
 }

@@ -3,8 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use hledit_core::Revision;
-use hledit_engine::{EditRequest, EditResult, Error, Fs, Permit, Store, working_tree};
+use hledit_core::{Code, Revision};
+use hledit_engine::{
+    Diagnostic, EditRequest, EditResult, Error, Fs, NoticeLevel, Permit, Store, working_tree,
+};
 
 use crate::call::{Edit, Event, Habits, Reach};
 use crate::host::Host;
@@ -76,4 +78,10 @@ impl<'a> Scene<'a> {
         let fs = self.fs.clone().cwd(self.base).unconfined().store(Store::off());
         fs.apply(request.dry_run(true)).map_err(|refusal| refusal.error)
     }
+}
+
+/// Whether the model should hear of `notice`. Some are of how hledit would write, and the host does that.
+pub(super) fn is_warning_of_the_edit(notice: &Diagnostic) -> bool {
+    notice.level == NoticeLevel::Warning
+        && ![Code::NoJournal, Code::NewPermissions].iter().any(|code| *code == notice.code)
 }

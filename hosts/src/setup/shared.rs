@@ -124,6 +124,9 @@ impl Additions {
 /// Removes an entry, and the lists and tables that were made for it and are now empty.
 fn remove(document: &mut Document, (entry, depth): &(Entry, usize)) {
     let (settings, keys) = (document.value(), &entry.keys[..]);
+    if let Some((index, rest)) = entry.shared_group(&settings) {
+        document.splice(keys, Some(index), Some(&rest));
+    }
     match entry.position(&settings) {
         Some(index) => _ = document.splice(keys, Some(index), None),
         None if entry.is_item() || at(&settings, keys).is_none() => return,

@@ -17,6 +17,8 @@ pub(crate) enum Sought {
     Pattern,
     /// The start of a pattern, after a qualifier: `fmt.wrap(` for `wrap($A)`.
     Qualified,
+    /// The name that a pattern calls: `wrap` for `wrap($A)`.
+    Callee,
     /// A pattern that is one name.
     Name,
     /// The old name of a member. `is_marked` if the grammar tells members from other names.
@@ -47,6 +49,12 @@ pub(crate) fn left_in(bytes: Range<usize>, sought: Sought, trees: &Trees) -> Opt
             let sign = before.trim_end().len();
             let is_code = !trees.path_to(&(sign - 1..sign)).into_iter().any(is_comment);
             is_code.then_some(LeftIn::Qualified)
+        }
+        Sought::Callee => {
+            let call = path.iter().rev().nth(1).filter(|it| it.kind().contains("call"))?;
+            let arguments = call.child(1).filter(|_| call.child(0) == Some(token))?;
+            let is_list = after.trim_start().starts_with(['(', '<', '.', '?', ':', '&']);
+            (!is_list || arguments.kind() == "generator_expression").then_some(LeftIn::OtherCall)
         }
         Sought::Name if is_whole_token => Some(LeftIn::OtherName),
         Sought::Member { is_marked } if is_whole_token => {

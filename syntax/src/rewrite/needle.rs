@@ -44,6 +44,11 @@ impl Needle {
         Self::new(&[name])
     }
 
+    /// The name alone, if this is the start of a call such as `g(`.
+    pub(crate) fn callee(&self) -> Option<Self> {
+        (self.tokens.get(1)? == "(").then(|| Self::word(&self.tokens[0]))
+    }
+
     /// The length of its first token.
     pub(crate) fn first_len(&self) -> usize {
         self.tokens.first().map_or(0, String::len)

@@ -354,8 +354,13 @@ impl Op {
                 let places = head.places(text).filter(is_left(head));
                 let qualified = places.filter(|&at| follows_qualifier(&text[..at], language));
                 found.extend(qualified.map(|at| (at..at + head.first_len(), Sought::Qualified)));
+                if let Some(callee) = &head.callee() {
+                    let places = callee.places(text).filter(is_left(callee));
+                    found.extend(places.map(|at| (at..at + callee.first_len(), Sought::Callee)));
+                }
             }
-            let heads: HashSet<_> = found.iter().map(|(bytes, _)| bytes.start).collect();
+            let qualified = found.iter().filter(|(_, sought)| *sought == Sought::Qualified);
+            let heads: HashSet<_> = qualified.map(|(bytes, _)| bytes.start).collect();
             let places = places.filter(|at| !heads.contains(at));
             found.extend(places.map(|at| (at..at + self.needle.first_len(), Sought::Pattern)));
         }

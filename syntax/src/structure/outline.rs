@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
@@ -24,8 +25,9 @@ const MAX_CLOSEST: usize = 5;
 pub struct Outline {
     /// In file order.
     entries: Vec<Entry>,
-    /// Whether the file has no error in which a definition could hide.
+    /// Whether the file has no error.
     parses: bool,
+    unread: Vec<Range<usize>>,
 }
 
 impl Outline {
@@ -46,11 +48,13 @@ impl Outline {
         if !Self::covers(path) {
             return Err(SyntaxError::NoOutline(language));
         }
-        let (budget, mut parses) = (Budget::for_request().within(time), true);
+        let (budget, mut parses, mut unread) =
+            (Budget::for_request().within(time), true, Vec::new());
         let mut read = |text: &Text| -> Result<_, SyntaxError> {
             let source = Source::parse(language, text.as_str().into(), None, budget)
                 .map_err(SyntaxError::Unparsed)?;
             parses &= !source.has_error();
+            unread.extend(source.unread());
             Ok(definitions(&source, text))
         };
         let (conflicts, _) = scan(text.lines(0..text.line_count()));
@@ -62,7 +66,12 @@ impl Outline {
             });
             merged([ours?, theirs?], &conflicts)
         };
-        Ok(Self { entries, parses })
+        Ok(Self { entries, parses, unread })
+    }
+
+    /// The indexes of the lines of each part that does not parse, in which definitions may hide.
+    pub fn unread(&self) -> &[Range<usize>] {
+        &self.unread
     }
 
     /// What an outline shows, in file order: all but variables, fields and inner keys of one line.
@@ -167,7 +176,7 @@ fn as_code(query: &str) -> (String, bool) {
     (plain_name(target.unwrap_or(query.trim())), target.is_some())
 }
 
-/// The few of `names` that share the most pairs of letters with `query`, the closest first.
+/// The few of `names` that have the largest share of their pairs of letters in common with `query`, the closest first.
 pub fn closest_names(query: &str, mut names: Vec<String>) -> Vec<String> {
     let pairs = |name: &str| -> HashSet<(char, char)> {
         let padded = format!(" {} ", excerpt(name).to_lowercase().replace('.', " "));
@@ -175,7 +184,12 @@ pub fn closest_names(query: &str, mut names: Vec<String>) -> Vec<String> {
     };
     let wanted = pairs(&as_code(query).0);
     names.sort_by_cached_key(|name| {
-        (Reverse(pairs(name).intersection(&wanted).count()), name.len(), name.clone())
+        // A class in front adds pairs that the query may or may not have.
+        let last = name.rsplit('.').next().unwrap_or(name);
+        let percent = [name.as_str(), last]
+            .map(pairs)
+            .map(|it| 200 * it.intersection(&wanted).count() / (it.len() + wanted.len()));
+        (Reverse(percent[0].max(percent[1])), name.len(), name.clone())
     });
     names.dedup();
     names.truncate(MAX_CLOSEST);

@@ -16,6 +16,21 @@ fn find(file: &str, name: &str) -> Result<String, SyntaxError> {
 }
 
 #[test]
+fn generic_call_signatures_need_no_semicolons() {
+    let signature = "  /** A doc. */\n  <A extends (...a: Array<any>) => any>(a: A): A & B\n";
+    let code =
+        format!("const f: {{\n{signature}{signature}}} = function(a) {{}}\nfunction g() {{}}\n");
+    let outline = Outline::new(Path::new("a.ts"), &text(&code), None).unwrap();
+    assert_eq!((outline.unread().len(), outline.named("g")[0].lines.start), (0, 6));
+}
+
+#[test]
+fn a_near_name_comes_before_its_members() {
+    let names = ["Sphinx._init_env", "Sphinx", "other"].map(String::from);
+    assert_eq!(crate::closest_names("Sphnix", names.into())[0], "Sphinx");
+}
+
+#[test]
 fn outline_of_each_sample() {
     let mut table = String::new();
     for (name, content) in samples() {

@@ -165,7 +165,7 @@ impl Converter {
                 Change { time, before, after, from: None, moved_away: false, displaced, steps };
             (first_file.clone(), Logged { call, record, is_made: true })
         });
-        let viewer = Some(Viewer { caller: None, is_virtual: false });
+        let viewer = Some(Viewer { caller: None, is_virtual: false, is_partial: false });
         let sightings =
             versions.into_iter().map(|it| (it, None)).chain(viewed.map(|it| (it, viewer)));
         for ((time, revision), view) in sightings {

@@ -58,6 +58,9 @@ pub(super) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
     let mut files = Vec::from_iter(
         parallel::map(&chosen, |&found| File::of(call, found)).into_iter().flatten(),
     );
+    let partial = files.iter().filter(|file| file.is_partial);
+    let partial = partial.map(|file| file.found.result_name().to_owned());
+    notices.extend(Notice::listing(Notice::PartlyOutlined, partial));
     if files.iter().any(|file| !file.definitions.is_empty()) {
         files.retain(|file| !file.definitions.is_empty());
     }
@@ -82,7 +85,7 @@ pub(super) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
     );
     notices.extend((left_out > 0).then(|| note(&Notice::DefinitionsLeftOut(left_out), call.terms)));
     let mut results =
-        Vec::from_iter(files.into_iter().map(|File { found, version, definitions }| {
+        Vec::from_iter(files.into_iter().map(|File { found, version, definitions, .. }| {
             call.store.keep(&found.path, &version);
             let content = definitions.into_iter().map(|(_, row)| row).collect();
             ReadResult { content, ..ReadResult::of(found.result_name(), &version, call.terms) }
@@ -121,18 +124,26 @@ struct File<'f> {
     version: Version,
     /// Each with its row, in file order.
     definitions: Vec<(Definition, String)>,
+    /// Whether a part of it does not parse.
+    is_partial: bool,
 }
 
 impl<'f> File<'f> {
     fn of(call: &Call, found: &'f Found) -> Option<Self> {
         let version = call.load(found).ok()?;
-        let mut listed = Outline::new(&found.path, &version.text, None).ok()?.listed();
+        let outline = Outline::new(&found.path, &version.text, None).ok()?;
+        let (mut listed, is_partial) = (outline.listed(), !outline.unread().is_empty());
         // A lock file has thousands of keys.
         listed.retain(|it| it.kind != DefinitionKind::Key);
         listed.dedup_by_key(|it| it.lines.start);
         let rows =
             Vec::from_iter(listed.iter().map(|it| outline_row(it, &version.text, TITLE_BYTES)));
-        Some(Self { found, version, definitions: listed.into_iter().zip(rows).collect() })
+        Some(Self {
+            found,
+            version,
+            definitions: listed.into_iter().zip(rows).collect(),
+            is_partial,
+        })
     }
 }
 

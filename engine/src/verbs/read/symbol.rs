@@ -144,10 +144,15 @@ fn has_word(text: &str, word: &str) -> bool {
 
 fn parse(call: &Call, found: &Found, name: &str) -> Parsed {
     let Ok(version) = call.load(found) else { return Parsed::Failed };
-    match Outline::new(&found.path, &version.text, None).map(|outline| outline.named(name)) {
-        Ok(list) if list.is_empty() => Parsed::Lacks,
-        Ok(list) => Parsed::Defines(Box::new(version), list),
-        Err(_) => Parsed::Failed,
+    let Ok(outline) = Outline::new(&found.path, &version.text, None) else { return Parsed::Failed };
+    let (text, word) = (&version.text, search_word(name));
+    let mut unread = outline.unread().iter().flat_map(|lines| lines.clone());
+    match outline.named(name) {
+        list if !list.is_empty() => Parsed::Defines(Box::new(version), list),
+        _ if unread.any(|line| text.line(line).is_some_and(|it| has_word(it, &word))) => {
+            Parsed::Failed
+        }
+        _ => Parsed::Lacks,
     }
 }
 

@@ -87,7 +87,9 @@ fn undefined<'v>(change: &ChangedFile, versions: &'v Versions, files: &Files) ->
     let after = files.at(When::After);
     let may_be_bound = |fact: &Fact, used: &Use| match (versions.dialect, used.need) {
         (Dialect::Script, _) => {
-            is_global(&fact.name) || moved_between_scripts(fact, versions, files)
+            is_global(&fact.name)
+                || moved_between_scripts(fact, versions, files)
+                || may_be_made_global(&fact.name, change, files)
         }
         (_, Need::Listed) if versions.new.has(&Role::AnyExport) => true,
         (_, Need::Listed) if change.path.file_stem().is_some_and(|stem| stem == "__init__") => {
@@ -113,6 +115,15 @@ fn moved_between_scripts(used: &Fact, versions: &Versions, files: &Files) -> boo
     let mut others = others.filter_map(|other| files.at(When::After).names(other.path));
     !is_module(&versions.new)
         && others.any(|it| !is_module(&it) && it.bound().contains(&*used.name))
+}
+
+/// Whether the call changed another file that mentions `name` and declares globals.
+fn may_be_made_global(name: &Name, change: &ChangedFile, files: &Files) -> bool {
+    let others = files.changes().filter(|it| it.path != change.path);
+    others.filter_map(|it| Some((it.path.to_string_lossy(), it.new?.body()))).any(|(path, text)| {
+        (path.ends_with(".d.ts") || text.contains("declare global"))
+            && Words::new([name]).occur_in(text.as_bytes())
+    })
 }
 
 /// The names in a Go text that stand before a dot, and that it does not declare.

@@ -17,16 +17,29 @@ use super::words::Words;
 
 /// Globals of the language, the runtimes and the test runners that a module may also import or
 /// declare. When such a binding goes, the global takes its place.
-const GLOBALS: &str = "AbortController AbortSignal Array Blob Boolean BroadcastChannel Buffer \
-    Crypto CryptoKey CustomEvent DOMException DOMParser Date Error Event EventSource EventTarget \
-    File FormData Function Headers Image Intl Iterator JSON JSX Map Math MessageChannel \
-    MessagePort Number Object Omit Partial Pick Promise Proxy ReadableStream Record Reflect RegExp \
-    Request RequestInit Response ResponseInit Set String Symbol TextDecoder TextEncoder \
-    TransformStream URL URLSearchParams WeakMap WeakSet WebSocket Worker WritableStream __dirname \
-    __filename afterAll afterEach atob beforeAll beforeEach btoa clearInterval clearTimeout \
-    console crypto describe document expect expectTypeOf exports fetch global globalThis it jest \
-    module navigator performance process queueMicrotask require self setImmediate setInterval \
-    setTimeout structuredClone test undefined vi window";
+const GLOBALS: &str = "AbortController AbortSignal AggregateError Array ArrayBuffer \
+    ArrayBufferLike ArrayBufferView ArrayLike AsyncDisposable AsyncDisposableStack AsyncGenerator \
+    AsyncIterable AsyncIterableIterator AsyncIterator Atomics Awaited BigInt Blob BlobPart \
+    BodyInit Boolean BroadcastChannel Buffer BufferSource Capitalize CloseEvent CompressionStream \
+    ConstructorParameters Crypto CryptoKey CustomEvent DOMException DOMParser DataView Date \
+    DecompressionStream Disposable DisposableStack Error ErrorEvent ErrorOptions Event \
+    EventSource EventTarget Exclude Extract File FileReader FinalizationRegistry Float16Array \
+    FormData Function Generator Headers HeadersInit Image InstanceType IntersectionObserver Intl \
+    Iterable IterableIterator Iterator IteratorResult JSON JSX Lowercase Map Math MessageChannel \
+    MessageEvent MessagePort MutationObserver NoInfer NodeJS NonNullable Number Object \
+    OffscreenCanvas Omit Parameters Partial PerformanceObserver Pick Promise PromiseLike \
+    PromiseSettledResult PromiseWithResolvers PropertyKey Proxy ReadableStream \
+    ReadableStreamDefaultReader Readonly ReadonlyArray ReadonlyMap ReadonlySet Record Reflect \
+    RegExp Request RequestInfo RequestInit Required ResizeObserver Response ResponseInit \
+    ReturnType Set SharedArrayBuffer String SubtleCrypto SuppressedError Symbol Temporal \
+    TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream TypeError URL \
+    URLPattern URLSearchParams Uint8Array Uncapitalize Uppercase WeakMap WeakRef WeakSet \
+    WebAssembly WebSocket Worker WritableStream XMLHttpRequest __dirname __filename afterAll \
+    afterEach atob beforeAll beforeEach btoa cancelAnimationFrame cancelIdleCallback \
+    clearImmediate clearInterval clearTimeout console crypto describe document expect \
+    expectTypeOf exports fetch global globalThis it jest localStorage matchMedia module navigator \
+    performance process queueMicrotask requestAnimationFrame requestIdleCallback require self \
+    sessionStorage setImmediate setInterval setTimeout structuredClone test undefined vi window";
 
 pub(super) fn is_global(name: &str) -> bool {
     GLOBALS.split(' ').any(|global| global == name)

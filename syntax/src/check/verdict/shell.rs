@@ -127,7 +127,7 @@ impl<'t> Scanner<'t> {
                 self.at += 1;
                 is_first = !matches!(byte, b'<' | b'>');
                 match byte {
-                    b'\n' => self.heredoc_bodies(),
+                    b'\n' => self.heredoc_bodies()?,
                     // After `case … in`, it only starts a pattern.
                     b'(' if state == "in" => is_first = false,
                     b'(' => self.nested(|scanner| scanner.commands(Some(start)))?,
@@ -304,25 +304,36 @@ impl<'t> Scanner<'t> {
         Ok(())
     }
 
-    fn heredoc_bodies(&mut self) {
+    /// Bash lets the end of the file close a here-document. That is a fault only if a line would have
+    /// closed it but for its indentation.
+    fn heredoc_bodies(&mut self) -> Scan {
         for Heredoc { end, strips_tabs, joins_lines } in std::mem::take(&mut self.heredocs) {
-            let mut is_joined = false;
-            while self.peek().is_some() {
+            let (mut is_joined, mut indented_end) = (false, None);
+            loop {
+                if self.peek().is_none() {
+                    let message =
+                        format_args!("the indented `{end}` does not end its here-document");
+                    return indented_end.map_or(Ok(()), |at| Err(Some(Fault::new(at, message))));
+                }
                 while strips_tabs && self.eat("\t") {}
                 // Inside `$(…)`, bash also takes `EOF)` for the end.
                 if self.depth > 0 && self.eat(&format!("{end})")) {
                     self.at -= 1;
                     break;
                 }
-                let line = self.rest_of_line().trim_end_matches('\r');
+                let (start, line) = (self.at, self.rest_of_line().trim_end_matches('\r'));
                 self.eat("\n");
                 if line == end && !is_joined {
                     break;
+                }
+                if line != end && line.trim_start() == end {
+                    indented_end.get_or_insert(start);
                 }
                 let backslashes = line.len() - line.trim_end_matches('\\').len();
                 is_joined = joins_lines && backslashes % 2 == 1 && (is_joined || line.len() > 1);
             }
         }
+        Ok(())
     }
 
     /// Whether a compound command comes next.

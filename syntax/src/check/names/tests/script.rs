@@ -13,6 +13,11 @@ fn names_whose_binding_went() {
             ("+f(<Card><ui.Row/><div/></Card>)", "undefined_name Card:1 ui:1"),
             ("+it('a', () => unknown(document))", ""),
             ("-import fetch from 'node-fetch'\nfetch('a')", ""),
+            ("-type NoInfer<T> = T\nlet a: NoInfer<1>", ""),
+            (
+                "-declare const V: 1\nexport let a = V\n@ ∅ > g.d.ts\ndeclare global { const V: 1 }\nexport {}",
+                "",
+            ),
             ("-import React from 'react'\nlet a: React.FC", ""),
             ("if (b) { var a }\nlet c\nlet d\n-var a\nf(a)", ""),
             ("f(<Card/>)\nlet a\nlet b\n+f(<Card/>)", ""),
