@@ -215,7 +215,7 @@ fn only_claude_keeps_utf16() {
 #[test]
 fn a_write_that_only_changes_the_endings_stands() {
     let project = with_app("x = 2\r\n");
-    assert_eq!(Call::recorded(&project, "claude", 1, &[]).run("x = 2\n"), "");
+    assert!(Call::recorded(&project, "claude", 1, &[]).run("x = 2\n").contains("had CRLF"));
     assert_eq!(project.text("app.py"), "x = 2\n");
 }
 
