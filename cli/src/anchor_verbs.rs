@@ -47,11 +47,8 @@ fn search(args: &[OsString]) -> Result<String, String> {
 fn batch(args: &[OsString]) -> Result<String, String> {
     let (flags, [file]) = parse(args, &["check"])?;
     let request = output::read_stdin(anchor::MAX_BATCH_BYTES)?;
-    Ok(anchor::batch(
-        Path::new(file),
-        &request,
-        if flags.check { BatchMode::Check } else { BatchMode::Apply },
-    ))
+    let mode = if flags.check { BatchMode::Check } else { BatchMode::Apply };
+    Ok(anchor::batch(Path::new(file), &request, mode))
 }
 
 /// A number below 0 means what 0 does.

@@ -132,9 +132,7 @@ fn change(args: &SetupArgs, name: &str, setup: &Setup) -> Result<Report, SetupEr
     let changes = changes.iter().map(|it| {
         json!({"path": it.path.to_string_lossy(), "action": it.action(), "diff": args.dry_run.then(|| it.diff())})
     });
-    Ok((
-        text,
-        json!({"changes": Vec::from_iter(changes), "obstacles": obstacles, "notes": notes}),
-        true,
-    ))
+    let fields =
+        json!({"changes": Vec::from_iter(changes), "obstacles": obstacles, "notes": notes});
+    Ok((text, fields, true))
 }

@@ -4,10 +4,7 @@ use std::env;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
-use hledit_engine::{
-    Calls, Diff, EditBatchError, EditResult, Error, Forgotten, GrepResult, Hint, History,
-    PatchResult, ReadResult, RefusalReply, TextEditorResult, ToText,
-};
+use hledit_engine::{Diff, EditBatchError, Error, Hint, RefusalReply, ToText};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -36,6 +33,11 @@ pub fn write(text: &str) -> io::Result<()> {
             _ = writeln!(io::stderr(), "error: cannot write the reply: {error}");
         }
     })
+}
+
+/// Writes `text`, which may quote a file, to standard error.
+pub fn write_stderr(text: String) {
+    _ = io::stderr().write_all(safe_for(&io::stderr(), text).as_bytes());
 }
 
 /// Writes `text` and gives `status`, which a closed pipe does not change: the work is done.
@@ -69,43 +71,29 @@ pub fn as_flag(Hint { option, value, .. }: &Hint) -> String {
     }
 }
 
-/// What a successful call prints.
-pub trait Reply {
-    fn text(&self) -> String;
-    /// The fields that stand beside `"ok":true`.
-    fn fields(&self) -> impl Serialize;
-}
-
+/// A list of results, which JSON has under one key.
 #[derive(Serialize)]
-struct Results<'a, T> {
-    results: &'a [T],
+pub struct Results<T> {
+    results: Vec<T>,
 }
 
-macro_rules! replies {
-    ($($type:ty: $reply:ident => $fields:expr;)*) => {$(
-        impl Reply for $type {
-            fn text(&self) -> String {
-                self.to_text()
-            }
+impl<T> Results<T> {
+    pub fn of(results: Vec<T>) -> Self {
+        Self { results }
+    }
 
-            fn fields(&self) -> impl Serialize {
-                let $reply = self;
-                $fields
-            }
-        }
-    )*};
+    pub fn one(result: T) -> Self {
+        Self::of(vec![result])
+    }
 }
 
-replies! {
-    Vec<ReadResult>: results => Results { results };
-    Vec<EditResult>: results => Results { results };
-    PatchResult: result => result;
-    TextEditorResult: result => result;
-    GrepResult: page => page;
-    History: history => history;
-    Calls: calls => calls;
-    Diff: diff => diff;
-    Forgotten: forgotten => forgotten;
+impl<T> ToText for Results<T>
+where
+    [T]: ToText,
+{
+    fn to_text(&self) -> String {
+        self.results.to_text()
+    }
 }
 
 #[derive(Serialize)]
@@ -125,13 +113,13 @@ impl Format {
     /// Prints the outcome of a call, and gives the exit status.
     pub fn reply<E: ToText + ToString + Into<EditBatchError>>(
         self,
-        outcome: Result<impl Reply, E>,
+        outcome: Result<impl ToText + Serialize, E>,
     ) -> u8 {
         let status = if outcome.is_ok() { 0 } else { FAILED };
         let text = match (self, outcome) {
-            (Self::Text, Ok(reply)) => coloured(reply.text()),
+            (Self::Text, Ok(reply)) => coloured(reply.to_text()),
             (Self::Text, Err(refusal)) => coloured(refusal.to_text()),
-            (Self::Json, Ok(reply)) => json_line(true, reply.fields()),
+            (Self::Json, Ok(reply)) => json_line(true, reply),
             (Self::Json, Err(refusal)) => {
                 json_line(false, RefusalReply::new(refusal.to_string(), &refusal.into()))
             }
@@ -146,7 +134,7 @@ impl Format {
             (Self::Text, Ok(diff)) => {
                 let (remarks, status) = (diff.remarks(), if diff.complete { 0 } else { FAILED });
                 let status = finish(&coloured(diff.diff), status);
-                _ = io::stderr().write_all(remarks.as_bytes());
+                write_stderr(remarks);
                 status
             }
             (_, outcome) => self.reply(outcome),

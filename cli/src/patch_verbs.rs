@@ -1,7 +1,7 @@
 //! `apply-patch` and `text-editor`: the verbs that stand in for other editors' tools.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use hledit_engine::{
@@ -47,8 +47,7 @@ pub fn apply_patch(fs: &Fs, patch: Option<String>, options: &Options) -> Result<
             output::finish_call(&output::safe_for(&io::stdout(), line), status)
         }
         (Format::Text, Err(refusal)) => {
-            let text = output::safe_for(&io::stderr(), refusal.to_text());
-            _ = io::stderr().write_all(text.as_bytes());
+            output::write_stderr(refusal.to_text());
             FAILED
         }
         (format, outcome) => format.reply(outcome),

@@ -7,7 +7,7 @@ use hledit_engine::{EditBatchError, Fs, MAX_FILE_BYTES, caller_from_environment}
 
 use crate::args::shared::LspFlag;
 use crate::args::{self, Cli, Verb};
-use crate::output::{self, Format};
+use crate::output::{self, Format, Results};
 use crate::{host_verbs, patch_verbs};
 
 /// What `hledit guide` prints.
@@ -34,12 +34,14 @@ fn dispatch(
         return Ok(output::finish(&Cli::command().render_help().to_string(), 0));
     };
     Ok(match verb {
-        Verb::Read(args) => format.reply(fs.read(args.request().encoding(encoding))),
+        Verb::Read(args) => {
+            format.reply(fs.read(args.request().encoding(encoding)).map(Results::of))
+        }
         Verb::Grep(args) => format.reply(fs.grep(args.request().encoding(encoding))),
         Verb::Edit(args) => {
             let request = args.request().map_err(|fault| (Some("edit"), fault))?;
             format.reply(request.and_then(|request| {
-                with_lsp(fs, &args.lsp).apply(args.with_flags(request, encoding))
+                with_lsp(fs, &args.lsp).apply(args.with_flags(request, encoding)).map(Results::of)
             }))
         }
         Verb::ApplyPatch { patch, flags } => {
@@ -57,9 +59,9 @@ fn dispatch(
                 output::read_stdin(MAX_FILE_BYTES).map_err(|fault| (Some("write"), fault))?;
             let request = args.request(content).map_err(EditBatchError::from);
             let result = request.and_then(|request| fs.write(request.encoding(encoding)));
-            format.reply(result.map(|result| vec![result]))
+            format.reply(result.map(Results::one))
         }
-        Verb::Undo(args) => format.reply(fs.undo(args.request())),
+        Verb::Undo(args) => format.reply(fs.undo(args.request()).map(Results::of)),
         Verb::History { path: Some(path) } => format.reply(fs.history(&path)),
         Verb::History { path: None } => {
             format.reply(caller.map_or_else(|| fs.calls(), |caller| fs.calls_by(&caller)))
@@ -69,7 +71,7 @@ fn dispatch(
             format.reply(path.map_or_else(|| fs.forget_all(), |path| fs.forget(&path)))
         }
         Verb::Rollback(args) => {
-            format.reply(fs.rollback(args.request().encoding(encoding)).map(|result| vec![result]))
+            format.reply(fs.rollback(args.request().encoding(encoding)).map(Results::one))
         }
         #[cfg(feature = "mcp")]
         Verb::Mcp { .. } if encoding.is_some() => {
@@ -104,12 +106,11 @@ fn dispatch(
     })
 }
 
-#[cfg(feature = "lsp")]
+#[cfg_attr(not(feature = "lsp"), expect(unused_variables))]
 fn with_lsp(fs: Fs, flag: &LspFlag) -> Fs {
-    if flag.lsp { fs.with_lsp(hledit_engine::Lsp::new()) } else { fs }
-}
-
-#[cfg(not(feature = "lsp"))]
-fn with_lsp(fs: Fs, _: &LspFlag) -> Fs {
+    #[cfg(feature = "lsp")]
+    if flag.lsp {
+        return fs.with_lsp(hledit_engine::Lsp::new());
+    }
     fs
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod content;
 pub(crate) mod hunks;
+mod indent;
 pub(crate) mod near;
 pub(crate) mod ops;
 pub(crate) mod pasted;

@@ -40,7 +40,7 @@ pub use dialect::hunks::{
 };
 pub use dialect::near::{LineDifference, NearMatch};
 pub use dialect::ops::{LowerError, Ops, OpsError, OpsFault};
-pub use dialect::patch::{Header, patch_sections, split_first_section};
+pub use dialect::patch::{Header, patch_sections, plain_path, split_first_section};
 pub use dialect::substitution::Substitution;
 pub use edit::diff::FileEvent;
 pub use edit::rewrite::{Hunk, Rewrite};
@@ -53,4 +53,4 @@ pub use syntax::{
     SyntaxRefusal,
 };
 pub use text::hash::{FileHash, Revision, Tag};
-pub use text::lines::{LineNumber, MAX_FILE_BYTES, Text, TextError, excerpt};
+pub use text::lines::{LineNumber, MAX_FILE_BYTES, Text, TextError, count_breaks, excerpt};

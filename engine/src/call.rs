@@ -6,16 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::SystemTime;
 
-use crate::diagnostic::hint::Terms;
 use hledit_core::plan::{CallId, CallerId};
 use hledit_core::{FileHash, Header, excerpt};
 
 use crate::api::cancel::Cancellation;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::history::HistoryError;
-use crate::diagnostic::kind::ErrorKind;
-use crate::disk::{Access, DiskError, Held, SettleError, Unsettled};
+use crate::diagnostic::{ArgumentError, Error, ErrorKind, HistoryError, Terms};
+use crate::disk::{Access, DiskError, Held, SettleError, Source, Unsettled};
 use crate::files::codec::{Codec, Format};
 use crate::files::protect::is_secret;
 use crate::files::scope::Scope;
@@ -69,6 +65,12 @@ impl Call<'_> {
 
     pub fn load(&self, found: &Found) -> Result<Version, ErrorKind> {
         Version::read(&found.open()?, &self.format(&found.path))
+    }
+
+    /// Reads the file at a resolved path, once any killed edit of it is settled.
+    pub fn read(&self, path: &Path) -> Result<Version, ErrorKind> {
+        self.settle(|other| other == path)?;
+        Version::read(&Source::open(path)?, &self.format(path))
     }
 
     pub fn caller_id(&self) -> Option<CallerId> {
@@ -130,21 +132,19 @@ impl Call<'_> {
                 && !self.scope.is_read_only(path)
                 && self.check_reach([path].into_iter()).is_ok()
         };
-        unsettled.settle(may_write, |call, verdict| self.store.settle_call(call, verdict)).map_err(
-            |error| {
-                ErrorKind::Unsettled(match error {
-                    SettleError::Denied(paths) => {
-                        let refusal = self.check_reach(paths.iter().map(PathBuf::as_path)).err();
-                        let refusal =
-                            refusal.filter(|_| paths.iter().all(|path| is_admitted(path)));
-                        refusal.unwrap_or(ErrorKind::Denied).of_file(None)
-                    }
-                    SettleError::Disk { path, cause } => {
-                        ErrorKind::from(cause).of_file(Some(&path.to_string_lossy()))
-                    }
-                })
-            },
-        )
+        let cause = |error| match error {
+            SettleError::Denied(paths) => {
+                let refusal = self.check_reach(paths.iter().map(PathBuf::as_path)).err();
+                let refusal = refusal.filter(|_| paths.iter().all(|path| is_admitted(path)));
+                refusal.unwrap_or(ErrorKind::Denied).of_file(None)
+            }
+            SettleError::Disk { path, cause } => {
+                ErrorKind::from(cause).of_file(Some(&path.to_string_lossy()))
+            }
+        };
+        let settled =
+            unsettled.settle(may_write, |call, verdict| self.store.settle_call(call, verdict));
+        settled.map_err(|error| ErrorKind::Unsettled(cause(error)))
     }
 
     /// Opens `paths`, which are sorted, so that all callers take their locks in one order.

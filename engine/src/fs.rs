@@ -14,15 +14,12 @@ use crate::api::result::{
     TextEditorResult,
 };
 use crate::call::{self, Call};
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::hint::{Hint, Terms};
-use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::{ArgumentError, Error, ErrorKind, Hint, Terms};
 use crate::files::codec::Codec;
 use crate::files::permit::{Permit, Restriction};
 use crate::files::scope::{Scope, ScopeSettings};
 use crate::store::Store;
-use crate::verbs::{history, record};
+use crate::verbs::{diff, edit, grep, history, read, record, text_editor, undo, whole};
 
 /// Reads and edits the files under one root.
 ///
@@ -112,23 +109,16 @@ impl Fs {
         self
     }
 
-    /// Sets which kinds of edit are taken.
-    #[must_use]
-    pub fn engine(mut self, engine: EditEngine) -> Self {
-        self.engine = engine;
-        self
-    }
-
-    /// Takes only line edits: see [`EditEngine::Replace`].
+    /// Takes only `targets`, whose changes are [ops](crate::Target::ops).
     #[must_use]
     pub fn only_replace(self) -> Self {
-        self.engine(EditEngine::Replace)
+        Self { engine: EditEngine::Replace, ..self }
     }
 
     /// Takes only `ast`.
     #[must_use]
     pub fn only_ast(self) -> Self {
-        self.engine(EditEngine::Ast)
+        Self { engine: EditEngine::Ast, ..self }
     }
 
     /// Sets where snapshots are kept.
@@ -190,13 +180,13 @@ impl Fs {
     /// One page of numbered rows, with the tag that an edit needs. A path alone is a request.
     pub fn read(&self, request: impl Into<ReadRequest>) -> Result<Vec<ReadResult>, Error> {
         let request = request.into();
-        self.worded(crate::verbs::read::read(&self.call(request.encoding.as_deref())?, &request))
+        self.worded(read::read(&self.call(request.encoding.as_deref())?, &request))
     }
 
     /// One page of matching rows, with a tag for each file. A pattern alone is a request.
     pub fn grep(&self, request: impl Into<GrepRequest>) -> Result<GrepResult, Error> {
         let request = request.into();
-        self.worded(crate::verbs::grep::grep(&self.call(request.encoding.as_deref())?, &request))
+        self.worded(grep::grep(&self.call(request.encoding.as_deref())?, &request))
     }
 
     /// Runs the edit that JSON `arguments` describe; see [`EditRequest::from_json`].
@@ -207,7 +197,7 @@ impl Fs {
     /// Runs an edit, and gives a result for each target.
     pub fn apply(&self, request: EditRequest) -> Result<Vec<EditResult>, EditBatchError> {
         let call = self.writing_call(request.encoding.as_deref(), request.in_place)?;
-        self.worded(crate::verbs::edit::edit(&call, self.engine, request))
+        self.worded(edit::edit(&call, self.engine, request))
     }
 
     /// Applies an `apply_patch` envelope or a unified diff, given as text, or an operation of
@@ -246,13 +236,13 @@ impl Fs {
             return Err(ArgumentError::Engine("`view` and `create` from this tool").into());
         }
         let call = self.writing_call(editor_call.encoding.as_deref(), editor_call.in_place)?;
-        self.worded(crate::verbs::text_editor::run(&call, editor_call))
+        self.worded(text_editor::run(&call, editor_call))
     }
 
     /// Creates a file, or overwrites one whose current tag is given.
     pub fn write(&self, request: WriteRequest) -> Result<EditResult, EditBatchError> {
         let call = self.writing_call(request.encoding.as_deref(), request.in_place)?;
-        self.worded(crate::verbs::whole::write(&call, request).map_err(Into::into))
+        self.worded(whole::write(&call, request).map_err(Into::into))
     }
 
     /// Undoes the last edit of a file, or restores a version. A path alone is a request.
@@ -262,21 +252,18 @@ impl Fs {
     ) -> Result<EditResult, EditBatchError> {
         let request = request.into();
         let call = self.writing_call(request.encoding.as_deref(), request.in_place)?;
-        self.worded(crate::verbs::whole::rollback(&call, &request).map_err(Into::into))
+        self.worded(whole::rollback(&call, &request).map_err(Into::into))
     }
 
     /// The versions of a file that `rollback` can restore.
     pub fn history(&self, path: &str) -> Result<History, Error> {
-        self.worded(history::versions(&self.call(None)?, path).map_err(|kind| kind.at(path)))
+        self.about(path, |call| history::versions(call, path))
     }
 
     /// Takes back whole calls, and keeps what anyone has done since. It gives a result for each of
     /// their files.
     pub fn undo(&self, request: UndoRequest) -> Result<Vec<EditResult>, EditBatchError> {
-        self.worded(crate::verbs::undo::undo(
-            |encoding| self.writing_call(encoding, request.in_place),
-            &request,
-        ))
+        self.worded(undo::undo(|encoding| self.writing_call(encoding, request.in_place), &request))
     }
 
     /// The recent calls of the working tree: the root, or if this is unconfined the nearest folder at
@@ -292,7 +279,7 @@ impl Fs {
 
     /// The net change of the [caller](Self::caller)'s calls in the working tree, without what others wrote.
     pub fn diff(&self, request: DiffRequest) -> Result<Diff, Error> {
-        self.worded(crate::verbs::diff::diff(|encoding| self.call(encoding), &request))
+        self.worded(diff::diff(|encoding| self.call(encoding), &request))
     }
 
     /// Puts on record, as one call of the [caller](Self::caller), changes that another program has
@@ -332,14 +319,15 @@ impl Fs {
 
     /// Removes every stored version of a file. Its edits can then no longer be undone.
     pub fn forget(&self, path: &str) -> Result<Forgotten, Error> {
-        self.worded(history::forget(&self.call(None)?, Some(path)).map_err(|kind| kind.at(path)))
+        self.about(path, |call| history::forget(call, path))
     }
 
     /// Empties the store, for every folder. It is refused unless this is [unconfined](Self::unconfined).
     pub fn forget_all(&self) -> Result<Forgotten, Error> {
-        self.worded(history::forget(&self.call(None)?, None).map_err(Into::into))
+        self.worded(history::forget_all(&self.call(None)?).map_err(Into::into))
     }
 
+    /// Runs `work`, whose refusal concerns `path`.
     fn about<T>(
         &self,
         path: &str,
@@ -348,6 +336,7 @@ impl Fs {
         self.worded(work(&self.call(None)?).map_err(|kind| kind.at(path)))
     }
 
+    /// Has a refusal name its hints in this front end's terms.
     fn worded<T, E: AsMut<Error>>(&self, mut outcome: Result<T, E>) -> Result<T, E> {
         if let Err(refusal) = &mut outcome {
             refusal.as_mut().0.terms = self.terms;

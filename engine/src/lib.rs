@@ -60,7 +60,7 @@ pub use api::cancel::Cancellation;
 pub use api::lenient::without_filler;
 pub use api::refusal::{EditBatchError, RefusalReply};
 pub use api::request::{
-    AstEdit, DiffRequest, EditEngine, EditRequest, GrepRequest, HistoryRequest, MAX_REQUEST_BYTES,
+    AstEdit, DiffRequest, EditRequest, GrepRequest, HistoryRequest, MAX_REQUEST_BYTES,
     OutsideChange, Part, PatchRequest, ReadRequest, RollbackRequest, Search, Target, TextEdit,
     TextEditorRequest, UndoRequest, WriteRequest,
 };
@@ -71,17 +71,10 @@ pub use api::result::{
 pub use api::schema;
 #[cfg(feature = "async")]
 pub use async_fs::AsyncFs;
-pub use diagnostic::argument_error::{ArgumentError, PathSlip};
-pub use diagnostic::current::Current;
-pub use diagnostic::encoding_error::EncodingError;
-pub use diagnostic::error::Error;
-pub use diagnostic::hint::{Hint, Terms};
-pub use diagnostic::history::HistoryError;
-pub use diagnostic::kind::FileFault;
-pub use diagnostic::kind::{ErrorKind, TextEditorError};
-pub use diagnostic::protection::Protection;
-pub use diagnostic::stale::StaleReason;
-pub use diagnostic::value::{Diagnostic, NoticeLevel};
+pub use diagnostic::{
+    ArgumentError, Current, Diagnostic, EncodingError, Error, ErrorKind, FileFault, Hint,
+    HistoryError, NoticeLevel, PathSlip, Protection, StaleReason, Terms, TextEditorError,
+};
 pub use disk::DiskError;
 pub use files::permit::Permit;
 pub use files::tree::working_tree;

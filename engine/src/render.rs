@@ -17,7 +17,7 @@ mod syntax;
 mod text_editor;
 mod wording;
 
-use hledit_core::Header;
+use hledit_core::plain_path;
 
 pub(crate) use edits::edit_result;
 pub(crate) use notice::{note, notice};
@@ -27,9 +27,4 @@ pub(crate) use text_editor::{editor_change, editor_folder, editor_view};
 pub trait ToText {
     /// The text, in lines that each end in LF.
     fn to_text(&self) -> String;
-}
-
-/// A path, quoted as in a header if it could pass for more than a path.
-fn plain_path(path: &str) -> String {
-    Header { path: path.to_owned(), tag: None }.to_string().replacen('¶', "", 1)
 }

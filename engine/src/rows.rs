@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hledit_core::{CUT_MARK, Definition, Text};
+use hledit_core::{CUT_MARK, Definition, Text, plain_path};
 
 /// Agents' shells cut longer output.
 pub(crate) const PAGE_BYTES: usize = 25 << 10;
@@ -19,20 +19,32 @@ pub(crate) const NOTICE_BYTES: usize = NOTICE_LIST_BYTES + 200;
 /// A longer line is cut and marked.
 pub(crate) const LINE_BYTES: usize = 2000;
 
+/// Takes `bytes` from `room` if it has that many, and says whether it did.
+pub(crate) fn take_room(room: &mut usize, bytes: usize) -> bool {
+    room.checked_sub(bytes).inspect(|left| *room = *left).is_some()
+}
+
+/// The size of the header of `path`, up to its tag.
+pub(crate) fn header_bytes(path: &str) -> usize {
+    '¶'.len_utf8() + plain_path(path).len()
+}
+
+/// `line`, or its first `line_bytes` and the cut mark.
+pub(crate) fn cut(line: &str, line_bytes: usize) -> impl std::fmt::Display {
+    let mark = if line.len() > line_bytes { CUT_MARK } else { "" };
+    std::fmt::from_fn(move |f| write!(f, "{}{mark}", &line[..line.floor_char_boundary(line_bytes)]))
+}
+
 /// One `label| text` row.
 pub(crate) fn row(label: impl std::fmt::Display, text: &str, line_bytes: usize) -> String {
-    let mark = if text.len() > line_bytes { CUT_MARK } else { "" };
-    format!("{label}| {}{mark}\n", &text[..text.floor_char_boundary(line_bytes)])
+    format!("{label}| {}\n", cut(text, line_bytes))
 }
 
 /// The `N..M| text` row of an outline.
 pub(crate) fn outline_row(definition: &Definition, text: &Text, line_bytes: usize) -> String {
     let Definition { lines, title, .. } = definition;
-    row(
-        format_args!("{}..{}", lines.start + 1, lines.end),
-        text.line(*title).unwrap_or_default(),
-        line_bytes,
-    )
+    let title = text.line(*title).unwrap_or_default();
+    row(format_args!("{}..{}", lines.start + 1, lines.end), title, line_bytes)
 }
 
 /// As [`row`], but a line that is too long shows the text around the byte at `offset`.

@@ -1,36 +1,49 @@
 //! The way to the parsers. Without the feature `syntax`, every file is plain text.
 
-use std::path::Path;
-
-use hledit_core::Syntax;
-#[cfg(feature = "syntax")]
-pub(crate) use hledit_syntax::{Language, Searcher, closest_names, may_define, search_word};
-#[cfg(feature = "syntax")]
-pub(crate) use hledit_syntax::{Names, Outline, Readings, matters_to_names};
-
 #[cfg(not(feature = "syntax"))]
-pub(crate) use self::absent::{Names, Outline, Readings, matters_to_names};
-
-/// The language of the file at `path`.
+pub(crate) use self::absent::*;
 #[cfg(feature = "syntax")]
-pub(crate) fn syntax_of(path: &Path) -> Box<dyn Syntax> {
-    Box::new(hledit_syntax::FileSyntax::of(path))
-}
+pub(crate) use self::present::*;
 
-#[cfg(not(feature = "syntax"))]
-pub(crate) fn syntax_of(_: &Path) -> Box<dyn Syntax> {
-    Box::new(hledit_core::PlainText)
-}
-
-/// As [`syntax_of`], for reviews that leave the names that they read in `readings`.
 #[cfg(feature = "syntax")]
-pub(crate) fn reviewing(path: &Path, readings: &Readings) -> Box<dyn Syntax> {
-    Box::new(hledit_syntax::FileSyntax::of(path).keeping(readings))
-}
+mod present {
+    use std::collections::HashSet;
+    use std::path::Path;
 
-#[cfg(not(feature = "syntax"))]
-pub(crate) fn reviewing(path: &Path, _: &Readings) -> Box<dyn Syntax> {
-    syntax_of(path)
+    use hledit_core::Syntax;
+    use hledit_syntax::{FileSyntax, SyntaxError};
+    pub(crate) use hledit_syntax::{
+        Language, Names, Outline, Readings, Searcher, closest_names, matters_to_names, may_define,
+        search_word,
+    };
+
+    use crate::diagnostic::ErrorKind;
+    use crate::files::walk::Found;
+
+    /// The language of the file at `path`.
+    pub(crate) fn syntax_of(path: &Path) -> Box<dyn Syntax> {
+        Box::new(FileSyntax::of(path))
+    }
+
+    /// As [`syntax_of`], for reviews that leave the names that they read in `readings`.
+    pub(crate) fn reviewing(path: &Path, readings: &Readings) -> Box<dyn Syntax> {
+        Box::new(FileSyntax::of(path).keeping(readings))
+    }
+
+    /// The grammar of a file in a walk. A file that was named must have one.
+    pub(crate) fn language(found: &Found) -> Result<Option<Language>, ErrorKind> {
+        match Language::of(&found.path) {
+            None if found.named => Err(SyntaxError::NoGrammar.into()),
+            language => Ok(language),
+        }
+    }
+
+    /// The languages of `files`, each once.
+    pub(crate) fn languages<'f>(
+        files: impl IntoIterator<Item = &'f (Found, Language)>,
+    ) -> Vec<Language> {
+        Vec::from_iter(files.into_iter().map(|(_, language)| *language).collect::<HashSet<_>>())
+    }
 }
 
 #[cfg(not(feature = "syntax"))]
@@ -38,7 +51,15 @@ mod absent {
     use std::path::Path;
     use std::time::Duration;
 
-    use hledit_core::{Code, Definition, SyntaxRefusal, Text};
+    use hledit_core::{Code, Definition, PlainText, Syntax, SyntaxRefusal, Text};
+
+    pub(crate) fn syntax_of(_: &Path) -> Box<dyn Syntax> {
+        Box::new(PlainText)
+    }
+
+    pub(crate) fn reviewing(path: &Path, _: &Readings) -> Box<dyn Syntax> {
+        syntax_of(path)
+    }
 
     /// No file has names.
     pub(crate) enum Names {}

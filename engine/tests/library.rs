@@ -89,7 +89,7 @@ fn a_store_in_memory_recovers_and_undoes_but_keeps_no_journal() {
         without_store.error.kind(),
         ErrorKind::Stale { reason: StaleReason::Store(_), .. }
     ));
-    assert_eq!(without_store.failed_path(), Some("f"));
+    assert_eq!(without_store.error.path(), Some("f"));
     assert!(matches!(
         editor.apply(request.clone().atomic(true)).unwrap_err().error.kind(),
         ErrorKind::Store(_)

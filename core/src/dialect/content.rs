@@ -85,25 +85,29 @@ pub fn replace_content<'t>(
     }
     let (view, old, new) = (View::new(text), with_lf(old), with_lf(new));
     let (flat, finder) = (view.as_str().as_bytes(), Finder::new(old.as_bytes()));
-    let Some(first) = finder.find(flat) else {
+    let count = finder.find_iter(flat).count();
+    if count == 0 {
         let in_notebook = notebook_line(view.as_str(), &old).map(ContentError::InNotebook);
         return Err(
             in_notebook.unwrap_or_else(|| ContentError::NoMatch(nearest(view.as_str(), &old)))
         );
-    };
+    }
     if matches == Matches::Only {
-        let overlapping =
-            iter::successors(Some(first), |&at| Some(at + 1 + finder.find(&flat[at + 1..])?));
-        check_unique(view.as_str(), overlapping)?;
+        check_unique(view.as_str(), overlapping_starts(view.as_str(), &old))?;
     }
     // A short request can ask for terabytes, so the size is known before anything is built.
-    let count = finder.find_iter(flat).count();
     if (flat.len() - count * old.len()).saturating_add(count.saturating_mul(new.len()))
         > MAX_FILE_BYTES
     {
         return Err(ContentError::TooLarge);
     }
     Ok(view.lower(finder.find_iter(flat).map(|at| (at..at + old.len(), &new)))?)
+}
+
+/// Where each occurrence of `wanted` starts, overlapping ones too. `wanted` is not empty.
+pub(super) fn overlapping_starts(text: &str, wanted: &str) -> impl Iterator<Item = usize> {
+    let (text, finder) = (text.as_bytes(), Finder::new(wanted));
+    iter::successors(finder.find(text), move |&at| Some(at + 1 + finder.find(&text[at + 1..])?))
 }
 
 /// Refuses more than one of the ascending `starts` of matches.

@@ -49,8 +49,29 @@ fn label(row: &str) -> Option<u64> {
     is_label.then(|| row[..row.len() - rest.len()].parse().ok())?
 }
 
+/// The line names its option as a flag on the command line, and as a field in backquotes over MCP.
 fn is_paging_notice(line: &str) -> bool {
+    let option =
+        line.split_once("go on with ").map_or("", |(_, it)| it.trim_start_matches("read "));
     line.starts_with('[')
         && line.ends_with(']')
-        && ["go on with --", "go on with read --"].iter().any(|words| line.contains(words))
+        && (option.starts_with("--") || option.starts_with('`'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_paging_notice_is_known_in_the_terms_of_each_front_end() {
+        for line in [
+            "[90 lines in all; go on with --offset 51]",
+            "[90 lines in all; go on with `offset: 51`]",
+            "[go on with read --offset 51]",
+            "[go on with read `offset: 51`]",
+        ] {
+            assert_eq!(pasted_line(&format!("a\n{line}\n"), "b").as_deref(), Some(line));
+        }
+        assert_eq!(pasted_line("[go on with the story]", "b"), None);
+    }
 }

@@ -32,14 +32,16 @@ impl Header {
 
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Quoted, a name cannot end the header and pose as rows or as another header.
-        if self.path.starts_with('"') || self.path.contains(char::is_control) {
-            write!(f, "{PILCROW}{}", serde_json::Value::from(self.path.as_str()))?;
-        } else {
-            write!(f, "{PILCROW}{}", self.path)?;
-        }
+        write!(f, "{PILCROW}{}", plain_path(&self.path))?;
         self.tag.map_or(Ok(()), |tag| write!(f, "#{tag}"))
     }
+}
+
+/// `path` as a reply writes it: as a JSON string if it could otherwise end its line, and pose as rows
+/// or as another header.
+pub fn plain_path(path: &str) -> String {
+    let needs_quotes = path.starts_with('"') || path.contains(char::is_control);
+    if needs_quotes { serde_json::Value::from(path).to_string() } else { path.to_owned() }
 }
 
 /// Splits a patch into its headers, each with the ops text under it.

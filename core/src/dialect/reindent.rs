@@ -2,9 +2,8 @@
 
 use std::iter;
 
-use memchr::memmem::Finder;
-
-use super::content::MAX_COUNTED_MATCHES;
+use super::content::{MAX_COUNTED_MATCHES, overlapping_starts};
+use super::indent::Shift;
 use crate::edit::splice::Splices;
 use crate::edit::view::View;
 use crate::text::lines::{LineNumber, Text, count_breaks, raw_lines, skip_lines, with_lf};
@@ -17,12 +16,6 @@ pub(crate) struct Reindented<'t> {
     pub line: LineNumber,
     /// How many spaces or tabs each line gained; negative if it lost them.
     pub width: isize,
-}
-
-/// What turns one indentation into another: `remove` goes from a line's start, or `add` comes there.
-struct Shift<'a> {
-    remove: &'a str,
-    add: &'a str,
 }
 
 /// Lowers the edit if `old`, shifted as a whole, is whole lines of `text` at exactly one place.
@@ -46,7 +39,7 @@ pub(crate) fn replace_reindented<'t>(
     let starts = line_starts(&code, &without_indents(old))?;
     let mut places = starts.into_iter().filter_map(|line| {
         let shift = Shift::between(indent(first), indent(text.line(line + offset)?))?;
-        let (shifted, start) = (shift.apply(old)?, skip_lines(flat.as_bytes(), line));
+        let (shifted, start) = (shift_lines(old, &shift)?, skip_lines(flat.as_bytes(), line));
         let rest = flat[start..].strip_prefix(&shifted)?;
         let ends_a_line = old.ends_with('\n') || rest.is_empty() || rest.starts_with('\n');
         ends_a_line.then_some((line, start..start + shifted.len(), shift))
@@ -60,26 +53,17 @@ pub(crate) fn replace_reindented<'t>(
     if new_count >= old_count && nearby.contains(&without_indents(new)) {
         return None;
     }
-    let splices = view.lower([(span, shift.apply(new)?)]).ok()?;
-    let width = shift.add.len().cast_signed() - shift.remove.len().cast_signed();
-    Some(Reindented { splices, line: LineNumber::of(line), width })
+    let splices = view.lower([(span, shift_lines(new, &shift)?)]).ok()?;
+    Some(Reindented { splices, line: LineNumber::of(line), width: shift.width() })
 }
 
-impl<'a> Shift<'a> {
-    /// `None` if neither indentation is the end of the other, as with a tab and spaces.
-    fn between(from: &'a str, to: &'a str) -> Option<Self> {
-        let add = to.strip_suffix(from).map(|add| Self { remove: "", add });
-        add.or_else(|| Some(Self { remove: from.strip_suffix(to)?, add: "" }))
-    }
-
-    /// Blank lines stay as they are. `None` if another has too little indentation to lose.
-    fn apply(&self, text: &str) -> Option<String> {
-        let shifted = raw_lines(text).map(|line| match is_blank(line) {
-            true => Some(line.to_owned()),
-            false => Some([self.add, line.strip_prefix(self.remove)?].concat()),
-        });
-        shifted.collect()
-    }
+/// `text` with all but its blank lines shifted. `None` if one has too little indentation to lose.
+fn shift_lines(text: &str, shift: &Shift) -> Option<String> {
+    let shifted = raw_lines(text).map(|line| match is_blank(line) {
+        true => Some(line.to_owned()),
+        false => Some([&shift.add, line.strip_prefix(&shift.remove)?].concat()),
+    });
+    shifted.collect()
 }
 
 fn is_blank(line: &str) -> bool {
@@ -99,9 +83,7 @@ fn without_indents(text: &str) -> String {
 /// The lines of `code` at which `wanted` starts, both as [`without_indents`] gives them. `None` if
 /// there are too many to look at.
 fn line_starts(code: &str, wanted: &str) -> Option<Vec<usize>> {
-    let (code, finder) = (code.as_bytes(), Finder::new(wanted));
-    let next = |&at: &usize| Some(at + 1 + finder.find(&code[at + 1..])?);
-    let offsets = iter::successors(finder.find(code), next).take(MAX_COUNTED_MATCHES);
-    let lines = Vec::from_iter(offsets.map(|at| count_breaks(&code[..at])));
+    let offsets = overlapping_starts(code, wanted).take(MAX_COUNTED_MATCHES);
+    let lines = Vec::from_iter(offsets.map(|at| count_breaks(&code.as_bytes()[..at])));
     (lines.len() < MAX_COUNTED_MATCHES).then_some(lines)
 }

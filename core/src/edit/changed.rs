@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr, memrchr};
 
 use crate::edit::compare;
-use crate::text::lines::Text;
+use crate::text::lines::{Text, count_breaks};
 
 /// Equal starts and ends are skipped this many bytes at a time.
 const CHUNK: usize = 128;
@@ -16,7 +16,7 @@ impl Text {
         let (old, new) = (self.body().as_bytes(), new.body().as_bytes());
         let head = shared_length(old.chunks(CHUNK), new.chunks(CHUNK));
         let head = memrchr(b'\n', &old[..head]).map_or(0, |at| at + 1);
-        let above = memchr_iter(b'\n', &old[..head]).count();
+        let above = count_breaks(&old[..head]);
         let (old, new) = (&old[head..], &new[head..]);
         let tail = shared_length(old.rchunks(CHUNK), new.rchunks(CHUNK));
         let tail = memchr(b'\n', &old[old.len() - tail..]).map_or(0, |at| tail - at - 1);

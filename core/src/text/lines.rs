@@ -1,12 +1,13 @@
 //! The text model: a file's bytes, indexed into lines that own their terminators.
 
-use crate::code::Code;
 use std::borrow::Cow;
 use std::fmt;
 use std::num::NonZeroU64;
 use std::ops::Range;
 
 use serde::Serialize;
+
+use crate::code::Code;
 
 pub(crate) const BOM: &str = "\u{feff}";
 
@@ -183,7 +184,8 @@ pub(crate) fn is_unterminated(text: &str) -> bool {
     !text.is_empty() && !text.ends_with('\n')
 }
 
-pub(crate) fn count_breaks(bytes: &[u8]) -> usize {
+/// How many LFs `bytes` has.
+pub fn count_breaks(bytes: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', bytes).count()
 }
 

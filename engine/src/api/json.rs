@@ -9,8 +9,7 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 use serde_json::{Map, Value};
 
 use super::limits::{MAX_REQUEST_BYTES, MAX_TARGETS, within};
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::{ArgumentError, ErrorKind};
 
 /// Room for the most targets, each with every key.
 const MAX_VALUES: usize = 20 * MAX_TARGETS;

@@ -9,8 +9,7 @@ use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Visitor}
 use serde_json::{Map, Value};
 
 use super::json;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::{ArgumentError, ErrorKind};
 
 type Object = Map<String, Value>;
 

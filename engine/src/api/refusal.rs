@@ -4,9 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::result::EditResult;
-use crate::diagnostic::current::Current;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::hint::Hint;
+use crate::diagnostic::{Current, Error, Hint};
 
 /// A refused call that would have changed files, with what it did and did not do. The batch is
 /// the call's targets; the anchor protocol's `batch` has nothing to do with it.
@@ -19,13 +17,6 @@ pub struct EditBatchError {
     pub applied: Vec<EditResult>,
     /// The paths of the other targets.
     pub skipped: Vec<String>,
-}
-
-impl EditBatchError {
-    /// The path of the target that failed.
-    pub fn failed_path(&self) -> Option<&str> {
-        self.error.path()
-    }
 }
 
 impl<E: Into<Error>> From<E> for EditBatchError {

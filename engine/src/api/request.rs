@@ -10,9 +10,9 @@ pub(super) mod text_editor;
 mod whole;
 
 pub use super::limits::MAX_REQUEST_BYTES;
-pub(crate) use super::limits::{MAX_TARGETS, within};
-pub use edit::{AstEdit, EditEngine, EditRequest, Target, TextEdit};
-pub(crate) use edit::{TargetEdit, Work};
+pub(crate) use super::limits::{MAX_TARGETS, not_empty, within};
+pub use edit::{AstEdit, EditRequest, Target, TextEdit};
+pub(crate) use edit::{EditEngine, TargetEdit, Work};
 pub use patch::PatchRequest;
 pub use read::{GrepRequest, Part, ReadRequest, Search};
 pub use review::{DiffRequest, HistoryRequest, OutsideChange};

@@ -6,8 +6,7 @@ use hledit_lsp::LspNotes;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::diagnostic::hint::Terms;
-use crate::diagnostic::value::Diagnostic;
+use crate::diagnostic::{Diagnostic, Terms};
 use crate::files::version::Version;
 
 /// Rows of one file, from `read` or `grep`.
@@ -84,18 +83,11 @@ impl ReadResult {
     }
 
     /// Names a definition, which the text does with `label` at this `offset` of the rows.
-    pub(crate) fn label(
-        &mut self,
-        offset: usize,
-        Definition { name, lines, .. }: &Definition,
-        label: String,
-    ) {
+    pub(crate) fn label(&mut self, offset: usize, definition: &Definition, label: String) {
+        let (name, lines) = (definition.name.clone(), &definition.lines);
+        let (first_line, last_line) = (lines.start + 1, lines.end);
         self.labels.push((offset, label));
-        self.definitions.push(DefinitionPlace {
-            name: name.clone(),
-            first_line: lines.start + 1,
-            last_line: lines.end,
-        });
+        self.definitions.push(DefinitionPlace { name, first_line, last_line });
     }
 }
 

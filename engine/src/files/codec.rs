@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use hledit_core::excerpt;
 
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::encoding_error::EncodingError;
+use crate::diagnostic::{ArgumentError, EncodingError};
 use crate::files::conventions::Conventions;
 
 /// An encoding that the caller named or the project declares. A BOM outranks it, and nothing is guessed.
@@ -146,7 +145,7 @@ impl Format {
         self.declared().map(|Codec(encoding, subset)| subset.map_or(encoding.name(), |it| it.name))
     }
 
-    /// The project's encoding, for `bytes` that are not UTF-8 text, unless they speak against it.
+    /// The project's encoding, for `bytes` that are not UTF-8 text, unless they are plainly in another.
     pub(super) fn declared_for(&self, bytes: &[u8]) -> Option<Codec> {
         if Encoding::for_bom(bytes).is_some() {
             return None;

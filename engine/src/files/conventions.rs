@@ -7,10 +7,10 @@ use gix_attributes::glob::pattern::Case;
 use gix_attributes::search::{MetadataCollection, Outcome};
 use gix_attributes::{Search, State};
 
-use crate::files::repository::Repository;
+use crate::files::repository::{Repository, git_path};
 use crate::files::small_file;
 
-/// Where both speak, git's word counts, since git enforces it at each checkout.
+/// Where the two disagree, `.gitattributes` wins, since git enforces it at each checkout.
 #[derive(Debug, Default)]
 pub(crate) struct Conventions {
     /// Whether lines end in CRLF.
@@ -66,8 +66,7 @@ fn git_attributes<const N: usize>(path: &Path, names: [&str; N]) -> [State; N] {
         let (source, may_define_macros) = (folder.join(".gitattributes"), *folder == top);
         _ = search.add_patterns_buffer(bytes, source, Some(top), &mut known, may_define_macros);
     }
-    let inside = path.strip_prefix(top).unwrap_or(path);
-    let inside = Vec::from_iter(inside.iter().map(|part| part.as_encoded_bytes())).join(&b'/');
+    let inside = git_path(path.strip_prefix(top).unwrap_or(path));
     let mut outcome = Outcome::default();
     outcome.initialize_with_selection(&known, names);
     let is_folder = Some(false);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hledit_core::LineNumber;
 
-use crate::diagnostic::current::Current;
+use crate::diagnostic::Current;
 use crate::files::version::Version;
 use crate::rows::{row_around, with_context};
 

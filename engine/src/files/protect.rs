@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::diagnostic::protection::Protection;
+use crate::diagnostic::Protection;
 use crate::files::small_file;
 
 const VERSION_STORES: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
@@ -59,11 +59,7 @@ impl DenyList {
         builder.allow_unclosed_class(false);
         for written in patterns {
             let (bang, glob) = written.split_at(usize::from(written.starts_with('!')));
-            // As they stand, `./a` and the absolute path of `a` would protect nothing.
-            let rests =
-                [root.to_str().and_then(|it| glob.strip_prefix(it)), glob.strip_prefix('.')];
-            let anchored = rests.into_iter().flatten().find(|rest| rest.starts_with('/'));
-            let line = format!("{bang}{}", folded(anchored.unwrap_or(glob).as_ref()));
+            let line = format!("{bang}{}", folded(anchored(glob, root).as_ref()));
             // A rule's source is the pattern as written, for the refusal to quote.
             builder.add_line(Some(written.into()), &line)?;
         }
@@ -213,6 +209,13 @@ fn up_to<'p>(root: &Path, path: &'p Path) -> impl Iterator<Item = &'p Path> {
 pub(crate) fn relative(root: &Path, path: &Path) -> PathBuf {
     let parts = path.strip_prefix(root).unwrap_or(path).components();
     parts.filter(|part| matches!(part, Component::Normal(_))).collect()
+}
+
+/// `glob` with `/a` for `./a` and for the absolute path of `a`. In `.gitignore` syntax, those two
+/// would match nothing.
+pub(super) fn anchored<'g>(glob: &'g str, root: &Path) -> &'g str {
+    let rest = root.to_str().and_then(|it| glob.strip_prefix(it)).or(glob.strip_prefix('.'));
+    rest.filter(|rest| rest.starts_with('/')).unwrap_or(glob)
 }
 
 /// Going through capitals also turns the long s into `s`, as case-blind file systems do.

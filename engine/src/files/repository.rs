@@ -34,8 +34,7 @@ impl Repository {
     pub fn tracks(&self, path: &Path) -> bool {
         let index = self.index.get_or_init(|| self.read_index());
         let (Some(index), Ok(inside)) = (index, path.strip_prefix(&self.top)) else { return false };
-        let parts = Vec::from_iter(inside.iter().map(|part| part.as_encoded_bytes()));
-        let name = parts.join(&b'/');
+        let name = git_path(inside);
         let first_from = |start: &[u8]| {
             let at = index.entries().partition_point(|entry| &**entry.path(index) < start);
             index.entries().get(at).map_or(&[][..], |entry| entry.path(index))
@@ -54,4 +53,9 @@ impl Repository {
         let skip_checksum = true;
         gix_index::File::at(path, hash, skip_checksum, Default::default()).ok()
     }
+}
+
+/// A relative path as git writes it.
+pub(super) fn git_path(path: &Path) -> Vec<u8> {
+    Vec::from_iter(path.iter().map(|part| part.as_encoded_bytes())).join(&b'/')
 }

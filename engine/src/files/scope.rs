@@ -8,9 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::diagnostic::argument_error::{ArgumentError, MAX_PATH_BYTES, PathSlip};
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::protection::Protection;
+use crate::diagnostic::{ArgumentError, ErrorKind, MAX_PATH_BYTES, PathSlip, Protection};
 use crate::disk::seam::{Step, attempt};
 use crate::files::permit::{Permit, Restriction};
 use crate::files::protect::{self, Defaults, DenyList};

@@ -6,9 +6,7 @@ use std::{fs, io};
 
 use hledit_core::Header;
 
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
+use crate::diagnostic::{Error, ErrorKind, Notice};
 use crate::disk::DiskError;
 use crate::files::listing::{Rules, is_hidden};
 use crate::files::names::without_spaces;

@@ -6,10 +6,8 @@ use std::sync::OnceLock;
 use encoding_rs::{Encoding, UTF_8};
 use hledit_core::{Header, Revision, Rewrite, Text, TextError, plan};
 
-use crate::diagnostic::encoding_error::EncodingError;
-use crate::diagnostic::kind::ErrorKind;
-use crate::disk::digest;
-use crate::disk::{Source, check_size};
+use crate::diagnostic::{EncodingError, ErrorKind};
+use crate::disk::{Source, check_size, digest};
 use crate::files::codec::{Codec, Format, may_be_utf16};
 
 /// A file's content at one time.
@@ -105,52 +103,6 @@ impl Version {
         declared.filter(|it| !it.is_utf16() && !new.starts_with('\u{feff}')).unwrap_or(self.codec)
     }
 
-    /// A whole new content, in the encoding of the version that it replaces, else in `format`.
-    fn encode(content: &str, replaced: Option<&Self>, format: &Format) -> Result<Self, ErrorKind> {
-        // What could not be read must not be overwritten, nor its encoding taken for the new text's.
-        if let Some(old) = replaced.filter(|old| old.is_lossy) {
-            return Err(old.decoding_fault(format));
-        }
-        // Without its BOM, UTF-16 could not be read again, unless it is declared.
-        let (codec, needs_bom) = match replaced {
-            Some(old) => (
-                old.codec_for(content, format),
-                old.codec.is_utf16() && Encoding::for_bom(old.bytes()).is_some(),
-            ),
-            None => match format.declared() {
-                Some(declared) => {
-                    (declared, format.conventions().bom && !content.starts_with("#!"))
-                }
-                None => (format.assumed(), format.assumed().is_utf16()),
-            },
-        };
-        let bom = if needs_bom && !content.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-        let text = new_text([bom, content].concat())?;
-        codec.check_subset(text.as_str(), replaced.map_or("", |old| old.text.as_str()))?;
-        let encoded = (codec.0 != UTF_8).then(|| codec.encode(text.as_str())).transpose()?;
-        Self::checked(text, codec, encoded)
-    }
-
-    /// This version after `rewrite`.
-    fn rewritten(&self, rewrite: &Rewrite, format: &Format) -> Result<Self, ErrorKind> {
-        if self.is_lossy {
-            return Err(self.decoding_fault(format));
-        }
-        let text = new_text(rewrite.to_text())?;
-        if text.as_str().is_empty() {
-            // The BOM went with the last line, and with it the encoding that it named.
-            return Self::decode(Vec::new(), format.assumed());
-        }
-        let codec = self.codec_for(text.as_str(), format);
-        codec.check_subset(text.as_str(), self.text.as_str())?;
-        let encoded = match &self.encoded {
-            None => (codec.0 != UTF_8).then(|| codec.encode(text.as_str())).transpose()?,
-            Some(_) if self.codec.is_utf16() => Some(self.codec.encode(text.as_str())?),
-            Some(bytes) => Some(self.splice_encoded(bytes, rewrite)?),
-        };
-        Self::checked(text, codec, encoded)
-    }
-
     /// Some encodings have two spellings for a character, so untouched lines are copied, never
     /// encoded again. In all but UTF-16, an LF byte is always an LF.
     fn splice_encoded(&self, bytes: &[u8], rewrite: &Rewrite) -> Result<Vec<u8>, EncodingError> {
@@ -221,15 +173,52 @@ impl plan::Version for Version {
     }
 
     fn edited(&self, rewrite: &Rewrite, format: &Format) -> Result<Self, ErrorKind> {
-        self.rewritten(rewrite, format)
+        if self.is_lossy {
+            return Err(self.decoding_fault(format));
+        }
+        let text = new_text(rewrite.to_text())?;
+        if text.as_str().is_empty() {
+            // The BOM went with the last line, and with it the encoding that it named.
+            return Self::decode(Vec::new(), format.assumed());
+        }
+        let codec = self.codec_for(text.as_str(), format);
+        codec.check_subset(text.as_str(), self.text.as_str())?;
+        let encoded = match &self.encoded {
+            None => (codec.0 != UTF_8).then(|| codec.encode(text.as_str())).transpose()?,
+            Some(_) if self.codec.is_utf16() => Some(self.codec.encode(text.as_str())?),
+            Some(bytes) => Some(self.splice_encoded(bytes, rewrite)?),
+        };
+        Self::checked(text, codec, encoded)
     }
 
+    /// A whole new content, in the encoding of the version that it replaces, else in `format`.
     fn with_content(
         content: &str,
         replaced: Option<&Self>,
         format: &Format,
     ) -> Result<Self, ErrorKind> {
-        Self::encode(content, replaced, format)
+        // What could not be read must not be overwritten, nor its encoding taken for the new text's.
+        if let Some(old) = replaced.filter(|old| old.is_lossy) {
+            return Err(old.decoding_fault(format));
+        }
+        // Without its BOM, UTF-16 could not be read again, unless it is declared.
+        let (codec, needs_bom) = match replaced {
+            Some(old) => (
+                old.codec_for(content, format),
+                old.codec.is_utf16() && Encoding::for_bom(old.bytes()).is_some(),
+            ),
+            None => match format.declared() {
+                Some(declared) => {
+                    (declared, format.conventions().bom && !content.starts_with("#!"))
+                }
+                None => (format.assumed(), format.assumed().is_utf16()),
+            },
+        };
+        let bom = if needs_bom && !content.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let text = new_text([bom, content].concat())?;
+        codec.check_subset(text.as_str(), replaced.map_or("", |old| old.text.as_str()))?;
+        let encoded = (codec.0 != UTF_8).then(|| codec.encode(text.as_str())).transpose()?;
+        Self::checked(text, codec, encoded)
     }
 
     fn wants_crlf(format: &Format) -> bool {

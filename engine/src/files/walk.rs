@@ -14,15 +14,12 @@ use std::time::Instant;
 
 use hledit_core::excerpt;
 
-pub(crate) use descent::Veil;
+pub(crate) use descent::Exclusion;
 use descent::{Descent, Entry, Folder, Outcome};
 use glob::Glob;
 pub(crate) use glob::has_wildcard;
 
-use crate::diagnostic::argument_error::{ArgumentError, MAX_PATH_BYTES};
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
+use crate::diagnostic::{ArgumentError, Error, ErrorKind, MAX_PATH_BYTES, Notice};
 use crate::disk::Source;
 use crate::disk::seam::{Step, attempt};
 use crate::files::protect::is_in_version_store;
@@ -38,7 +35,7 @@ pub(crate) struct Found {
     /// Whether the request named this very file, so that its faults are refusals.
     pub named: bool,
     /// Why the walk set it aside, if it did.
-    pub veil: Option<Veil>,
+    pub exclusion: Option<Exclusion>,
 }
 
 impl Found {
@@ -170,7 +167,8 @@ impl<'a> Walk<'a> {
     pub fn run<T: Send>(&self, visit: impl Visit<T>) -> Result<Walked<T>, Error> {
         let (mut kept, mut skipped, mut protected) = (Vec::new(), 0, Vec::new());
         for (shown, path) in &self.files {
-            let found = Found { shown: shown.clone(), path: path.clone(), named: true, veil: None };
+            let found =
+                Found { shown: shown.clone(), path: path.clone(), named: true, exclusion: None };
             kept.extend(visit(&found).map_err(|kind| kind.at(shown))?.map(|value| (found, value)));
         }
         let (root, mut set_aside) = (self.scope.root(), Vec::new());
@@ -241,8 +239,8 @@ impl<'a> Walk<'a> {
         let (scope, filters, with_hidden) = (self.scope, &self.filters, self.with_hidden);
         Descent { scope, folder, filters, with_hidden, deadline: self.deadline }.run(
             starts,
-            |shown, path, veil| {
-                let found = Found { shown, path, named: false, veil };
+            |shown, path, exclusion| {
+                let found = Found { shown, path, named: false, exclusion };
                 match visit(&found) {
                     Ok(value) => value.map(|value| Outcome::Kept((found, value))),
                     Err(_) => Some(Outcome::Unusable),
@@ -259,7 +257,8 @@ pub(crate) fn passed_over<'f>(
 ) -> impl Iterator<Item = Notice> {
     let (mut hidden, mut ignored) = (Vec::new(), Vec::new());
     for found in files {
-        let list = if found.veil == Some(Veil::Ignored) { &mut ignored } else { &mut hidden };
+        let list =
+            if found.exclusion == Some(Exclusion::Ignored) { &mut ignored } else { &mut hidden };
         list.push(name(found).to_owned());
     }
     let hidden = Notice::listing(Notice::HiddenMatches, hidden);

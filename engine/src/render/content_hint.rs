@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use hledit_core::{ContentError, HunkError, HunkFault, LineDifference, LineNumber, NearMatch};
 
-const MAX_PLACES: usize = 10;
+use super::wording::{MAX_LISTED, first_few};
 
-/// What a failed content edit teaches.
+/// Where the old string of a failed content edit is, or nearly is.
 pub(crate) fn content_hint(error: &ContentError) -> String {
     match error {
         ContentError::NoMatch(Some(near)) => near_hint(near),
@@ -26,7 +26,7 @@ pub(crate) fn old_str_fault(error: &ContentError) -> &'static str {
     }
 }
 
-/// What a hunk that has no one place teaches.
+/// Where the rows of a refused hunk are, or nearly are, and how to correct it.
 pub(crate) fn hunk_hint(HunkError { fault, places, .. }: &HunkError) -> String {
     let starts = Vec::from_iter(places.iter().map(|lines| LineNumber::of(lines.start)));
     match fault {
@@ -46,9 +46,9 @@ fn near_hint(NearMatch { percent, line, differences, .. }: &NearMatch) -> String
     let mut hint = format!(
         ". The closest text is at line {line}, {percent}% similar; they differ at line{} {} (- yours, + the file's):",
         if lines.len() > 1 { "s" } else { "" },
-        listed(&lines)
+        first_few(lines.iter())
     );
-    for LineDifference { wanted, found, .. } in differences.iter().take(MAX_PLACES) {
+    for LineDifference { wanted, found, .. } in differences.iter().take(MAX_LISTED) {
         for (sign, line, other) in [('-', wanted, found), ('+', found, wanted)] {
             if let Some(line) = line {
                 _ = write!(hint, "\n{sign}{}", visible(line, other.as_deref().unwrap_or_default()));
@@ -59,15 +59,10 @@ fn near_hint(NearMatch { percent, line, differences, .. }: &NearMatch) -> String
 }
 
 fn places_hint(lines: &[LineNumber]) -> String {
-    format!(". It is at lines {}", listed(lines))
+    format!(". It is at lines {}", first_few(lines.iter()))
 }
 
-fn listed(lines: &[LineNumber]) -> String {
-    let listed: Vec<_> = lines.iter().take(MAX_PLACES).map(ToString::to_string).collect();
-    listed.join(", ") + if lines.len() > listed.len() { ", …" } else { "" }
-}
-
-/// `line` around where it parts from `other`, naming what the eye would miss: a tab, a no-break
+/// `line` around its first difference from `other`, naming what the eye would miss: a tab, a no-break
 /// space, a curly quote, another Unicode form, a space at the end.
 fn visible(line: &str, other: &str) -> String {
     const BEFORE: usize = 60;

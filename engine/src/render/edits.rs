@@ -11,7 +11,7 @@ use super::notice::notice;
 use super::remarks::{self, remarks};
 use super::{ToText, plain_path};
 use crate::api::result::EditResult;
-use crate::diagnostic::hint::Terms;
+use crate::diagnostic::Terms;
 use crate::rows::{PAGE_BYTES, numbers};
 use crate::transaction::report::Report;
 
@@ -99,6 +99,9 @@ enum Detail {
     Diff,
 }
 
+const MOST_DETAIL_FIRST: [Detail; 4] =
+    [Detail::Diff, Detail::Rows, Detail::Headings, Detail::Headers];
+
 impl ToText for [EditResult] {
     fn to_text(&self) -> String {
         let is_sweeping =
@@ -124,7 +127,7 @@ impl ToText for EditResult {
 
 pub(super) fn to_text_within(results: &[EditResult], room: usize) -> String {
     let mut text = String::new();
-    for detail in [Detail::Diff, Detail::Rows, Detail::Headings, Detail::Headers] {
+    for detail in MOST_DETAIL_FIRST {
         text.clear();
         let mut call_note = call_note(results);
         if results.iter().all(|it| write_result(it, call_note.take(), (detail, room), &mut text)) {
@@ -215,17 +218,16 @@ fn write_result(
 ) -> bool {
     text.push_str(&first_line(result));
     text.extend(call_note);
-    result
-        .renamed_from
-        .iter()
-        .for_each(|from| _ = writeln!(text, "renamed from {}", plain_path(from)));
+    if let Some(from) = &result.renamed_from {
+        _ = writeln!(text, "renamed from {}", plain_path(from));
+    }
     write_body(result, (detail, room), text)
 }
 
 /// All of one result but its header, in as much detail as fits a page.
 pub(super) fn write_changes(result: &EditResult, text: &mut String) {
     let start = text.len();
-    for detail in [Detail::Diff, Detail::Rows, Detail::Headings, Detail::Headers] {
+    for detail in MOST_DETAIL_FIRST {
         text.truncate(start);
         if write_body(result, (detail, PAGE_BYTES), text) {
             break;
@@ -264,11 +266,12 @@ fn write_body(result: &EditResult, (detail, room): (Detail, usize), text: &mut S
             let keeps_numbers = |hunk: &HunkExcerpt| !has_rows(hunk) && hunk.old == hunk.new;
             for group in result.hunks.chunk_by(|a, b| keeps_numbers(a) && keeps_numbers(b)) {
                 match group {
-                    [hunk] if has_rows(hunk) => {
+                    [hunk] => {
                         text.push_str(&heading(hunk));
-                        write_rows(hunk, text);
+                        if shows_rows {
+                            write_rows(hunk, text);
+                        }
                     }
-                    [hunk] => text.push_str(&heading(hunk)),
                     _ => {
                         let places = Vec::from_iter(group.iter().map(|hunk| numbers(&hunk.new)));
                         _ = writeln!(text, "@@ changed {}", places.join(", "));

@@ -4,24 +4,13 @@ use hledit_core::plan::MAX_SPAN_CALLS;
 use hledit_core::{Code, excerpt};
 
 use super::plain_path;
-use super::wording::Wording;
-use crate::diagnostic::history::{CallBrief, HistoryError, HistoryNotice, Omission};
-
-/// How many paths, or lines of a diff, a message quotes.
-const MAX_QUOTED: usize = 10;
-
-fn quoted(items: impl Iterator<Item = String> + Clone) -> String {
-    let text = Vec::from_iter(items.clone().take(MAX_QUOTED)).join(", ");
-    match items.count().saturating_sub(MAX_QUOTED) {
-        0 => text,
-        more => format!("{text} and {more} more"),
-    }
-}
+use super::wording::{MAX_LISTED, Wording, counted};
+use crate::diagnostic::{CallBrief, HistoryError, HistoryNotice, Omission};
 
 fn beyond_tree(paths: &[String], wording: &mut Wording) -> String {
     wording.paths(paths);
-    let (hint, paths) =
-        (wording.hint("anywhere", true), quoted(paths.iter().map(|it| plain_path(it))));
+    let hint = wording.hint("anywhere", true);
+    let paths = counted(paths.iter().map(|it| plain_path(it)), MAX_LISTED);
     format!("outside this working tree or protected: {paths}; if you trust that record, add {hint}")
 }
 
@@ -88,21 +77,17 @@ pub(super) fn notice(notice: &HistoryNotice, wording: &mut Wording) -> (Code, St
                 let path = first_path.iter().map(|it| format!(" ({})", excerpt(&plain_path(it))));
                 format!("{id}{}{}", by_caller(caller.as_deref()), String::from_iter(path))
             };
-            (
-                Code::RecentCalls,
-                format!("recent calls, the last first: {}", quoted(calls.iter().map(call))),
-            )
+            let calls = counted(calls.iter().map(call), MAX_LISTED);
+            (Code::RecentCalls, format!("recent calls, the last first: {calls}"))
         }
         HistoryNotice::WayOut { path, to, current, lost } => {
-            let (to, tag) = (
-                wording.hint("to", to.to_string()),
-                wording.hint("file_hash", current.to_string()),
-            );
+            let to = wording.hint("to", to.to_string());
+            let tag = wording.hint("file_hash", current.to_string());
             let rows = lost.lines().skip_while(|row| !row.starts_with("@@"));
             let rows = rows
                 .filter(|row| row.starts_with(['+', '-']))
                 .map(|row| format!("{:?}", excerpt(row)));
-            let (path, lost) = (shell_word(path), quoted(rows));
+            let (path, lost) = (shell_word(path), counted(rows, MAX_LISTED));
             (
                 Code::WayOut,
                 format!(

@@ -7,10 +7,9 @@ use hledit_core::{ContentError, TextError, excerpt};
 use super::content_hint::{content_hint, hunk_hint, old_str_fault};
 use super::plain_path;
 use super::wording::Wording;
-use crate::diagnostic::argument_error::{ArgumentError, PathSlip};
-use crate::diagnostic::hint::Hint;
-use crate::diagnostic::kind::{ErrorKind, FileFault, TextEditorError};
-use crate::diagnostic::protection::Protection;
+use crate::diagnostic::{
+    ArgumentError, ErrorKind, FileFault, Hint, PathSlip, Protection, TextEditorError,
+};
 use crate::disk::DiskError;
 
 /// `kind`'s words, after the path that it concerns.

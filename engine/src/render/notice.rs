@@ -9,9 +9,7 @@ use super::hunks::hunk_message;
 use super::plain_path;
 use super::syntax::syntax_message;
 use super::wording::Wording;
-use crate::diagnostic::hint::Terms;
-use crate::diagnostic::notice::Notice;
-use crate::diagnostic::value::{Diagnostic, NoticeLevel};
+use crate::diagnostic::{Diagnostic, Notice, NoticeLevel, Terms};
 use crate::rows::{NOTICE_LIST_BYTES, numbers};
 
 /// A folder's listing is the answer that the caller wanted, so it gets more room.

@@ -7,7 +7,7 @@ use hledit_core::{Definition, excerpt};
 use super::ToText;
 use super::wording::{notice_line, option};
 use crate::api::result::ReadResult;
-use crate::diagnostic::hint::Terms;
+use crate::diagnostic::Terms;
 
 /// The line above rows that are in no definition, where those before them were in one.
 pub(crate) const NO_LABEL: &str = "@@\n";
@@ -20,10 +20,8 @@ pub(crate) fn label(Definition { name, lines, .. }: &Definition) -> String {
 
 /// The line above the labels of the definitions that follow a page.
 pub(crate) fn further_down(terms: Terms) -> String {
-    format!(
-        "[the largest definitions further down; {} lists all]\n",
-        option(terms, "outline", true)
-    )
+    let outline = option(terms, "outline", true);
+    format!("[the largest definitions further down; {outline} lists all]\n")
 }
 
 impl ToText for [ReadResult] {

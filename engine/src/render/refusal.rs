@@ -6,18 +6,11 @@ use hledit_core::excerpt;
 
 use super::kind::fault;
 use super::notice::note;
-use super::wording::{Wording, option};
+use super::wording::{Wording, first_few, option};
 use super::{ToText, edits, plain_path};
 use crate::api::refusal::EditBatchError;
-use crate::diagnostic::current::Current;
-use crate::diagnostic::error::Details;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::hint::Terms;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::value::{Diagnostic, NoticeLevel};
+use crate::diagnostic::{Current, Details, Diagnostic, Error, ErrorKind, NoticeLevel, Terms};
 use crate::rows::PAGE_BYTES;
-
-const MAX_LISTED_PATHS: usize = 10;
 
 impl Error {
     /// The refusal as data. Its message is only the first part of the `Display`.
@@ -57,25 +50,14 @@ fn refusal(error: &Error, batch: Option<&EditBatchError>) -> String {
             _ => write!(text, "\nNothing was written."),
         };
         if !skipped.is_empty() {
-            let listed: Vec<_> = skipped
-                .iter()
-                .take(MAX_LISTED_PATHS)
-                .map(|path| excerpt(&plain_path(path)))
-                .collect();
-            _ = write!(
-                text,
-                " Skipped {}: {}{}",
-                skipped.len(),
-                listed.join(", "),
-                if skipped.len() > listed.len() { ", …" } else { "" }
-            );
+            let paths = first_few(skipped.iter().map(|path| excerpt(&plain_path(path))));
+            _ = write!(text, " Skipped {}: {paths}", skipped.len());
         }
     }
     error.notices().iter().for_each(|it| _ = write!(text, "\nnote: {}", it.message));
-    error
-        .current()
-        .into_iter()
-        .for_each(|current| write_current(&mut text, current, error.0.terms));
+    if let Some(current) = error.current() {
+        write_current(&mut text, current, error.0.terms);
+    }
     text
 }
 
@@ -90,10 +72,8 @@ impl ToText for EditBatchError {
         let mut text = format!("error[{}]: {self}\n", self.error.code());
         if !self.applied.is_empty() {
             text.push_str("Results of the targets before it:\n");
-            text += &edits::to_text_within(
-                &self.applied,
-                PAGE_BYTES.saturating_sub(text.len()).max(1024),
-            );
+            let room = PAGE_BYTES.saturating_sub(text.len()).max(1024);
+            text += &edits::to_text_within(&self.applied, room);
         }
         text
     }

@@ -9,7 +9,7 @@ use super::notice::list;
 use super::plain_path;
 use super::wording::notice_line;
 use crate::api::result::EditResult;
-use crate::diagnostic::value::NoticeLevel;
+use crate::diagnostic::NoticeLevel;
 use crate::rows::PAGE_BYTES;
 
 /// Even with no room left, a kind of warning names this many bytes of its other files.

@@ -14,11 +14,8 @@ impl ToText for GrepResult {
             text += if self.matched { "no more rows\n" } else { "no match\n" };
         }
         if let Some(skip) = self.next_skip {
-            _ = writeln!(
-                text,
-                "[more rows follow; go on with {}]",
-                option(self.terms, "skip", skip)
-            );
+            let skip = option(self.terms, "skip", skip);
+            _ = writeln!(text, "[more rows follow; go on with {skip}]");
         }
         if self.skipped_files > 0 {
             _ = writeln!(text, "[{} binary or unreadable files skipped]", self.skipped_files);

@@ -3,7 +3,7 @@
 use hledit_core::{LeftIn, LineNumber, RowRepair, SyntaxNotice};
 
 use super::names::names_message;
-use super::wording::Wording;
+use super::wording::{Wording, counted};
 
 /// The notice as one sentence or two, with no line break.
 pub(crate) fn syntax_message(notice: &SyntaxNotice, wording: &mut Wording) -> String {
@@ -104,13 +104,9 @@ fn left_message(place: LeftIn, lines: &str) -> String {
 
 /// `line 3`, or `lines 3, 5 and 20 more`.
 fn listed(lines: &[LineNumber]) -> String {
-    const MAX_LISTED: usize = 30;
-    let numbers: Vec<_> = lines.iter().take(MAX_LISTED).map(ToString::to_string).collect();
-    match lines.len() {
-        1 => format!("line {}", numbers[0]),
-        ..=MAX_LISTED => format!("lines {}", numbers.join(", ")),
-        count => format!("lines {} and {} more", numbers.join(", "), count - MAX_LISTED),
-    }
+    const MOST_LINES: usize = 30;
+    let noun = if lines.len() == 1 { "line" } else { "lines" };
+    format!("{noun} {}", counted(lines.iter(), MOST_LINES))
 }
 
 fn repair_message(repair: RowRepair) -> String {

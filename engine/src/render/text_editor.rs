@@ -3,13 +3,13 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use hledit_core::{CUT_MARK, FileEvent, Text};
+use hledit_core::{FileEvent, Text};
 
 use super::edits::write_changes;
 use super::remarks::remarks;
 use super::{ToText, plain_path};
 use crate::api::result::{EditResult, TextEditorResult};
-use crate::rows::{LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
+use crate::rows::{LINE_BYTES, PAGE_BYTES, TRAILER_BYTES, cut};
 
 const ROOM: usize = PAGE_BYTES - TRAILER_BYTES;
 
@@ -29,8 +29,7 @@ pub(crate) fn editor_view(text: &Text, lines: Range<usize>) -> (String, Range<us
     let (mut page, Range { start, end: last }) = (String::new(), lines.clone());
     let line_bytes = if lines.len() == 1 { ROOM - TRAILER_BYTES } else { LINE_BYTES };
     for (number, line) in (lines.start + 1..).zip(text.lines(lines)) {
-        let mark = if line.len() > line_bytes { CUT_MARK } else { "" };
-        let row = format!("{number:6}\t{}{mark}\n", &line[..line.floor_char_boundary(line_bytes)]);
+        let row = format!("{number:6}\t{}\n", cut(line, line_bytes));
         if page.len() + row.len() > ROOM {
             let total = text.line_count();
             _ = writeln!(page, "[{total} lines in all; go on with view_range [{number}, {last}]]");

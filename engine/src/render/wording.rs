@@ -3,8 +3,7 @@
 use hledit_core::{Code, LineNumber};
 use serde_json::Value;
 
-use crate::diagnostic::hint::{Hint, Terms};
-use crate::diagnostic::value::{Diagnostic, NoticeLevel};
+use crate::diagnostic::{Diagnostic, Hint, NoticeLevel, Terms};
 
 const MAX_PATHS: usize = 1000;
 
@@ -54,4 +53,22 @@ pub(super) fn option(terms: Terms, option: &'static str, value: impl Into<Value>
 pub(super) fn notice_line(notice: &Diagnostic) -> String {
     let level = if notice.level == NoticeLevel::Note { "note" } else { "warning" };
     format!("{level}: {}\n", notice.message)
+}
+
+/// How many items a message names, unless it has a limit of its own.
+pub(super) const MAX_LISTED: usize = 10;
+
+/// `a, b, …`: the first [`MAX_LISTED`] of `items`.
+pub(super) fn first_few(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
+    let more = if items.len() > MAX_LISTED { ", …" } else { "" };
+    Vec::from_iter(items.take(MAX_LISTED).map(|item| item.to_string())).join(", ") + more
+}
+
+/// `a, b and 3 more`: the first `most` of `items`, and the number of the others.
+pub(super) fn counted(mut items: impl Iterator<Item = impl ToString>, most: usize) -> String {
+    let text = Vec::from_iter(items.by_ref().take(most).map(|item| item.to_string())).join(", ");
+    match items.count() {
+        0 => text,
+        more => format!("{text} and {more} more"),
+    }
 }

@@ -13,11 +13,10 @@ pub use hledit_core::{BatchMode, MAX_BATCH_BYTES};
 use serde::Serialize;
 
 use crate::api::request::Search;
-use crate::disk::digest;
 use crate::disk::seam::{Step, attempt};
 use crate::disk::{
     self, Access, CommitOptions, DiskError, FileChange, HASH_ASIDE_BYTES, Held, NewFile, OldFile,
-    Source, Staged,
+    Source, Staged, digest,
 };
 
 const READ_ROWS: usize = 160;

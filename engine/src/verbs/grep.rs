@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use hledit_core::{Header, TextError};
+use hledit_core::TextError;
 
 use labels::{FILE_COST, MAX_PARSED_BYTES, Shown};
 use matcher::{Hits, Matcher};
@@ -21,11 +21,8 @@ use matcher::{Hits, Matcher};
 use crate::api::request::GrepRequest;
 use crate::api::result::{GrepResult, ReadResult};
 use crate::call::Call;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
-use crate::files::walk::{Found, Veil, Walked, passed_over};
+use crate::diagnostic::{ArgumentError, Error, ErrorKind, Notice};
+use crate::files::walk::{Exclusion, Found, Walked, passed_over};
 use crate::render::note;
 use crate::rows::{self, LINE_BYTES, NOTICE_BYTES, PAGE_BYTES, TRAILER_BYTES};
 use crate::syntax::Outline;
@@ -52,7 +49,7 @@ pub(crate) fn grep(call: &Call, request: &GrepRequest) -> Result<GrepResult, Err
         cost.fetch_add(FILE_COST + version.text.as_str().len(), Ordering::Relaxed);
         let mut wanted =
             with_context(matcher.hits(found, &version)?, request, version.text.line_count());
-        let count = match request.headers_only || found.veil.is_some() {
+        let count = match request.headers_only || found.exclusion.is_some() {
             true => usize::from(wanted.next().is_some()),
             false => wanted.map(|lines| lines.len()).sum(),
         };
@@ -60,8 +57,9 @@ pub(crate) fn grep(call: &Call, request: &GrepRequest) -> Result<GrepResult, Err
     };
     let Walked { kept, skipped, mut notices } = walk.run(count_rows)?;
     // Nearly every project has hidden files, so a list of names mentions them only if it is empty.
-    let is_news =
-        |it: &&Found| matcher.is_some() || kept.is_empty() || it.veil != Some(Veil::Hidden);
+    let is_news = |it: &&Found| {
+        matcher.is_some() || kept.is_empty() || it.exclusion != Some(Exclusion::Hidden)
+    };
     let set_aside = walk.hidden(&kept, count_rows);
     notices.extend(passed_over(set_aside.iter().map(|(it, _)| it).filter(is_news), |it| &it.shown));
     if let Some(search) = &request.search
@@ -93,8 +91,8 @@ pub(crate) fn grep(call: &Call, request: &GrepRequest) -> Result<GrepResult, Err
     };
     let mut to_skip = request.skip;
     for (found, count) in kept {
-        if let Some(left) = to_skip.checked_sub(count) {
-            to_skip = left;
+        if count <= to_skip {
+            to_skip -= count;
             continue;
         }
         match &matcher {
@@ -129,18 +127,17 @@ struct Page {
 impl Page {
     /// Takes the room for a row of `bytes`, or ends the page.
     fn take_row(&mut self, bytes: usize) -> bool {
-        if self.rows_left == 0 || bytes > self.bytes_left {
+        if self.rows_left == 0 || !rows::take_room(&mut self.bytes_left, bytes) {
             self.result.next_skip = Some(self.position);
             return false;
         }
         self.rows_left -= 1;
-        self.bytes_left -= bytes;
         self.position += 1;
         true
     }
 
     fn add_name(&mut self, path: String) {
-        if self.take_row(Header { path: path.clone(), tag: None }.to_string().len()) {
+        if self.take_row(rows::header_bytes(&path)) {
             self.result.files.push(path);
         }
     }
@@ -183,10 +180,9 @@ impl Page {
             return;
         }
         call.store.keep(&found.path, &version);
-        if let Some(left) = self.parse_bytes_left.checked_sub(version.text.as_str().len())
-            && Outline::covers(&found.path)
+        if Outline::covers(&found.path)
+            && rows::take_room(&mut self.parse_bytes_left, version.text.as_str().len())
         {
-            self.parse_bytes_left = left;
             let mut hits = matcher.hits(found, &version).into_iter().flatten().peekable();
             let rows = Vec::from_iter(shown.into_iter().map(|index| {
                 while hits.next_if(|hit| hit.end <= index).is_some() {}

@@ -8,10 +8,7 @@ use crate::api::result::{
     CallEntry, Calls, FileEntry, FileOperation, Forgotten, History, HistoryEntry,
 };
 use crate::call::Call;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::history::{CallBrief, HistoryNotice};
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
+use crate::diagnostic::{ArgumentError, CallBrief, ErrorKind, HistoryNotice, Notice};
 use crate::disk::Access;
 use crate::store::{FileRecord, Index, RecordedCall, Reversal};
 use crate::transaction::{Files, Past};
@@ -35,16 +32,16 @@ pub(crate) fn versions(call: &Call, shown: &str) -> Result<History, ErrorKind> {
     Ok(History { path: shown.to_owned(), versions: versions.take(MAX_VERSIONS).collect() })
 }
 
-/// Removes the versions of the file at `shown`, or with no path all that the store holds.
-pub(crate) fn forget(call: &Call, shown: Option<&str>) -> Result<Forgotten, ErrorKind> {
-    let Some(shown) = shown else {
-        // The store also holds what is outside any one root.
-        if call.is_confined {
-            return Err(ErrorKind::Denied);
-        }
-        call.store.forget_all()?;
-        return Ok(Forgotten { path: None, versions: None });
-    };
+pub(crate) fn forget_all(call: &Call) -> Result<Forgotten, ErrorKind> {
+    // The store also holds what is outside any one root.
+    if call.is_confined {
+        return Err(ErrorKind::Denied);
+    }
+    call.store.forget_all()?;
+    Ok(Forgotten { path: None, versions: None })
+}
+
+pub(crate) fn forget(call: &Call, shown: &str) -> Result<Forgotten, ErrorKind> {
     let path = call.scope.resolve(shown)?;
     if path.is_dir() {
         return Err(ArgumentError::Value { key: "path", wanted: "a file, and not a folder" }.into());

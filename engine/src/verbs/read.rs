@@ -12,22 +12,16 @@ mod symbol;
 use std::ops::Range;
 use std::path::Path;
 
-use hledit_core::{CUT_MARK, LineNumber, Text};
+use hledit_core::{CUT_MARK, Definition, LineNumber, Text};
 
 use ranges::Ranges;
 
 use crate::api::request::{Part, ReadRequest, within};
 use crate::api::result::ReadResult;
 use crate::call::Call;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::current::Current;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
-use crate::disk::Source;
+use crate::diagnostic::{ArgumentError, Current, Error, ErrorKind, Notice};
 use crate::files::listing::is_hidden;
 use crate::files::suggest;
-use crate::files::version::Version;
 use crate::files::walk::{Found, Walked, has_wildcard};
 use crate::render::note;
 use crate::rows::{self, LINE_BYTES, PAGE_BYTES, TRAILER_BYTES};
@@ -37,17 +31,13 @@ use crate::syntax::{Outline, syntax_of};
 const SINGLE_LINE_BYTES: usize = 24_000;
 
 pub(crate) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>, Error> {
-    if request.paths.is_empty() || request.limit == Some(0) {
-        let (key, wanted) =
-            if request.paths.is_empty() { ("path", "given") } else { ("limit", "at least 1") };
-        return Err(ArgumentError::Value { key, wanted }.into());
-    }
-    if request.column.is_some() && request.part != Part::Whole {
-        return Err(ArgumentError::Value {
-            key: "column",
-            wanted: "given with no `block`, `symbol` or `outline`",
-        }
-        .into());
+    let must_be = |key, wanted| Err(ArgumentError::Value { key, wanted }.into());
+    if request.paths.is_empty() {
+        return must_be("path", "given");
+    } else if request.limit == Some(0) {
+        return must_be("limit", "at least 1");
+    } else if request.column.is_some() && request.part != Part::Whole {
+        return must_be("column", "given with no `block`, `symbol` or `outline`");
     }
     #[cfg(feature = "syntax")]
     {
@@ -65,19 +55,10 @@ pub(crate) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
         }
     }
     if request.skip > 0 {
-        return Err(ArgumentError::Value {
-            key: "skip",
-            wanted: "given with `symbol` and a folder",
-        }
-        .into());
+        return must_be("skip", "given with `symbol` and a folder");
     }
     let paths = Vec::from_iter(request.paths.iter().flat_map(|path| expand(call, path)));
-    let headers = paths
-        .iter()
-        .map(|path| {
-            hledit_core::Header { path: path.clone(), tag: None }.to_string().len() + TRAILER_BYTES
-        })
-        .sum();
+    let headers = paths.iter().map(|path| rows::header_bytes(path) + TRAILER_BYTES).sum();
     within(headers, PAGE_BYTES - 2 * LINE_BYTES, "bytes of headers in one read; name fewer files")?;
     let mut room = PAGE_BYTES - headers;
     paths.iter().map(|shown| read_one(call, request, shown, &mut room)).collect()
@@ -115,8 +96,7 @@ fn read_one(
     let (shown, ranges) = ranges::split(&call.scope, shown);
     let load = || {
         let path = call.scope.resolve(shown)?;
-        call.settle(|other| other == path)?;
-        let version = Version::read(&Source::open(&path)?, &call.format(&path))?;
+        let version = call.read(&path)?;
         call.store.keep(&path, &version);
         Ok((path, version))
     };
@@ -237,11 +217,9 @@ fn select<'t>(
             // A page goes on at a line, and one row shows all the items that start there.
             symbols.dedup_by_key(|it| it.lines.start);
             symbols.retain(|it| wanted.iter().any(|lines| lines.contains(&it.lines.start)));
-            return Ok(Box::new(
-                symbols
-                    .into_iter()
-                    .map(move |it| (it.lines.start, rows::outline_row(&it, text, line_bytes))),
-            ));
+            let row =
+                move |it: Definition| (it.lines.start, rows::outline_row(&it, text, line_bytes));
+            return Ok(Box::new(symbols.into_iter().map(row)));
         }
         _ => std::iter::once(0..line_count).collect(),
     };

@@ -12,9 +12,7 @@ use hledit_core::{ContentError, FileHash, LowerError, Matches, Ops, Revision};
 use crate::api::request::{EditorCall, EditorCommand};
 use crate::api::result::TextEditorResult;
 use crate::call::Call;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::{ErrorKind, TextEditorError};
-use crate::disk::Source;
+use crate::diagnostic::{Error, ErrorKind, TextEditorError};
 use crate::files::listing::Rules;
 use crate::files::scope::with_slashes;
 use crate::files::suggest;
@@ -127,8 +125,7 @@ fn view(call: &Call, shown: &str, first: u64, last: u64) -> Result<String, Error
         return Ok(render::editor_folder(folder_entries(call, Path::new(shown), &folder)));
     }
     let path = call.scope.resolve(shown)?;
-    call.settle(|other| other == path)?;
-    let version = Version::read(&Source::open(&path)?, &call.format(&path))?;
+    let version = call.read(&path)?;
     let line_count = version.text.line_count();
     if first > line_count.max(1) as u64 {
         return Err(TextEditorError::PastTheEnd { number: first, line_count }.into());

@@ -63,7 +63,7 @@ pub fn preview(dry: &Reply, real: &Reply) {
     }
     let refusal = |reply: &Reply| {
         let refusal = reply.as_ref().err()?;
-        Some(json!([refusal.error.code(), refusal.failed_path(), refusal.skipped]))
+        Some(json!([refusal.error.code(), refusal.error.path(), refusal.skipped]))
     };
     assert_eq!((previewed, refusal(dry)), (expected, refusal(real)), "preview");
 }

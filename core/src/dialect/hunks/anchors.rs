@@ -5,14 +5,14 @@ use std::ops::Range;
 use super::index::{MatchLevel, as_ascii};
 use crate::text::lines::Text;
 
-/// The work of weighing one line, and of finding a line by its number. The unit is one line read in
-/// a search, which is far quicker.
+/// What it costs to compare a line with an anchor, and to find a line by its number. The unit is
+/// that of the search's work limit: one line read by `memmem`, which is far quicker.
 const LINE_WORK: usize = 4;
 const SEEK_WORK: usize = 64;
 
-/// How well a line fits an anchor, best first. Only the best fit that any line has counts.
+/// How a line matches an anchor, best first. Only the best match that any line has counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum AnchorMatch {
     Whole,
     OtherIndent,
     /// The line starts with the anchor, which ends where a word does.
@@ -32,7 +32,7 @@ struct Hit {
     line: usize,
     indent: usize,
     /// Any but `Whole`, which depends on the anchor's own indentation.
-    fit: Fit,
+    kind: AnchorMatch,
 }
 
 /// Where a stack of anchors lets a hunk go.
@@ -48,7 +48,7 @@ pub(super) struct Scope {
     pub strayed: bool,
     /// The first anchor that fits no line.
     pub missing: Option<String>,
-    /// What it took to tell.
+    /// The cost of finding all this, which counts against the search's work limit.
     pub work: usize,
 }
 
@@ -77,12 +77,14 @@ impl AnchorIndex {
                 if range.is_empty() {
                     break;
                 } else if keys[range.start].len() == depth + 1 {
-                    let fit = match solid.split_at(depth + 1) {
-                        (_, "") => Fit::OtherIndent,
-                        (a, b) if a.ends_with(is_word) && b.starts_with(is_word) => Fit::Start,
-                        _ => Fit::Words,
+                    let kind = match solid.split_at(depth + 1) {
+                        (_, "") => AnchorMatch::OtherIndent,
+                        (a, b) if a.ends_with(is_word) && b.starts_with(is_word) => {
+                            AnchorMatch::Start
+                        }
+                        _ => AnchorMatch::Words,
                     };
-                    hits[range.start].push(Hit { line, indent: indent_of(&folded), fit });
+                    hits[range.start].push(Hit { line, indent: indent_of(&folded), kind });
                 }
             }
         }
@@ -106,8 +108,8 @@ impl AnchorIndex {
             };
             let indent = indent_of(&as_ascii(anchor));
             let rank = |hit: &Hit| {
-                let is_whole = hit.fit == Fit::OtherIndent && hit.indent == indent;
-                (!is_inside(hit.line), if is_whole { Fit::Whole } else { hit.fit })
+                let is_whole = hit.kind == AnchorMatch::OtherIndent && hit.indent == indent;
+                (!is_inside(hit.line), if is_whole { AnchorMatch::Whole } else { hit.kind })
             };
             let below = hits.iter().filter(|hit| hit.line >= first);
             let Some(best) = below.clone().map(rank).min() else {
@@ -143,8 +145,8 @@ impl Scope {
     }
 }
 
-/// Where the block that `line` opens ends; `None` if no line is indented under it. Also the work
-/// that it took to tell.
+/// Where the block that `line` opens ends; `None` if no line is indented under it. Also the cost
+/// of finding that out.
 ///
 /// A block is the lines that are blank or indented further. It runs on through a bracket at its own
 /// indentation, as in a signature on several lines, and so takes in its closing brace. Once it has a

@@ -198,12 +198,8 @@ impl FileSection {
     ) -> Result<Self, PatchError> {
         check_size(diff)?;
         let mut lines = lines(0, diff);
-        let action = update(
-            lines.peek().copied().unwrap_or_default(),
-            move_to,
-            Format::Operation,
-            &mut lines,
-        )?;
+        let header = lines.peek().copied().unwrap_or_default();
+        let action = update(header, move_to, Format::Operation, &mut lines)?;
         nothing_but_the_end(lines, PatchFault::NotARow)?;
         Ok(Self::new(0, path, action))
     }

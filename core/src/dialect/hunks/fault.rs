@@ -1,7 +1,7 @@
 //! Why a patch does not parse.
 
 use crate::code::Code;
-use crate::text::lines::{LineNumber, excerpt};
+use crate::text::lines::{LineNumber, count_breaks, excerpt};
 
 /// The most hunks in one patch.
 pub(super) const MAX_HUNKS: usize = 1_000_000;
@@ -139,7 +139,7 @@ impl PatchError {
 pub(super) fn check_size(patch: &str) -> Result<(), PatchError> {
     match memchr::memmem::find_iter(patch.as_bytes(), "\n@@").nth(MAX_HUNKS) {
         Some(at) => {
-            let index = crate::text::lines::count_breaks(&patch.as_bytes()[..=at]);
+            let index = count_breaks(&patch.as_bytes()[..=at]);
             Err(PatchError::new((index, "@@"), PatchFault::TooManyHunks))
         }
         None => Ok(()),

@@ -6,7 +6,7 @@ use super::hunk::PatchHunk;
 use super::lower::Located;
 use super::numbers;
 use super::outcome::{HunkError, HunkFault};
-use super::place::{Locator, Placed};
+use super::place::Placed;
 use super::search::{Reading, Searcher, WORK_LIMIT};
 use super::section::Hunks;
 use crate::text::lines::Text;
@@ -62,7 +62,7 @@ fn place<'p>(searcher: &mut Searcher<'p>) -> Result<Vec<Placed<'p>>, HunkError> 
         let hint = numbers::hint(searcher, readings[0].hunk, &readings[0].old);
         searcher.hints[number] = hint.map_err(|refusal| hunks.blame(number, refusal))?;
     }
-    let placed = Locator::new(searcher).place()?;
+    let placed = searcher.place()?;
     for (number, placed) in placed.iter().enumerate() {
         numbers::check_place(searcher, placed).map_err(|refusal| hunks.blame(number, refusal))?;
     }

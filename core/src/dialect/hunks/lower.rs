@@ -10,7 +10,7 @@ use super::outcome::{HunkError, HunkFault, HunkId, HunkNotice, HunkRemark};
 use super::place::Placed;
 use super::search::Reading;
 use super::section::Hunks;
-use super::shift::Shift;
+use crate::dialect::indent::Shift;
 use crate::edit::splice::{Rows, SharedGap, Splice, SpliceError, Splices};
 use crate::text::lines::{
     BOM, LineNumber, Text, is_unterminated, raw_lines, without_bom, without_terminator,

@@ -1,7 +1,8 @@
 //! How far the numbers in a hunk's `@@` line can be trusted, and when they speak against its rows.
 //!
 //! Numbers are true of the text that the diff was made from. A model's are guesses, and a tool's go
-//! stale. So they never place a hunk that has old rows; they settle twins, and they give doubts.
+//! stale. So they never place a hunk that has old rows; they only choose among twins, which
+//! are places where the same rows match, or give a reason to refuse.
 
 use std::iter;
 use std::ops::Range;

@@ -30,17 +30,9 @@ struct InOrder<'p> {
     passed_over: Vec<usize>,
 }
 
-pub(super) struct Locator<'s, 'p> {
-    searcher: &'s mut Searcher<'p>,
-}
-
-impl<'s, 'p> Locator<'s, 'p> {
-    pub fn new(searcher: &'s mut Searcher<'p>) -> Self {
-        Self { searcher }
-    }
-
+impl<'p> Searcher<'p> {
     /// Every hunk with its place, in the patch's order.
-    pub fn place(mut self) -> Result<Vec<Placed<'p>>, HunkError> {
+    pub fn place(&mut self) -> Result<Vec<Placed<'p>>, HunkError> {
         let choices = match self.earliest()? {
             Some(InOrder { choices: ordered, passed_over }) => {
                 self.refuse_later_places(&ordered)?;
@@ -52,7 +44,7 @@ impl<'s, 'p> Locator<'s, 'p> {
             None => self.unordered()?,
         };
         let placed = choices.into_iter().enumerate().map(|(number, choice)| Placed {
-            id: self.searcher.hunks.id(number),
+            id: self.hunks.id(number),
             start: choice.lines(choice.start).end - choice.reading.old.len(),
             reading: choice.reading,
             level: choice.level,
@@ -67,15 +59,14 @@ impl<'s, 'p> Locator<'s, 'p> {
         number: usize,
         step: impl FnOnce(&mut Self) -> Result<T, Refusal>,
     ) -> Result<T, HunkError> {
-        step(self).map_err(|refusal| self.searcher.hunks.blame(number, refusal))
+        step(self).map_err(|refusal| self.hunks.blame(number, refusal))
     }
 
     /// `None` if some hunk has no place after the one before it.
     fn earliest(&mut self) -> Result<Option<InOrder<'p>>, HunkError> {
         let (mut choices, mut cursor, mut passed_over) = (Vec::new(), 0, Vec::new());
-        for number in 0..self.searcher.hunks.list.len() {
-            let (choice, is_best) =
-                self.for_hunk(number, |this| this.searcher.choose(number, cursor))?;
+        for number in 0..self.hunks.list.len() {
+            let (choice, is_best) = self.for_hunk(number, |this| this.choose(number, cursor))?;
             let Some(choice) = choice else { return Ok(None) };
             if !choice.is_appended() {
                 cursor = choice.lines(choice.start).end;
@@ -98,10 +89,7 @@ impl<'s, 'p> Locator<'s, 'p> {
                 let above = number.checked_sub(1).map(|above| &choices[above]);
                 let block = above.map(|above| this.block_around(above, choice)).transpose()?;
                 let room = block.flatten().map_or(room, |end| end.min(room));
-                bound = this
-                    .searcher
-                    .find(choice, choice.start..room, End::Last)?
-                    .unwrap_or(choice.start);
+                bound = this.find(choice, choice.start..room, End::Last)?.unwrap_or(choice.start);
                 Ok(room)
             })?;
             if bound != choice.start && choice.reading.hunk.changes() {
@@ -116,15 +104,15 @@ impl<'s, 'p> Locator<'s, 'p> {
     /// one place, and opens a block that `choice` starts in, this is where the innermost one ends.
     fn block_around(&mut self, above: &Choice, choice: &Choice) -> Result<Option<usize>, Refusal> {
         if above.reading.hunk.changes()
-            || self.searcher.find(choice, choice.start + 1..usize::MAX, End::First)?.is_none()
-            || self.searcher.find(above, above.start + 1..usize::MAX, End::First)?.is_some()
+            || self.find(choice, choice.start + 1..usize::MAX, End::First)?.is_none()
+            || self.find(above, above.start + 1..usize::MAX, End::First)?.is_some()
         {
             return Ok(None);
         }
         let rows = above.lines(above.start).zip(&above.reading.old);
         for (line, _) in rows.rev().filter(|(_, row)| !row.trim().is_empty()) {
-            let (end, work) = block_end(self.searcher.text, line);
-            self.searcher.spend(work)?;
+            let (end, work) = block_end(self.text, line);
+            self.spend(work)?;
             if end > Some(choice.start) {
                 return Ok(end);
             }
@@ -137,7 +125,7 @@ impl<'s, 'p> Locator<'s, 'p> {
         let mut places = vec![choice.lines(choice.start)];
         while places.len() <= MAX_PLACES
             && let from = places[places.len() - 1].start + 1
-            && let Some(start) = self.searcher.find(choice, from..room, End::First)?
+            && let Some(start) = self.find(choice, from..room, End::First)?
         {
             places.push(choice.lines(start));
         }
@@ -197,12 +185,11 @@ impl<'s, 'p> Locator<'s, 'p> {
     /// Each hunk at the first of its strictest places. Hunks of context still bound the next that changes.
     fn each_at_its_best(&mut self) -> Result<Vec<Choice<'p>>, HunkError> {
         let (mut choices, mut from) = (Vec::new(), 0);
-        for number in 0..self.searcher.hunks.list.len() {
-            let choice =
-                self.for_hunk(number, |this| match this.searcher.choose(number, from)?.0 {
-                    Some(choice) => Ok(choice),
-                    None => Err((HunkFault::TooEarly, this.searcher.places_anywhere(number)?)),
-                })?;
+        for number in 0..self.hunks.list.len() {
+            let choice = self.for_hunk(number, |this| match this.choose(number, from)?.0 {
+                Some(choice) => Ok(choice),
+                None => Err((HunkFault::TooEarly, this.places_anywhere(number)?)),
+            })?;
             from = if choice.reading.hunk.changes() { 0 } else { choice.start };
             choices.push(choice);
         }

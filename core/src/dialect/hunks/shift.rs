@@ -3,17 +3,11 @@
 use super::hunk::Sign;
 use super::index::{MatchLevel, as_ascii};
 use super::place::Placed;
+use crate::dialect::indent::Shift;
 use crate::text::lines::Text;
 
 /// A row of context that is indented wrongly is a slip if this many old rows are right.
 const RIGHT_ROWS_PER_SLIP: usize = 3;
-
-/// What turns the indentation of a hunk's rows into that of the file. One of the two is empty.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub(super) struct Shift {
-    remove: String,
-    add: String,
-}
 
 /// An old row that is not blank, and how it stands to its line.
 struct Quoted {
@@ -40,7 +34,7 @@ fn is_solid(row: &str) -> bool {
 
 impl Shift {
     /// The shift for the added rows of `placed`; `None` if its old rows do not agree on one.
-    pub fn of(text: &Text, placed: &Placed) -> Option<Self> {
+    pub(super) fn of(text: &Text, placed: &Placed) -> Option<Self> {
         let rows = || placed.reading.hunk.rows();
         let added = rows().filter(|&(sign, row)| sign == Sign::Added && is_solid(row));
         let mut added = added.map(|(_, row)| row).peekable();
@@ -62,16 +56,7 @@ impl Shift {
         (is_even && added.all(|row| row.starts_with(&shift.remove))).then_some(shift)
     }
 
-    fn between(row: &str, line: &str) -> Option<Self> {
-        let add = line.strip_suffix(row).map(|add| Self { add: add.into(), ..Self::default() });
-        add.or_else(|| Some(Self { remove: row.strip_suffix(line)?.into(), ..Self::default() }))
-    }
-
-    pub fn width(&self) -> isize {
-        self.add.len().cast_signed() - self.remove.len().cast_signed()
-    }
-
-    pub fn push(&self, row: &str, out: &mut String) {
+    pub(super) fn push(&self, row: &str, out: &mut String) {
         if self.width() == 0 || row.trim().is_empty() {
             out.push_str(row);
         } else {

@@ -1,4 +1,4 @@
-//! Reading ops text. Anything that is not certainly an op is refused, with the mend.
+//! Reading ops text. Anything that is not certainly an op is refused, with how to correct it.
 
 use super::tree::{Gap, LineRef, Op, Ops, Shift, Span};
 use crate::anchor::line::LineHash;

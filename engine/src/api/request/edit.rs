@@ -9,14 +9,12 @@ use serde::Deserialize;
 
 use super::define::{request, strings};
 use crate::api::limits::MAX_TARGETS;
-use crate::diagnostic::error::Error;
+use crate::diagnostic::Error;
 
 /// Which kinds of edit an [`Fs`](crate::Fs) takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum EditEngine {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EditEngine {
     /// Whichever the arguments ask for.
-    #[default]
     Auto,
     /// Only `targets`, whose changes are [ops](crate::Target::ops); no content edit.
     Replace,

@@ -3,14 +3,13 @@
 use hledit_core::{Header, Matches};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::edit::{AstEdit, EditRequest, Pair, Rewrite, Target, TextEdit, Work};
 use crate::api::json::{self, request_text};
 use crate::api::lenient::{Arguments, decode, is_blank, is_unused_in, keys, nest};
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::{ArgumentError, Error, ErrorKind};
 
 /// One of `targets`, `edits`, `replace` and `ast`, with options.
 #[derive(Deserialize, JsonSchema)]
@@ -69,6 +68,11 @@ pub(super) fn read<T>(
             || is_unused_in::<Rewrite>(key, value)
     };
     Arguments::read(arguments, is_unused, read)
+}
+
+/// Reads arguments that have only the keys of `T`.
+pub(super) fn read_struct<T: DeserializeOwned>(arguments: Value) -> Result<T, Error> {
+    Ok(read(arguments, |arguments| Ok(arguments.take()?))?)
 }
 
 impl EditRequest {

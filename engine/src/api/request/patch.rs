@@ -12,9 +12,7 @@ use super::modes::read;
 use crate::api::json::{self, request_text};
 use crate::api::lenient::Arguments;
 use crate::api::limits::{MAX_REQUEST_BYTES, within};
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::{ArgumentError, Error, ErrorKind};
 
 request! {
     /// A request for [`Fs::apply_patch`](crate::Fs::apply_patch).

@@ -7,8 +7,7 @@ use serde_json::Value;
 
 use super::define::{request, strings};
 use super::modes::read;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
+use crate::diagnostic::{ArgumentError, Error};
 
 /// The part of a file that a read shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

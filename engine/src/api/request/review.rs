@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::define::request;
-use super::modes::read;
-use crate::diagnostic::error::Error;
+use super::modes::read_struct;
+use crate::diagnostic::Error;
 
 request! {
     /// A request for [`Fs::diff`](crate::Fs::diff).
@@ -26,7 +26,7 @@ impl DiffRequest {
 
     /// Reads JSON arguments: the options.
     pub fn from_json(arguments: Value) -> Result<Self, Error> {
-        Ok(read(arguments, |arguments| Ok(arguments.take()?))?)
+        read_struct(arguments)
     }
 }
 
@@ -44,7 +44,7 @@ impl HistoryRequest {
     /// Reads JSON arguments, and gives their `path`: for [`Fs::history`](crate::Fs::history) if there
     /// is one, and else [`Fs::calls`](crate::Fs::calls) is meant.
     pub fn path_in(arguments: Value) -> Result<Option<String>, Error> {
-        Ok(read(arguments, |arguments| Ok(arguments.take::<Self>()?))?.path)
+        Ok(read_struct::<Self>(arguments)?.path)
     }
 }
 

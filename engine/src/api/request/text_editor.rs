@@ -8,9 +8,7 @@ use super::define::request;
 use super::modes::read;
 use crate::api::json::{self, request_text};
 use crate::api::lenient::{Arguments, decode};
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::{ArgumentError, Error, ErrorKind};
 
 request! {
     /// A request for [`Fs::text_editor`](crate::Fs::text_editor), made from the JSON of one tool call.
@@ -124,15 +122,10 @@ impl TextEditorRequest {
             arguments.pass_over::<StrReplace>();
             arguments.pass_over::<Insert>();
             let given: Self = arguments.take()?;
-            let (dry_run, in_place) =
-                (self.dry_run || given.dry_run, self.in_place || given.in_place);
-            Ok(EditorCall {
-                path,
-                command,
-                dry_run,
-                in_place,
-                encoding: self.encoding.or(given.encoding),
-            })
+            let dry_run = self.dry_run || given.dry_run;
+            let in_place = self.in_place || given.in_place;
+            let encoding = self.encoding.or(given.encoding);
+            Ok(EditorCall { path, command, dry_run, in_place, encoding })
         })
     }
 }

@@ -3,10 +3,8 @@
 use serde_json::Value;
 
 use super::define::request;
-use super::modes::read;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
+use super::modes::read_struct;
+use crate::diagnostic::{ArgumentError, Error, ErrorKind};
 
 request! {
     /// A request for [`Fs::write`](crate::Fs::write).
@@ -46,7 +44,7 @@ impl WriteRequest {
 
     /// Reads JSON arguments: `path`, `content` and the options.
     pub fn from_json(arguments: Value) -> Result<Self, Error> {
-        Ok(read(arguments, |arguments| Ok(arguments.take()?))?)
+        read_struct(arguments)
     }
 }
 
@@ -79,8 +77,11 @@ impl RollbackRequest {
     /// Reads JSON arguments: `path` and the options. `file_hash` is required here, since a model
     /// cannot know that the last edit was its own.
     pub fn from_json(arguments: Value) -> Result<Self, Error> {
-        let request: Self = read(arguments, |arguments| Ok(arguments.take()?))?;
-        require("file_hash", request.file_hash.is_some()).map(|()| request)
+        let request: Self = read_struct(arguments)?;
+        if request.file_hash.is_none() {
+            return Err(ArgumentError::Value { key: "file_hash", wanted: "given" }.into());
+        }
+        Ok(request)
     }
 }
 
@@ -121,10 +122,6 @@ impl UndoRequest {
 
     /// Reads JSON arguments: `call_id`, if any, and the options.
     pub fn from_json(arguments: Value) -> Result<Self, Error> {
-        Ok(read(arguments, |arguments| Ok(arguments.take()?))?)
+        read_struct(arguments)
     }
-}
-
-fn require(key: &'static str, is_given: bool) -> Result<(), Error> {
-    if is_given { Ok(()) } else { Err(ArgumentError::Value { key, wanted: "given" }.into()) }
 }

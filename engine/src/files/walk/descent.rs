@@ -25,7 +25,7 @@ pub(super) struct Folder {
 
 /// Why an entry is left out of a walk, though the caller should hear of a match in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Veil {
+pub(crate) enum Exclusion {
     Hidden,
     /// Git tracks it, though git's own rules ignore it.
     Ignored,
@@ -37,13 +37,13 @@ pub(super) struct Entry {
     path: PathBuf,
     /// For a folder, the rules that hold above it.
     rules: Option<Arc<Rules>>,
-    veil: Option<Veil>,
+    exclusion: Option<Exclusion>,
 }
 
 impl Entry {
     pub fn start(root: &Path, folder: &Folder) -> Self {
         let rules = Some(Rules::above(root, &folder.path));
-        Self { path: folder.path.clone(), rules, veil: None }
+        Self { path: folder.path.clone(), rules, exclusion: None }
     }
 }
 
@@ -64,19 +64,19 @@ pub(super) struct Descent<'a> {
 }
 
 impl Descent<'_> {
-    /// Calls `visit` with the name, path and veil of each file at or under `starts`. Nothing is set
-    /// aside under a start that has a veil already.
+    /// Calls `visit` with the name, path and exclusion of each file at or under `starts`. Nothing is set
+    /// aside under a start that has an exclusion already.
     pub fn run<T: Send>(
         &self,
         starts: Vec<Entry>,
-        visit: impl Fn(String, PathBuf, Option<Veil>) -> Option<Outcome<T>> + Sync,
+        visit: impl Fn(String, PathBuf, Option<Exclusion>) -> Option<Outcome<T>> + Sync,
     ) -> Vec<Outcome<T>> {
         let (mut level, mut outcomes) = (starts, Vec::new());
         while !level.is_empty() {
             let (folders, files) = level.drain(..).partition(|entry| entry.rules.is_some());
-            outcomes.extend(parallel::flat_map(files, |Entry { path, veil, .. }| {
+            outcomes.extend(parallel::flat_map(files, |Entry { path, exclusion, .. }| {
                 let shown = self.has_time().then(|| self.shown(&path))?;
-                shown.map_or(Some(Outcome::Unusable), |shown| visit(shown, path, veil))
+                shown.map_or(Some(Outcome::Unusable), |shown| visit(shown, path, exclusion))
             }));
             for outcome in parallel::flat_map(folders, |folder| self.list(folder)) {
                 match outcome {
@@ -102,12 +102,12 @@ impl Descent<'_> {
         path.strip_prefix(&self.folder.path).unwrap_or(path)
     }
 
-    fn list(&self, Entry { path, rules, veil }: Entry) -> Vec<Outcome<Entry>> {
+    fn list(&self, Entry { path, rules, exclusion }: Entry) -> Vec<Outcome<Entry>> {
         let Some(Ok(listing)) = rules.filter(|_| self.has_time()).map(|rules| rules.list(&path))
         else {
             return vec![Outcome::Unusable];
         };
-        let consider = |(path, kind)| self.consider(path, kind, &listing.rules, veil);
+        let consider = |(path, kind)| self.consider(path, kind, &listing.rules, exclusion);
         listing.entries.into_iter().filter_map(consider).collect()
     }
 
@@ -117,11 +117,11 @@ impl Descent<'_> {
         path: PathBuf,
         kind: FileType,
         rules: &Arc<Rules>,
-        above: Option<Veil>,
+        above: Option<Exclusion>,
     ) -> Option<Outcome<Entry>> {
         let (folder, is_folder) = (self.folder, kind.is_dir());
         let verdict = rules.verdict(&path, is_folder);
-        let is_ignored = verdict == Verdict::IgnoredByGit || above == Some(Veil::Ignored);
+        let is_ignored = verdict == Verdict::IgnoredByGit || above == Some(Exclusion::Ignored);
         let too_deep = |depth| self.inside(&path).iter().count() >= depth;
         if verdict == Verdict::IgnoredBySearch
             || is_folder && folder.max_depth.is_some_and(too_deep)
@@ -151,11 +151,11 @@ impl Descent<'_> {
             && verdict != Verdict::Included
             && filter.is_none()
             && !self.filters.iter().chain(&folder.glob).any(|glob| glob.names_hidden(&path));
-        let veil = match is_ignored {
-            true => Some(Veil::Ignored),
-            false => above.or(stays_hidden.then_some(Veil::Hidden)),
+        let exclusion = match is_ignored {
+            true => Some(Exclusion::Ignored),
+            false => above.or(stays_hidden.then_some(Exclusion::Hidden)),
         };
-        if !is_folder && veil.is_none() {
+        if !is_folder && exclusion.is_none() {
             folder.has_files.store(true, Ordering::Relaxed);
             let unused = self.filters.iter().filter(|glob| glob.selected_nothing());
             unused.filter(matches).chain(&folder.glob).for_each(Glob::record_file);
@@ -166,8 +166,8 @@ impl Descent<'_> {
                 self.shown(&path).map_or(Outcome::Unusable, |it| Outcome::Protected(it + slash)),
             );
         }
-        let entry = Entry { path, rules: is_folder.then(|| rules.clone()), veil };
-        Some(if veil.is_some() && above.is_none() {
+        let entry = Entry { path, rules: is_folder.then(|| rules.clone()), exclusion };
+        Some(if exclusion.is_some() && above.is_none() {
             Outcome::SetAside(entry)
         } else {
             Outcome::Kept(entry)

@@ -7,7 +7,8 @@ use globset::GlobSet;
 use hledit_core::excerpt;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::diagnostic::argument_error::{ArgumentError, MAX_PATH_BYTES};
+use crate::diagnostic::{ArgumentError, MAX_PATH_BYTES};
+use crate::files::protect::anchored;
 
 pub(crate) fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?', '[', '{'])
@@ -30,13 +31,8 @@ impl Glob {
     /// selects all that is in a folder of that name.
     pub fn filter(written: &str, root: &Path) -> Result<Self, ArgumentError> {
         let (negated, glob) = written.strip_prefix('!').map_or((false, written), |g| (true, g));
-        let anchored = root
-            .to_str()
-            .and_then(|root| glob.strip_prefix(root))
-            .or_else(|| glob.strip_prefix('.'))
-            .filter(|rest| rest.starts_with('/'));
         let is_plain = !glob.trim_end_matches('/').rsplit('/').next().is_some_and(has_wildcard);
-        Self::new(written, negated, anchored.unwrap_or(glob), is_plain && !negated)
+        Self::new(written, negated, anchored(glob, root), is_plain && !negated)
     }
 
     /// The part of the path `written` from its first wildcard on. If it ends in a plain name, as

@@ -1,17 +1,13 @@
 //! Structural edits: finding the files, and working out each one's splices as a job.
 
-use std::collections::HashSet;
-
 use hledit_core::{FileHash, SyntaxNotice, plan};
-use hledit_syntax::{Language, Rewriter, SyntaxError};
+use hledit_syntax::{Language, Rewriter};
 
-use crate::api::request::{AstEdit, MAX_TARGETS, within};
+use crate::api::request::{AstEdit, MAX_TARGETS, not_empty, within};
 use crate::call::Call;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
+use crate::diagnostic::{Error, ErrorKind, Notice};
 use crate::files::walk::{self, Found, Walked};
+use crate::syntax::{language, languages};
 use crate::transaction::{Job, Place};
 
 const MAX_OPS: usize = 1000;
@@ -19,13 +15,8 @@ const DEFAULT_MAX_FILES: usize = 1000;
 const MAX_NOTES: usize = 20;
 
 pub(super) fn jobs(call: &Call, edit: &AstEdit) -> Result<(Vec<Job>, Vec<Notice>), Error> {
-    if edit.paths.is_empty() || edit.ops.is_empty() {
-        return Err(ArgumentError::Value {
-            key: if edit.ops.is_empty() { "ops" } else { "paths" },
-            wanted: "given, and not empty",
-        }
-        .into());
-    }
+    not_empty("ops", &edit.ops)?;
+    not_empty("paths", &edit.paths)?;
     within(edit.ops.len(), MAX_OPS, "ops in one structural edit")?;
     within(edit.paths.len(), MAX_TARGETS, "paths in one structural edit")?;
     let mut rewriter = Rewriter::new(edit.ops.iter().map(|op| (&*op.pat, &*op.out)))?;
@@ -109,17 +100,6 @@ fn likely_matches(call: &Call, found: &Found, rewriter: &Rewriter) -> Option<Str
         }
     };
     Notice::places(found.result_name(), &lines)
-}
-
-fn language(found: &Found) -> Result<Option<Language>, ErrorKind> {
-    match Language::of(&found.path) {
-        None if found.named => Err(SyntaxError::NoGrammar.into()),
-        language => Ok(language),
-    }
-}
-
-fn languages(files: &[(Found, Language)]) -> Vec<Language> {
-    Vec::from_iter(files.iter().map(|(_, language)| *language).collect::<HashSet<_>>())
 }
 
 /// Names those of the `hidden` files that the edit would not leave alone if it were let at them.

@@ -4,9 +4,7 @@ use hledit_core::Hunks;
 use hledit_core::plan::{Edit, Mode, Notice};
 
 use crate::call::Call;
-use crate::diagnostic::kind::ErrorKind;
-use crate::disk::Source;
-use crate::files::version::Version;
+use crate::diagnostic::ErrorKind;
 use crate::transaction::{Job, Place};
 
 /// The job that makes `to` from `source` and `hunks`. `None` if new text could not give the source's
@@ -17,8 +15,7 @@ pub(super) fn job(
     hunks: &Hunks,
     executable: Option<bool>,
 ) -> Result<Option<Job>, ErrorKind> {
-    call.settle(|other| other == source.path)?;
-    let version = Version::read(&Source::open(&source.path)?, &call.format(&source.path))?;
+    let version = call.read(&source.path)?;
     if version.bytes() != version.text.as_str().as_bytes() {
         return Ok(None);
     }

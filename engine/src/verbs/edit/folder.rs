@@ -9,9 +9,7 @@ use hledit_core::{MAX_FILE_BYTES, Ops};
 
 use crate::api::request::{MAX_TARGETS, Target, TargetEdit, within};
 use crate::call::Call;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
+use crate::diagnostic::{ArgumentError, Error, ErrorKind};
 use crate::disk::FolderMove;
 use crate::files::scope::Scope;
 use crate::transaction::{Job, Place};

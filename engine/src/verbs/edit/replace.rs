@@ -9,16 +9,13 @@ use std::rc::Rc;
 use hledit_core::plan::Edit;
 use hledit_core::{
     ContentError, Extent, LineNumber, Matches, PatternSyntax, Splices, Substitution, Text,
-    TextError, View, replace_content,
+    TextError, View, count_breaks, replace_content,
 };
 use memchr::memmem::{self, Finder};
 
-use crate::api::request::{MAX_TARGETS, TextEdit, within};
+use crate::api::request::{MAX_TARGETS, TextEdit, not_empty, within};
 use crate::call::Call;
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
+use crate::diagnostic::{ArgumentError, Error, ErrorKind, Notice};
 use crate::files::walk::{Found, Walked, passed_over};
 use crate::transaction::{Job, Place};
 
@@ -112,10 +109,8 @@ fn only_file<'e>(call: &Call, edit: &'e TextEdit) -> Result<Option<&'e str>, Arg
 }
 
 fn pairs(edit: &TextEdit) -> Result<Vec<Pair<'_>>, ErrorKind> {
-    if edit.paths.is_empty() || edit.pairs.is_empty() {
-        let key = if edit.pairs.is_empty() { "pairs" } else { "paths" };
-        return Err(ArgumentError::Value { key, wanted: "given, and not empty" }.into());
-    }
+    not_empty("pairs", &edit.pairs)?;
+    not_empty("paths", &edit.paths)?;
     within(edit.pairs.len(), MAX_PAIRS, "pairs in one replace")?;
     within(edit.paths.len(), MAX_TARGETS, "paths in one replace")?;
     let pairs = edit.pairs.iter().map(|pair| (&pair.old_string, &pair.new_string));
@@ -193,7 +188,7 @@ fn hits(mut text: Text, pairs: &[Pair]) -> Vec<Hit> {
         let Some((index, pair, at)) = next else { return hits };
         hits.push(Hit {
             pair: index,
-            first_line: LineNumber::of(memchr::memchr_iter(b'\n', &flat.as_bytes()[..at]).count()),
+            first_line: LineNumber::of(count_breaks(&flat.as_bytes()[..at])),
             most_bytes: text.as_str().len().saturating_add(pair.most_added(flat)),
         });
         if later.len() == 0 {

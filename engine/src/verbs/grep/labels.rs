@@ -10,6 +10,7 @@ use hledit_core::{Definition, Text};
 use crate::api::result::ReadResult;
 use crate::files::walk::parallel;
 use crate::render::read::{NO_LABEL, label};
+use crate::rows::take_room;
 use crate::syntax::Outline;
 
 /// The most that one search parses.
@@ -46,9 +47,7 @@ pub(super) fn add(
     mut budget: usize,
     mut room: usize,
 ) {
-    files.retain(|it| {
-        budget.checked_sub(it.text.as_str().len()).inspect(|left| budget = *left).is_some()
-    });
+    files.retain(|it| take_room(&mut budget, it.text.as_str().len()));
     for (file, labels) in files.iter().zip(parallel::map(&files, labels)) {
         let line = |it: &Option<Definition>| it.as_ref().map_or(NO_LABEL.to_owned(), label);
         let bytes = labels.iter().map(|(_, it)| line(it).len()).sum();

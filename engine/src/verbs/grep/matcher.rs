@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
-use hledit_core::{Pattern, SpanPattern, Text, View};
+use hledit_core::{Pattern, SpanPattern, Text, View, count_breaks};
 
 #[cfg(feature = "syntax")]
 use super::structure::Structure;
 use crate::api::request::{GrepRequest, Search};
-use crate::diagnostic::argument_error::ArgumentError;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
+use crate::diagnostic::{ArgumentError, Error, ErrorKind, Notice};
 use crate::files::codec::Format;
 use crate::files::version::Version;
 use crate::files::walk::{Found, Walk};
@@ -96,7 +93,7 @@ fn lines_of_spans(pattern: &SpanPattern, text: &Text) -> Vec<Range<usize>> {
     let view = View::new(text);
     let (mut hits, mut counted, mut line) = (Vec::<Range<usize>>::new(), 0, 0);
     let mut line_at = |at: usize| {
-        line += memchr::memchr_iter(b'\n', &view.as_str().as_bytes()[counted..at]).count();
+        line += count_breaks(&view.as_str().as_bytes()[counted..at]);
         counted = at;
         line
     };

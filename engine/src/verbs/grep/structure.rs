@@ -1,19 +1,16 @@
 //! A search by structure: the files that have a pattern's words are parsed, each once.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
 use hledit_core::Revision;
-use hledit_syntax::SyntaxError;
 
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
+use crate::diagnostic::{Error, ErrorKind, Notice};
 use crate::files::version::Version;
 use crate::files::walk::{Found, Walk};
-use crate::syntax::{Language, Searcher};
+use crate::syntax::{Language, Searcher, language, languages};
 
 pub(super) struct Structure {
     searcher: Searcher,
@@ -32,14 +29,10 @@ impl Structure {
     /// Compiles `pat` for the languages of the files of `walk`.
     pub fn new(pat: &str, walk: &Walk) -> Result<Self, Error> {
         let mut searcher = Searcher::new(pat)?;
-        let language = |found: &Found| match Language::of(&found.path) {
-            None if found.named => Err(SyntaxError::NoGrammar.into()),
-            language => Ok(language),
-        };
+
         let visible = walk.run(language)?.kept;
         let hidden = walk.hidden(&visible, language);
-        let languages: HashSet<_> = visible.iter().chain(&hidden).map(|(_, it)| *it).collect();
-        searcher.prepare(&Vec::from_iter(languages))?;
+        searcher.prepare(&languages(visible.iter().chain(&hidden)))?;
         Ok(Self { searcher, findings: Mutex::default() })
     }
 
@@ -61,7 +54,7 @@ impl Structure {
                 return Ok(Vec::new());
             }
         };
-        if found.veil.is_none() {
+        if found.exclusion.is_none() {
             self.findings().near.extend(Notice::places(&found.shown, &outcome.near));
         }
         if !outcome.matches.is_empty() {

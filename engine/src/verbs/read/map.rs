@@ -11,13 +11,11 @@ use hledit_core::{Definition, DefinitionKind};
 use crate::api::request::ReadRequest;
 use crate::api::result::ReadResult;
 use crate::call::Call;
-use crate::diagnostic::error::Error;
-use crate::diagnostic::kind::ErrorKind;
-use crate::diagnostic::notice::Notice;
+use crate::diagnostic::{Error, ErrorKind, Notice};
 use crate::files::version::Version;
 use crate::files::walk::{Found, Walked, parallel};
 use crate::render::note;
-use crate::rows::{NOTICE_BYTES, PAGE_BYTES, outline_row};
+use crate::rows::{self, NOTICE_BYTES, PAGE_BYTES, outline_row};
 use crate::syntax::Outline;
 
 /// What a map may spend.
@@ -90,13 +88,14 @@ pub(super) fn read(call: &Call, request: &ReadRequest) -> Result<Vec<ReadResult>
             let content = definitions.into_iter().map(|(_, row)| row).collect();
             ReadResult { content, ..ReadResult::of(found.result_name(), &version, call.terms) }
         }));
-    results.last_mut().into_iter().for_each(|last| last.notices = std::mem::take(&mut notices));
+    if let Some(last) = results.last_mut() {
+        last.notices = notices;
+    }
     Ok(results)
 }
 
 fn header_bytes(found: &Found) -> usize {
-    hledit_core::Header { path: found.result_name().to_owned(), tag: None }.to_string().len()
-        + TAG_BYTES
+    rows::header_bytes(found.result_name()) + TAG_BYTES
 }
 
 /// The files to outline, in path order: code before prose, and the nearest and largest first.

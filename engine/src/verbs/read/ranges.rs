@@ -7,7 +7,7 @@ use crate::files::scope::Scope;
 /// First and last line numbers, in the order of the first.
 pub(super) type Ranges = Vec<RangeInclusive<u64>>;
 
-/// Parts `written` into a path and its ranges, unless a file has that very name. `f:10` runs to
+/// Splits `written` into a path and its ranges, unless a file has that very name. `f:10` runs to
 /// the end, and so does a compiler's `f:10:5`; in a list, a lone number is one line.
 pub(super) fn split<'p>(scope: &Scope, written: &'p str) -> (&'p str, Ranges) {
     let split = |text: &'p str| {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use hledit_core::{LineNumber, Text};
+use hledit_core::{LineNumber, Text, count_breaks};
 
 use crate::api::result::ReadResult;
 use crate::render::read::{further_down, label};
@@ -25,7 +25,7 @@ pub(super) fn add_outline(page: &mut ReadResult, path: &Path, text: &Text) {
     }
     let Ok(outline) = Outline::new(path, text, None) else { return };
     let kept = &page.content.as_bytes()[..page.content.len() - OUTLINE_BYTES];
-    let next = memchr::memchr_iter(b'\n', kept).count();
+    let next = count_breaks(kept);
     let mut rest = outline.listed();
     rest.retain(|it| it.lines.start >= next);
     if rest.is_empty() {
