@@ -61,6 +61,8 @@ fn numbered_files(line: Line, files: &Files) -> Result<Step, Flaw> {
     if !path.contains(NUMBER) {
         return Err(unreadable(line));
     }
+    let parts = path.split(NUMBER).map(|part| files.string(part, Within::Plain));
+    let path = parts.collect::<Result<Vec<_>, _>>()?.join(NUMBER);
     let content = files.expand(content, Within::Plain)?;
     Ok(Step::Files { count: number(count, line)?, path, content })
 }

@@ -74,7 +74,7 @@ pub(super) fn tell_origins(files: &Files, reports: &mut [Report]) {
         let is_edited =
             |old: &&Rc<Version>| outcome.revision.is_some_and(|it| it != old.revision());
         let old = old.filter(is_edited).filter(|_| told.insert(outcome.file));
-        notices.extend(old.and_then(|old| Origin::of(old.text.as_str())).map(
+        notices.extend(old.and_then(|old| Origin::of(old.text.body())).map(
             |origin| match origin {
                 Origin::LfsPointer => Notice::LfsPointer,
                 Origin::Generated => Notice::Generated,

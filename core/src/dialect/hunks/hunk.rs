@@ -1,5 +1,7 @@
 //! One hunk: its rows, and all that the patch says of where they go.
 
+use std::hash::{Hash, Hasher};
+
 use super::outcome::HunkRemark;
 use crate::text::lines::{LineNumber, raw_lines, without_terminator};
 
@@ -31,7 +33,7 @@ impl Sign {
 }
 
 /// One run of rows, and all that the patch says of where it goes.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct PatchHunk {
     /// Where it starts in the patch.
     pub line: LineNumber,
@@ -50,6 +52,15 @@ pub(super) struct PatchHunk {
     body: String,
     /// Wholly empty lines that are context if a row follows, and otherwise only part hunks.
     pending_blanks: usize,
+}
+
+/// A hunk that is sent again is known by its hash. That leaves out whatever depends on the rest of the
+/// patch, such as the hunk's line there, since the second patch may have other files.
+impl Hash for PatchHunk {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let ends = [self.end_of_file, self.old_unterminated, self.new_unterminated];
+        (&self.anchors, self.numbers, ends, &self.body).hash(state);
+    }
 }
 
 impl PatchHunk {
