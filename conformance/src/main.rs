@@ -35,7 +35,7 @@ struct Arguments {
     /// Leave out the cases whose name or rule matches; may be repeated
     #[arg(long, value_name = "GLOB")]
     skip: Vec<Glob>,
-    /// Skip the cases that need these verbs, or store, encodings, parser, unix or linux
+    /// Skip the cases that need these verbs, or store, encodings, parser, unix, linux or large
     #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
     without: Vec<String>,
     /// Leave out the cases that need a parser for the file's language
