@@ -28,7 +28,7 @@ async def check(binary: str, scratch: Path) -> None:
         env={"HLEDIT_STATE_DIR": str(scratch / "state")},
     )
     async with Client(server, read_timeout_seconds=30) as client:
-        assert len((await client.list_tools()).tools) == 8
+        assert len((await client.list_tools()).tools) == 10
 
         _, page = await call(client, "read", path="greet.py")
         header, *rows = page.splitlines()

@@ -33,7 +33,7 @@ mod effect;
 mod excerpt;
 mod line_edit;
 mod lower;
-mod net;
+mod net_change;
 mod outcome;
 mod pairs;
 mod planner;
@@ -45,7 +45,7 @@ mod utf8;
 mod workspace;
 
 pub use excerpt::{ExcerptRow, HunkExcerpt};
-pub use net::{Archive, NamedText, Net, Tangle, git_diff};
+pub use net_change::{Archive, NamedText, Net, Tangle, git_diff};
 pub use outcome::{Edge, Fault, FileChange, Notice, Outcome, Plan, Refusal, Staleness};
 pub use planner::plan;
 pub use request::{Edit, File, Found, Mode, Request, Revert, RowChecks, Target, Version};
