@@ -107,7 +107,7 @@ impl Scenario {
         // Some days are calm, so that a long history builds up, and in some few verbs meet often.
         let mut dice = Dice(!start);
         let verbs = Vec::from_iter((0..dice.pick(&[4, 8, 40])).map(|_| verb(&mut dice)));
-        let day = Day { verbs, trouble: dice.pick(&[2, 2, 4, 12]) };
+        let day = Day { verbs, trouble: dice.pick(&[2, 2, 4, 12]), has_races: dice.one_in(8) };
         let turns = seeds.take(MAX_ROUNDS).flat_map(|seed| day.round(&mut Dice(seed)));
         Self { start, turns: turns.collect() }
     }
@@ -117,6 +117,8 @@ struct Day {
     verbs: Vec<Verb>,
     /// One round in so many has a call that is disturbed.
     trouble: usize,
+    /// Whether half of those meet a writer just before their rename, and more just after it.
+    has_races: bool,
 }
 
 impl Day {
@@ -126,7 +128,13 @@ impl Day {
         if !dice.one_in(if is_disturbed { 8 } else { 2 }) {
             turns.push(Turn::Look(caller, dice.roll()));
         }
-        if is_disturbed {
+        if is_disturbed && self.has_races && dice.one_in(2) {
+            let at_rename = Point { step: Some(Step::Rename), then: 0 };
+            turns.push(Turn::Call(caller, dice.pick(&self.verbs), dice.roll(), Some(at_rename)));
+            turns.push(outside(dice));
+            turns.push(Turn::Resume(None, Some(Point { step: None, then: dice.below(3) })));
+            turns.extend(self.disturbance(dice));
+        } else if is_disturbed {
             turns.push(self.call(caller, dice, true));
             turns.extend(self.disturbance(dice));
         } else if dice.one_in(30) {

@@ -115,8 +115,10 @@ fn a_failed_undo_whose_mark_is_lost_does_not_pass_for_made() {
 #[test]
 fn an_undo_leaves_no_file_out_because_its_record_was_cut_short() {
     let world = World::new();
+    write(&world, "g", "earlier\n");
+    fs::write(world.path("g"), OLD).unwrap();
     let id = world.edit(&["f", "g"], false).unwrap().remove(0).call_id.unwrap();
-    fs::remove_file(stored(&world, "g", "log")).unwrap();
+    (0..2).for_each(|_| drop_last_line(stored(&world, "g", "log")));
     drop_last_line(world.path("../state/v2/files/by-id").join(id));
     fs::write(world.path("g"), format!("theirs\n{NEW}")).unwrap();
     assert!(!world.fs.diff(DiffRequest::new()).unwrap().complete);

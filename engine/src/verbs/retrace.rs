@@ -183,15 +183,24 @@ impl<'c> Retraced<'c> {
         // A call that was never marked, and that the file's log lacks, was killed before it wrote
         // there, or lost those lines in a power cut. It came to nothing if the old version outlasted it.
         let is_unproven = |it: &RecordedCall| it.state != CallState::Made && !is_logged(it.id);
-        let is_outlasted = |record: &FileRecord| match &record.renamed_from {
+        let is_outlasted = |it: &RecordedCall, record: &FileRecord| match &record.renamed_from {
             Some(from) => !files.is_missing(from.as_ref()) && live != record.after,
             None => {
-                let mut found = lineage.history.in_effect().map(|step| step.before).chain([live]);
-                found.any(|version| version == record.before)
+                let is_later = |id| {
+                    call.store
+                        .call(id)
+                        .ok()
+                        .flatten()
+                        .is_some_and(|other| other.sequence > it.sequence)
+                };
+                live == record.before
+                    || lineage
+                        .edits()
+                        .any(|edit| edit.before == record.before && is_later(edit.call))
             }
         };
         changes.retain(|(it, record)| {
-            !(is_unproven(it) && (lineage.is_void(it.id) || is_outlasted(record)))
+            !(is_unproven(it) && (lineage.is_void(it.id) || is_outlasted(it, record)))
         });
         // Nor does anything show that a change at another path was one of this file.
         let strays =

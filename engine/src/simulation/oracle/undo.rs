@@ -129,9 +129,29 @@ fn revert_all<'a>(
 
 fn revert(world: &World, call: &Call) -> Vec<World> {
     call.changes.iter().fold(vec![world.clone()], |worlds, change| {
-        let reverted =
-            Vec::from_iter(worlds.iter().flat_map(|world| revert_file(world, change, &call.moved)));
+        let is_free = !is_renamed_again(world, call, change);
+        let reverted = worlds.iter().flat_map(|world| {
+            let all = revert_file(world, change, &call.moved).into_iter();
+            all.filter(move |reverted| is_free || reverted.files == world.files)
+        });
+        let reverted = Vec::from_iter(reverted);
         worlds.into_iter().filter(|world| is_gone(world, call, change)).chain(reverted).collect()
+    })
+}
+
+/// Whether `change` is a rename, and the store knows that another caller has since renamed the file.
+fn is_renamed_again(world: &World, call: &Call, change: &[Option<View>; 2]) -> bool {
+    let renamed = |change: &[Option<View>; 2]| match change {
+        [Some(before), Some(after)] if before.name != after.name => Some(after.id),
+        _ => None,
+    };
+    let Some(file) = renamed(change) else { return false };
+    let mut later = world.calls[world.doubted..].iter().skip_while(|it| it.number != call.number);
+    later.any(|other| {
+        other.caller != call.caller
+            && !other.is_reversal
+            && stands(world, other)
+            && other.changes.iter().any(|it| renamed(it) == Some(file))
     })
 }
 
