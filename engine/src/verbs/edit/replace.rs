@@ -80,7 +80,8 @@ pub(super) fn jobs(call: &Call, edit: &TextEdit) -> Result<(Vec<Job>, Vec<Notice
     let examine = |found: &Found| examine(call, found, &pairs, edit.regex);
     let Walked { kept, skipped, mut notices } = walk.run(examine)?;
     let hidden = walk.hidden(&kept, examine);
-    let matching = hidden.iter().filter(|(_, it)| matches!(it, Finding::Hits(_)));
+    let matching =
+        hidden.iter().filter(|(_, it)| matches!(it, Finding::Hits(_) | Finding::Unusable));
     notices.extend(passed_over(matching.map(|(found, _)| found), Found::result_name));
     let unusable = kept.iter().filter(|(_, it)| matches!(it, Finding::Unusable));
     let unusable = unusable.map(|(found, _)| found.result_name().to_owned());
