@@ -14,7 +14,8 @@ const USERS: usize = 20;
 pub fn one_file(bench: &Bench, before: &Path, languages: &[Language]) -> Outcome {
     println!("\n| One new `return` | 30 KB: before | now | ratio | 1 MB: before | now | ratio |");
     println!("|---|---|---|---|---|---|---|");
-    for &(name, extension, comment, folder) in languages {
+    // No name is checked within a Rust file.
+    for &(name, extension, comment, folder) in languages.iter().filter(|it| it.1 != "rs") {
         let (file, sources) = (format!("sample.{extension}"), sources(folder, extension)?);
         print!("| {name} |");
         for (bytes, rounds) in [(30_000, 201), (1_000_000, 31)] {

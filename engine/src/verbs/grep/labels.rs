@@ -1,6 +1,6 @@
 //! Naming the definition that each hit on a page is in.
 //!
-//! That takes a parse, which costs about a hundred times a search. The budget is counted in bytes,
+//! That takes a parse, which costs about two hundred times a search. The budget is counted in bytes,
 //! so that a reply never depends on the clock.
 
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ pub(super) const MAX_PARSED_BYTES: usize = 1 << 20;
 const LEAST_PARSED_BYTES: usize = 48 << 10;
 
 /// Parsing one byte takes about as long as searching this many.
-const PARSE_COST: usize = 128;
+const PARSE_COST: usize = 200;
 
 /// Finding and opening a file takes about as long as searching this many bytes.
 pub(super) const FILE_COST: usize = 8 << 10;

@@ -1,6 +1,6 @@
 //! The definitions of one name in a whole tree.
 //!
-//! A parse costs about a hundred times a search. So a walk finds the files that have the name, and
+//! A parse costs about two hundred times a search. So a walk finds the files that have the name, and
 //! those are parsed a few at a time, the likely ones first, and only until the page is full.
 
 use std::collections::BTreeSet;
