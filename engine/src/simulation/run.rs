@@ -87,6 +87,7 @@ impl Run {
                 self.tell("power cut", "");
                 let site = self.site.clone();
                 site.cut_power(&mut Dice(seed), || self.kill_all());
+                self.round.left_by_dead.extend(site.strays().into_values());
                 self.round.faults.push(Fault::Kill);
                 self.round.actions.iter_mut().for_each(|action| action.was_cut = true);
                 self.damage_store();

@@ -10,6 +10,9 @@ use crate::simulation::line::{COMMON, Line, Name, Texts, look_alike, text};
 /// It stays with a file that is renamed.
 pub type FileId = usize;
 
+/// Above and below. `None` is the end of the file.
+type Neighbours = [Option<Line>; 2];
+
 /// A file as it is, or as someone saw it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct View {
@@ -48,7 +51,7 @@ pub struct World {
     /// The lines that an edit has written once more, as after a resend. An undo may then double them.
     pub rewritten: BTreeSet<Line>,
     /// For each line that has left a file, the nearest above and below it that stayed.
-    pub last_neighbours: Rc<BTreeMap<(Line, FileId), [Option<Line>; 2]>>,
+    pub last_neighbours: Rc<BTreeMap<(Line, FileId), Neighbours>>,
     /// Whether lines have come or gone in a way of which only the texts before and after are known.
     /// Those need not show which of the twins between two other lines is which.
     pub are_twins_blurred: bool,

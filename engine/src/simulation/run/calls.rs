@@ -120,6 +120,7 @@ impl Run {
             {
                 self.round.actions[call.action].outcome = Outcome::Unknown { is_whole: true };
             }
+            self.round.left_by_dead.extend(self.site.strays().into_values());
             return self.tell("death", format!("of {actor}"));
         };
         if answer.text.contains("may not outlast a power cut")
@@ -193,10 +194,6 @@ impl Run {
     }
 
     fn judge(&mut self, mut round: Round) -> Verdict {
-        if round.faults.contains(&Fault::Error) {
-            // It may have failed the rescue.
-            self.stranded.clear();
-        }
         if round.actions.iter().any(|action| action.was_cut) {
             // The cut may have taken all that showed who made a change that two were about to make.
             for action in &mut round.actions {
@@ -207,7 +204,7 @@ impl Run {
                 }
             }
         }
-        self.take_kept_files(&mut round.actions)?;
+        self.take_kept_files(&mut round)?;
         let (found, strays) = (self.site.texts(), self.site.strays());
         self.tell("round", format!("leaves\n{}", shown(&found)));
         let is_quiet = round.actions.len() == 1 && round.faults.is_empty();

@@ -43,6 +43,8 @@ pub struct Round {
     pub faults: Vec<Fault>,
     /// Whether a call writes in place, so that others may find a file half written.
     pub is_in_place: bool,
+    /// The texts of the temporary files that were there when a call died.
+    pub left_by_dead: Vec<String>,
     /// The refusal of a call that had no reason to fail when it began.
     pub needless_refusal: Option<String>,
 }

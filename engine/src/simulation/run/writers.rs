@@ -1,11 +1,11 @@
 //! The turns of outside writers.
 
-use super::state::{Run, Verdict};
+use super::state::{Round, Run, Verdict};
 use crate::simulation::dice::Dice;
-use crate::simulation::line::{self, Line, Name, OUTSIDER, look_alike, text};
+use crate::simulation::line::{self, Line, Name, OUTSIDER, Texts, look_alike, text};
 use crate::simulation::oracle::{Action, Change, Intent, Outcome, Rewrite};
 use crate::simulation::outside;
-use crate::simulation::scenario::Writer;
+use crate::simulation::scenario::{Fault, Writer};
 
 impl Run {
     pub fn write_outside(&mut self, writer: Writer, dice: &mut Dice) {
@@ -16,8 +16,7 @@ impl Run {
         let Some((name, rewrite)) = self.choose_rewrite(writer, dice) else { return };
         let (found, in_place) = (self.lines_at(name), writer == Writer::Append || dice.one_in(2));
         let lines = rewrite.of(found.as_deref().unwrap_or_default(), &self.oracle.any().views);
-        let kept =
-            found.as_ref().filter(|found| in_place && text(&lines).starts_with(&text(found)));
+        let kept = found.as_ref().filter(|found| text(&lines).starts_with(&text(found)));
         let tail = kept
             .filter(|_| !matches!(rewrite, Rewrite::Echo(..)))
             .map(|kept| lines[kept.len()..].to_vec());
@@ -30,7 +29,7 @@ impl Run {
             &format!("outside {writer:?}"),
             format!("{way} of {name}: {}", text.replace('\n', " ")),
         );
-        // Nobody can tell an append from a write in place that only adds to the end.
+        // Nobody can tell an append from a write that only adds to the end.
         let intent =
             tail.map_or(Intent::Rewrite(name, found, rewrite), |it| Intent::Append(name, it));
         // A call that takes its file back moves appended lines over, so they may arrive late.
@@ -48,11 +47,12 @@ impl Run {
 
     /// What a writer wrote need not be in its file if it is in a second one. That may be a temporary
     /// file of a dead call, until the next one gives it a lasting name. Someone then takes it away.
-    pub fn take_kept_files(&mut self, actions: &mut [Action]) -> Verdict {
+    pub fn take_kept_files(&mut self, round: &mut Round) -> Verdict {
+        let Round { actions, faults, left_by_dead, .. } = round;
         let strays = self.site.strays();
-        // SPEC.md promises this only where the store has the dead call's record.
-        let has_record =
-            !actions.iter().any(|it| it.was_cut || matches!(it.intent, Intent::Batch(_)));
+        // SPEC.md promises this only where the store has the dead call's record, and can be read.
+        let has_record = !faults.contains(&Fault::Error)
+            && !actions.iter().any(|it| it.was_cut || matches!(it.intent, Intent::Batch(_)));
         self.stranded.retain(|_, _| has_record);
         if let Some(lost) =
             self.stranded.values().find(|text| !strays.values().any(|it| it == *text))
@@ -60,7 +60,10 @@ impl Run {
             return Err(format!("an outside writer's file was removed\n{lost}"));
         }
         self.stranded.retain(|name, text| strays.get(name) == Some(text));
-        for (name, kept) in strays {
+        let removed =
+            left_by_dead.drain(..).filter(|_| !has_record).map(|text| (String::new(), text));
+        let elsewhere = [self.oracle.any().texts(), self.site.texts()];
+        for (name, kept) in strays.into_iter().chain(removed) {
             let is_lasting = name.contains(".kept-");
             if is_lasting {
                 self.tell("kept", format!("{name}: {}", kept.replace('\n', " ")));
@@ -80,7 +83,7 @@ impl Run {
                     action.outcome = Outcome::Unknown { is_whole: true };
                     let is_news = written.lines().any(|line| {
                         line.starts_with(OUTSIDER)
-                            && !self.oracle.any().texts().values().any(|it| it.contains(line))
+                            && !elsewhere.iter().flat_map(Texts::values).any(|it| it.contains(line))
                     });
                     if !is_lasting && has_record && !is_in_file && is_news {
                         self.stranded.insert(name.clone(), kept.clone());
