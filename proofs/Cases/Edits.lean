@@ -39,6 +39,13 @@ def standsOnce (file : File) (lines : Span) : Bool :=
   | first :: rest => 1 = file.zipIdx.countP fun (line, index) =>
     line.endsWith first && rest <+: file.drop (index + 1)
 
+/-- Whether an old string replaces some lines by just those that it replaces elsewhere. The core then
+records no line map, which the model leaves out. -/
+def exchangesLines (version : Version) (places : List Span) (rows : List String) : Bool :=
+  let replaces := (Written.ofContent version places rows).splices.filter fun splice =>
+    ¬ splice.old.IsGap ∧ splice.rows ≠ []
+  replaces.any fun one => replaces.any (slice version.texts ·.old = one.rows)
+
 def someSaid (recurring : Nat) (version : Version) : Gen Said := do
   let file := version.texts
   let lines ← someRange file
@@ -46,8 +53,9 @@ def someSaid (recurring : Nat) (version : Version) : Gen Said := do
   let rows ← someRows recurring old
   if Version.isUnterminated (slice version lines) then
     -- With no line break after it, the last line may also be the start of a longer one.
-    if (← oneIn 2) ∧ (file.text.splitOn (old.getLastD "")).length = 2 then return .content lines rows
-  else if rows ≠ old ∧ old ≠ [] then
+    if (← oneIn 2) ∧ (file.text.splitOn (old.getLastD "")).length = 2
+      ∧ ¬ exchangesLines version [lines] rows then return .content lines rows
+  else if rows ≠ old ∧ old ≠ [] ∧ ¬ exchangesLines version [lines] rows then
     if (← oneIn 4) ∧ standsOnce file lines then return .content lines rows
     -- Only these two texts are also the ends of others.
     if (← oneIn 8) ∧ old.headD "" ∉ ["", "end"] then return .all old rows

@@ -8,8 +8,8 @@ from hledit import Hledit, HleditError, Refusal, find_binary, types
 
 
 def assert_keys(reply, kind):
-    """The declared type has exactly the keys that the program sends."""
-    assert kind.__required_keys__ <= reply.keys() <= kind.__annotations__.keys()
+    """The declared type has exactly the keys that the program sends, but for the envelope's `ok`."""
+    assert kind.__required_keys__ <= reply.keys() - {"ok"} <= kind.__annotations__.keys()
 
 
 def test_the_package_carries_the_program():
