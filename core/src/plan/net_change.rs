@@ -98,6 +98,8 @@ pub struct Net<V> {
     ids: Vec<StepId>,
     /// What has been recorded since `after`.
     later: Vec<Step>,
+    /// For each version that the file held between two of the calls, what `before` was then.
+    stages: HashMap<Revision, Option<Rc<V>>>,
 }
 
 impl<V: Version> Net<V> {
@@ -109,15 +111,27 @@ impl<V: Version> Net<V> {
     ) -> Result<Self, Tangle> {
         let (taken, steps) = (history.left_of(calls), history.steps());
         let ids = steps.iter().map(|step| step.id).filter(|id| taken.contains(id)).collect();
-        let mut net = Self { before: None, after: None, steps: Vec::new(), ids, later: Vec::new() };
+        let mut net = Self {
+            before: None,
+            after: None,
+            steps: Vec::new(),
+            ids,
+            later: Vec::new(),
+            stages: HashMap::new(),
+        };
+        let mut last_call = None;
         for step in steps {
             if !taken.contains(&step.id) || step.before == step.after {
                 net.later.push(step.clone());
                 continue;
             }
+            let starts_call = last_call.replace(step.id.0).is_some_and(|last| last != step.id.0);
+            let stage = |net: &Self| Some((net.after.filter(|_| starts_call)?, net.before.clone()));
+            net.stages.extend(stage(&net));
             if net.after != step.before {
                 net.drop_drafts(archive);
                 net.carry_to(archive.version(step.before)?.as_ref(), archive)?;
+                net.stages.extend(stage(&net));
             }
             net.later.clear();
             net.steps.push(step.clone());
@@ -152,12 +166,23 @@ impl<V: Version> Net<V> {
         [self.after, live].contains(&self.before.as_deref().map(V::revision))
     }
 
+    /// Whether the file, if it is `live`, has been put back to how it was between two of the calls.
+    pub fn is_rewound(&self, live: Revision) -> bool {
+        self.stages.contains_key(&live)
+    }
+
     /// Makes this the same change, ending at the later version `onto`.
     pub fn carry_to(&mut self, onto: Option<&Rc<V>>, archive: &Archive<V>) -> Result<(), Tangle> {
         let revision = onto.map(|it| it.revision());
         match (self.after, onto) {
             (after, _) if after == revision => {}
             _ if self.is_spent(revision) => (self.before, self.steps) = (onto.cloned(), Vec::new()),
+            // The later calls are gone, and the lines that they removed are back already.
+            (_, Some(onto)) if let Some(before) = self.stages.get(&onto.revision()) => {
+                let start = before.as_deref().map(V::revision);
+                self.steps = vec![Step::between(self.ids[0], start, revision)];
+                self.before = before.clone();
+            }
             (after, None) => return Err((after, Staleness::Missing)),
             (None, Some(_)) => return Err((revision, Staleness::Occupied)),
             (after, Some(onto)) => {

@@ -107,7 +107,11 @@ impl Scenario {
         // Some days are calm, so that a long history builds up, and in some few verbs meet often.
         let mut dice = Dice(!start);
         let verbs = Vec::from_iter((0..dice.pick(&[4, 8, 40])).map(|_| verb(&mut dice)));
-        let day = Day { verbs, trouble: dice.pick(&[2, 2, 4, 12]), has_races: dice.one_in(8) };
+        let mut day = Day { verbs, trouble: dice.pick(&[2, 2, 4, 12]), has_races: dice.one_in(8) };
+        if dice.one_in(16) {
+            // Else two callers seldom rename one file.
+            day.verbs = vec![Verb::Rename, Verb::Rename, Verb::UndoLast, Verb::UndoCall];
+        }
         let turns = seeds.take(MAX_ROUNDS).flat_map(|seed| day.round(&mut Dice(seed)));
         Self { start, turns: turns.collect() }
     }

@@ -224,3 +224,21 @@ fn an_undo_tells_two_files_apart_that_a_lost_rename_gave_one_id() {
     world.fs.undo(UndoRequest::last()).unwrap();
     assert_eq!([world.text("f"), world.text("new")], [OLD, OLD]);
 }
+
+#[test]
+fn calls_are_taken_back_from_where_a_checkout_has_left_them() {
+    let world = World::new();
+    let edit = |ops: &str| {
+        let target = Target::ops("f", ops).file_hash(Revision::of(world.text("f")).to_string());
+        world.fs.apply(EditRequest::new([target])).unwrap().remove(0).call_id
+    };
+    fs::write(world.path("f"), "a\nb\nc\nd\n").unwrap();
+    let id = edit("replace 1:\n+one\n+two\n");
+    let between = "one\ntwo\nb\nc\nd\ntheirs\n";
+    fs::write(world.path("f"), between).unwrap();
+    edit("delete 2..3");
+    fs::write(world.path("f"), between).unwrap();
+    assert!(world.fs.diff(DiffRequest::new()).unwrap().diff.contains("-a\n+one\n+two\n b\n"));
+    world.fs.undo(UndoRequest::from_json(serde_json::json!({"since": id})).unwrap()).unwrap();
+    assert_eq!(world.text("f"), "a\nb\nc\nd\ntheirs\n");
+}

@@ -215,7 +215,8 @@ pub(super) fn job(call: &Call, files: &Files, retraced: &Retraced) -> Result<Opt
         places = (places.1.unwrap_or(places.0), None);
     }
     let revert = retraced.past.with_archive(|archive| {
-        if live.is_some_and(|live| net.is_spent(Some(live.revision()))) {
+        let revision = live.map(|live| live.revision());
+        if revision.is_some_and(|live| net.is_spent(Some(live)) || net.is_rewound(live)) {
             net.carry_to(live, archive)?;
         }
         Ok(net.revert(live, archive))

@@ -159,9 +159,10 @@ fn is_renamed_again(world: &World, call: &Call, change: &[Option<View>; 2]) -> b
 fn is_gone(world: &World, call: &Call, [before, after]: &[Option<View>; 2]) -> bool {
     let Some(before) = before else { return false };
     let after = after.as_ref().unwrap_or(before);
-    let mut added = after.lines.iter().filter(|line| !before.lines.contains(line));
+    let added = Vec::from_iter(after.lines.iter().filter(|line| !before.lines.contains(line)));
+    let lacks_them = |file: &View| !added.iter().any(|line| file.lines.contains(line));
     world.taken_back.contains(&(call.number, before.id))
-        && !added.any(|line| world.heirs(after).any(|file| file.lines.contains(line)))
+        && (world.heirs(after).next().is_none() || world.heirs(after).any(lacks_them))
 }
 
 fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line]) -> Vec<World> {

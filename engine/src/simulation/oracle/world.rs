@@ -69,9 +69,13 @@ impl World {
     }
 
     /// The file that `view` is of. Once that is deleted, one with its name or its lines may count as it.
+    /// So may one with both, if the store may have lost a rename.
     pub fn heirs<'w>(&'w self, view: &'w View) -> impl Iterator<Item = &'w View> {
         self.files.values().filter(|file| match self.files.contains_key(&view.id) {
-            true => file.id == view.id,
+            true if file.id == view.id => true,
+            true => {
+                self.doubted > 0 && file.name == view.name && file.shares_own_lines(&view.lines)
+            }
             false => file.name == view.name || file.shares_own_lines(&view.lines),
         })
     }
