@@ -38,8 +38,10 @@ pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>
             let reverted = changes.flat_map(|(call, change)| {
                 // It leaves a file's name as it is.
                 let id = world.at(name).map(|file| file.id);
-                let is_here =
-                    change.iter().flatten().any(|it| it.name == name || Some(it.id) == id);
+                let is_here = change
+                    .iter()
+                    .flatten()
+                    .any(|it| it.name == name || world.heirs(it).any(|it| it.name == name));
                 let here = change
                     .clone()
                     .map(|side| side.map(|it| View { name, id: id.unwrap_or(it.id), ..it }));
@@ -155,14 +157,20 @@ fn is_renamed_again(world: &World, call: &Call, change: &[Option<View>; 2]) -> b
     })
 }
 
-/// Whether the change was taken back once, and none of its lines has returned.
+/// Whether nothing of the change is left, or it was taken back once and none of its lines has returned.
 fn is_gone(world: &World, call: &Call, [before, after]: &[Option<View>; 2]) -> bool {
     let Some(before) = before else { return false };
     let after = after.as_ref().unwrap_or(before);
     let added = Vec::from_iter(after.lines.iter().filter(|line| !before.lines.contains(line)));
     let lacks_them = |file: &View| !added.iter().any(|line| file.lines.contains(line));
-    world.taken_back.contains(&(call.number, before.id))
-        && (world.heirs(after).next().is_none() || world.heirs(after).any(lacks_them))
+    let removed = Vec::from_iter(before.lines.iter().filter(|line| !after.lines.contains(line)));
+    let is_only_of_lines =
+        before.name == after.name && call.moved.is_empty() && added.len() + removed.len() > 0;
+    let has_no_trace =
+        |file: &View| lacks_them(file) && removed.iter().all(|line| file.lines.contains(line));
+    is_only_of_lines && world.heirs(after).any(has_no_trace)
+        || world.taken_back.contains(&(call.number, before.id))
+            && (world.heirs(after).next().is_none() || world.heirs(after).any(lacks_them))
 }
 
 fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line]) -> Vec<World> {
