@@ -1,6 +1,6 @@
 //! What a commit is asked to do, and how it refuses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use hledit_core::plan::CallId;
@@ -120,6 +120,8 @@ pub(crate) struct NotTakenBack {
     /// `Changed` if someone has written the file since: their work stays, and all else is undone.
     /// After any other cause the journal stays, if there is one, for the next call to settle.
     pub cause: DiskError,
+    /// The indices of all the changes that may stand, in whole or in part.
+    pub standing: BTreeSet<usize>,
 }
 
 impl CommitError {

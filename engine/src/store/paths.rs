@@ -89,7 +89,7 @@ impl OpenStore {
     }
 
     /// If this fails the change looks killed, and the file itself tells what became of it.
-    pub(super) fn mark_change(&self, path: &Path, call: CallId, state: CallState) {
+    pub fn mark_change(&self, path: &Path, call: CallId, state: CallState) {
         _ = self.path_log(&key_of(path)).and_then(|log| log.add(&PathLine::Mark(call, state)));
     }
 

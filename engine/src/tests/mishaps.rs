@@ -242,3 +242,20 @@ fn calls_are_taken_back_from_where_a_checkout_has_left_them() {
     world.fs.undo(UndoRequest::from_json(serde_json::json!({"since": id})).unwrap()).unwrap();
     assert_eq!(world.text("f"), "a\nb\nc\nd\ntheirs\n");
 }
+
+#[test]
+fn the_undo_of_a_call_that_failed_half_way_leaves_the_file_that_it_never_wrote() {
+    let world = World::new();
+    let [first, second, other] = ["f", "g", "other"].map(|name| world.path(name));
+    let hook = move |_| {
+        if fs::read_to_string(&first)? == NEW {
+            for (path, text) in [(&first, "theirs\na\nnew\n"), (&second, NEW)] {
+                fs::write(&other, text).and_then(|()| fs::rename(&other, path))?;
+            }
+        }
+        Ok(())
+    };
+    hooked(hook, || world.edit(&["f", "g"], false)).unwrap_err();
+    world.fs.undo(UndoRequest::last()).unwrap();
+    assert_eq!([world.text("f"), world.text("g")], ["theirs\na\nold\n", NEW]);
+}

@@ -95,8 +95,16 @@ pub(super) fn commit(
     };
     let installed = installed.map_err(|error| {
         // A change that stays must stay on record. The call then looks killed, which is the truth.
-        if error.not_taken_back.is_none() {
-            record::end(call, &changes, CallState::Void);
+        match &error.not_taken_back {
+            None => record::end(call, &changes, CallState::Void),
+            // With no journal to settle, nothing else would show which files it left alone.
+            Some(left) if journal.is_none() && layout.moved_folders.is_empty() => {
+                let all = changes.iter().zip(&layout.on_disk);
+                for (change, _) in all.filter(|(_, index)| !left.standing.contains(index)) {
+                    call.store.mark_change(change.path, call.id, CallState::Void);
+                }
+            }
+            Some(_) => {}
         }
         failure(error)
     })?;

@@ -1,5 +1,6 @@
 //! Undoing the operations of a commit that has failed.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::path::Path;
 
@@ -23,7 +24,8 @@ impl Staged<'_> {
         self.slots.iter_mut().for_each(|slot| slot.temp = None);
         let done = mem::take(&mut self.done);
         let (mut failure, mut is_stuck) = (None, false);
-        for operation in done.iter().rev() {
+        let mut standing = BTreeSet::new();
+        for (at, operation) in done.iter().enumerate().rev() {
             let undone = self.undo(operation);
             self.rest(operation);
             let Err(cause) = undone else {
@@ -39,7 +41,15 @@ impl Staged<'_> {
             // Going on could remove the copy of a file whose original did not come back.
             is_stuck = !matches!(cause, DiskError::Changed | DiskError::Exists);
             let cause = if is_stuck { cause } else { DiskError::Changed };
-            failure = Some(Box::new(NotTakenBack { index: operation.index(), cause }));
+            failure = Some((operation.index(), cause));
+            for operation in &done[if is_stuck { 0 } else { at }..=at] {
+                standing.insert(operation.index());
+                standing.extend(if let Operation::Move { from, .. } = operation {
+                    Some(from)
+                } else {
+                    None
+                });
+            }
             if is_stuck {
                 break;
             }
@@ -62,7 +72,7 @@ impl Staged<'_> {
             journal.mark_verdict(Verdict::Void);
             journal.clear_and_end(Verdict::Void);
         }
-        failure
+        failure.map(|(index, cause)| Box::new(NotTakenBack { index, cause, standing }))
     }
 
     fn undo(&mut self, operation: &Operation) -> Result<(), DiskError> {

@@ -182,7 +182,9 @@ fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line
             .filter(|_| after.as_ref().is_some_and(|it| it.name == before.name));
         file.into_iter().chain(world.at(before.name)).any(|file| holds(file, before))
     });
-    let mut worlds = Vec::from_iter(is_as_before.then(|| world.clone()));
+    let is_idle =
+        before.iter().zip(after).any(|(one, other)| one.name == other.name && holds(one, other));
+    let mut worlds = Vec::from_iter((is_as_before || is_idle).then(|| world.clone()));
     let Some(after) = after else {
         worlds.extend(before.is_none().then(|| world.clone()));
         let before = before.iter().filter(|before| world.at(before.name).is_none());
