@@ -222,6 +222,11 @@ fn revert_lines(
     [before, after]: [&[Line]; 2],
     moved: &[Line],
 ) -> Vec<Vec<Line>> {
+    // Moves may cancel out.
+    let shared = |one: &[Line], other: &[Line]| {
+        Vec::from_iter(one.iter().copied().filter(|it| other.contains(it)))
+    };
+    let moved = if shared(before, after) == shared(after, before) { &[] } else { moved };
     let is_added =
         |line: &Line| after.contains(line) && (!before.contains(line) || moved.contains(line));
     let is_removed = |line: &Line| !after.contains(line) || moved.contains(line);
