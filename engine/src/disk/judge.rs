@@ -105,13 +105,15 @@ fn examine(
         (Some(Method::Rename), _) => (has_stamp, true),
         (None, None) => (entry.staged.exists(), true),
         (None, Some(new)) => {
+            let is_new = || fs::read(&entry.staged).is_ok_and(|bytes| bytes == *new);
             // A copy of the project has other numbers, so the bytes are asked too.
             let is_exchanged = Stamp::at(&entry.staged).is_some_and(|staged| {
-                let is_new = || fs::read(&entry.staged).is_ok_and(|bytes| bytes == *new);
                 Some(staged.inode) != inode(stamp)
                     && old.as_ref().is_some_and(|old| old == new || !is_new())
             });
-            (has_stamp || is_exchanged, has_stamp)
+            // If the displaced file has the new bytes too, someone made the same change just before.
+            let is_shared = has_stamp && old.as_ref().is_some_and(|old| old != new) && is_new();
+            (has_stamp || is_exchanged, has_stamp && !is_shared)
         }
     };
     let is_ours = was_installed && is_unwritten && matches!(state, State::New | State::Torn);

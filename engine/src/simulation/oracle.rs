@@ -101,9 +101,10 @@ fn outcomes(world: &World, action: &Action, touched: &BTreeSet<Name>) -> BTreeSe
         for (mixed, [new, old]) in world.mixed_with(&after) {
             // What another has written since is theirs, and stays whichever way the call goes.
             if !is_whole || new.is_subset(touched) || old.is_subset(touched) {
-                // If another has filled a path that it emptied, it may count as taken back.
-                let is_refilled = new.intersection(touched).any(|name| mixed.at(name).is_none());
-                worlds.insert(recorded((mixed, undoes.clone()), old.is_empty() && !is_refilled));
+                // If another has put back one of its paths, it may count as void while the others stay.
+                let may_be_void =
+                    new.intersection(touched).any(|name| new.len() > 1 || mixed.at(name).is_none());
+                worlds.insert(recorded((mixed, undoes.clone()), old.is_empty() && !may_be_void));
             }
         }
     }

@@ -259,3 +259,18 @@ fn the_undo_of_a_call_that_failed_half_way_leaves_the_file_that_it_never_wrote()
     world.fs.undo(UndoRequest::last()).unwrap();
     assert_eq!([world.text("f"), world.text("g")], ["theirs\na\nold\n", NEW]);
 }
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+#[test]
+fn the_same_change_just_before_the_exchange_outlasts_a_kill_just_after_it() {
+    let (world, mut is_dead) = (World::new(), false);
+    let path = world.path("f");
+    let hook = move |step| match step {
+        _ if is_dead => Err(io::Error::other("killed")),
+        Step::Rename => fs::write(&path, NEW).map(|()| is_dead = true),
+        _ => Ok(()),
+    };
+    hooked(hook, || world.edit(&["f", "g"], true)).unwrap_err();
+    world.fs.read("f").unwrap();
+    assert_eq!([world.text("f"), world.text("g")], [NEW, NEW]);
+}
