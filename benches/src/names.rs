@@ -54,6 +54,8 @@ pub fn tree(bench: &Bench, languages: &[Language]) -> Outcome {
     println!("|---|---|---|");
     _ = fs::remove_dir_all(bench.state());
     for &(name, extension, _, folder) in languages {
+        // An earlier table's large sample would be one of the tree's files.
+        _ = fs::remove_file(bench.path(&format!("sample.{extension}")));
         let (library, definition, import) = match extension {
             "py" => ("kit/tools.py", "\ndef fetch(): pass\n", "from kit.tools import fetch\n"),
             "ts" => {
