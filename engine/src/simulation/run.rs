@@ -24,6 +24,7 @@ const UNSYNCED_TURNS: usize = 8;
 pub struct Story {
     pub events: Vec<String>,
     /// How often each kind of thing happened.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the long run prints it"))]
     pub tally: BTreeMap<String, usize>,
     /// The first line names the promise that was broken.
     pub objection: String,
