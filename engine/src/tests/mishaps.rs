@@ -274,3 +274,18 @@ fn the_same_change_just_before_the_exchange_outlasts_a_kill_just_after_it() {
     world.fs.read("f").unwrap();
     assert_eq!([world.text("f"), world.text("g")], [NEW, NEW]);
 }
+
+#[test]
+fn a_diff_renames_no_two_files_back_to_one_path() {
+    let world = World::new();
+    for name in ["one", "two"] {
+        fs::write(world.path("f"), name).unwrap();
+        let rename = Target::ops("f", format!("rename to {name}"));
+        world
+            .fs
+            .apply(EditRequest::new([rename.file_hash(Revision::of(name).to_string())]))
+            .unwrap();
+    }
+    let diff = world.fs.diff(DiffRequest::new()).unwrap();
+    assert_eq!((diff.diff.matches("rename from f").count(), diff.complete), (1, false));
+}

@@ -38,16 +38,22 @@ enum Part {
 struct Claim {
     /// Whether the file leaves its path.
     leaves: bool,
+    /// Whether another file of the diff goes back to the same path.
+    is_second: bool,
     /// The path that it goes back to, if another file is there, and its changes as they were made.
     taken: Option<(PathBuf, String)>,
 }
 
 impl Claim {
-    fn of(call: &Call, files: &Files, retraced: &Retraced) -> Self {
+    /// `claimed` has the paths that other files go back to.
+    fn of(call: &Call, files: &Files, retraced: &Retraced, claimed: &mut HashSet<PathBuf>) -> Self {
         let from = retraced.live().map(|_| retraced.path);
         let to = retraced.first_version().and(retraced.old_path().ok());
-        let taken = to.filter(|&to| Some(to) != from && !files.is_missing(to));
+        let arrival = to.filter(|&to| Some(to) != from);
+        let is_second = arrival.is_some_and(|to| !claimed.insert(to.to_owned()));
+        let taken = arrival.filter(|&to| is_second || !files.is_missing(to));
         Self {
+            is_second,
             leaves: from.is_some() && from != to,
             taken: taken.map(|path| (path.to_owned(), as_made(call, retraced))),
         }
@@ -63,7 +69,9 @@ fn leave_out_blocked(parts: &mut [(PathBuf, Part, Claim)]) {
             nets.iter().filter(|it| it.2.leaves).map(|it| it.0.clone()).collect();
         let mut is_settled = true;
         for (_, part, claim) in nets {
-            if let Some((_, text)) = claim.taken.take_if(|(path, _)| !freed.contains(path)) {
+            if let Some((_, text)) =
+                claim.taken.take_if(|(path, _)| claim.is_second || !freed.contains(path))
+            {
                 (*part, is_settled) = (Part::LeftOut(Omission::ChangedSince, text), false);
             }
         }
@@ -88,7 +96,7 @@ pub(crate) fn diff<'a>(
     let is_wanted = |path: &Path| wanted.is_empty() || wanted.iter().any(|it| path.starts_with(it));
 
     let (mut waiting, mut parts, mut beyond) = (Trail::all(&calls), Vec::new(), Vec::new());
-    let (mut is_denied, mut live_paths) = (false, HashSet::new());
+    let (mut is_denied, mut live_paths, mut claimed) = (false, HashSet::new(), HashSet::new());
     while !waiting.is_empty() {
         let mut trails = waiting.split_off(waiting.len().saturating_sub(FILES_AT_ONCE));
         let files = hold(call, &mut trails, Access::Preview, |trails| {
@@ -122,7 +130,7 @@ pub(crate) fn diff<'a>(
                     true => part(call, &files, &retraced),
                     false => Part::LeftOut(Omission::VersionsGone, as_made(call, &retraced)),
                 };
-                let claim = Claim::of(call, &files, &retraced);
+                let claim = Claim::of(call, &files, &retraced, &mut claimed);
                 parts.push((trail.path.clone(), part, claim));
             }
         }
