@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 
 pub use self::intent::{Action, Change, Intent, Outcome, Part, Rewrite, Undo};
 pub use self::world::{View, World};
-use super::line::{Name, Texts};
+use super::line::{NAMES, Name, Texts};
 
 /// All that may be true. They agree on every text, and differ in who wrote what.
 pub struct Oracle(BTreeSet<World>);
@@ -98,6 +98,15 @@ fn outcomes(world: &World, action: &Action, touched: &BTreeSet<Name>) -> BTreeSe
     let counts = if action.is_atomic { parts..=parts } else { parts.min(1)..=parts };
     let mut worlds = BTreeSet::from([world.clone()]);
     for (after, undoes) in counts.flat_map(made) {
+        // A file that another has written under its new name stays there, even if the old one does too.
+        let is_copy = |file: &&View| {
+            let is_renamed = world.files.get(&file.id).is_some_and(|old| old.name != file.name);
+            is_renamed && touched.contains(file.name) && world.at(file.name).is_none()
+        };
+        let copies = after.files.values().filter(is_copy);
+        worlds.extend(
+            copies.map(|it| world.with((action.began + 2) * NAMES.len() - 1, it.name, &it.lines)),
+        );
         for (mixed, [new, old]) in world.mixed_with(&after) {
             // What another has written since is theirs, and stays whichever way the call goes.
             if !is_whole || new.is_subset(touched) || old.is_subset(touched) {
