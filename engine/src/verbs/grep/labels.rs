@@ -19,8 +19,8 @@ pub(super) const MAX_PARSED_BYTES: usize = 1 << 20;
 /// This much parses in about the time that a process takes to start and search a small tree.
 const LEAST_PARSED_BYTES: usize = 48 << 10;
 
-/// Parsing one byte takes about as long as searching this many.
-const PARSE_COST: usize = 200;
+/// Parsing one byte takes somewhat less time than searching this many.
+const PARSE_COST: usize = 256;
 
 /// Finding and opening a file takes about as long as searching this many bytes.
 pub(super) const FILE_COST: usize = 8 << 10;
