@@ -88,7 +88,10 @@ fn append(path: &Path, tail: &[u8]) -> Result<(), DiskError> {
         return Err(DiskError::Changed);
     }
     let mut options = platform::options();
-    write_and_sync(&Source::open_with(path, || options.append(true).open(path))?.file, tail)
+    let source = Source::open_with(path, || options.append(true).open(path))?;
+    write_and_sync(&source.file, tail)?;
+    // Another file may have taken the path in the meantime.
+    source.metadata_at(path)?.map(drop).ok_or(DiskError::Changed)
 }
 
 fn write_and_sync(mut file: &File, bytes: &[u8]) -> Result<(), DiskError> {

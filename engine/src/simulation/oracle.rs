@@ -110,9 +110,8 @@ fn outcomes(world: &World, action: &Action, touched: &BTreeSet<Name>) -> BTreeSe
         for (mixed, [new, old]) in world.mixed_with(&after) {
             // What another has written since is theirs, and stays whichever way the call goes.
             if !is_whole || new.is_subset(touched) || old.is_subset(touched) {
-                // If another has put back one of its paths, it may count as void while the others stay.
-                let may_be_void =
-                    new.intersection(touched).any(|name| new.len() > 1 || mixed.at(name).is_none());
+                // Once another has written one of its paths, nothing need show that it was made.
+                let may_be_void = !new.is_disjoint(touched);
                 worlds.insert(recorded((mixed, undoes.clone()), old.is_empty() && !may_be_void));
             }
         }

@@ -289,3 +289,23 @@ fn a_diff_renames_no_two_files_back_to_one_path() {
     let diff = world.fs.diff(DiffRequest::new()).unwrap();
     assert_eq!((diff.diff.matches("rename from f").count(), diff.complete), (1, false));
 }
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+#[test]
+fn lines_that_are_moved_to_a_file_that_is_then_replaced_are_kept() {
+    let (world, mut renames) = (World::new(), 0);
+    let (path, other) = (world.path("f"), world.path("other"));
+    let hook = move |step| {
+        renames += usize::from(step == Step::Rename);
+        match (step, renames) {
+            (Step::Rename, 1) => fs::write(&path, "first\n"),
+            (Step::Rename, 2) => fs::write(&path, format!("{NEW}second\n")),
+            (Step::Write, 2) => {
+                fs::write(&other, "third\n").and_then(|()| fs::rename(&other, &path))
+            }
+            _ => Ok(()),
+        }
+    };
+    hooked(hook, || world.edit(&["f"], false)).unwrap_err();
+    assert_eq!([world.text("f"), kept_text(&world)], ["third\n".into(), format!("{NEW}second\n")]);
+}
