@@ -99,14 +99,18 @@ impl OpenStore {
     }
 
     /// Whether an undo has taken `call` back, and has not been taken back itself. Whether a killed
-    /// undo did its work is left to the steps of each file.
+    /// undo or redo did its work is left to the steps of each file.
     pub fn is_undone(&self, call: &RecordedCall) -> bool {
         let load = |id| self.call(id).ok().flatten();
-        plan::is_undone(call.id, |id| {
+        let mut has_killed_redo = false;
+        let is_undone = plan::is_undone(call.id, |id| {
             let undos =
                 if id == call.id { Some(call.undos.clone()) } else { load(id).map(|it| it.undos) };
-            let made = undos.into_iter().flatten().filter_map(load);
-            made.filter(|it| it.state == CallState::Made).map(|it| (it.id, it.sequence)).collect()
-        })
+            let undos = Vec::from_iter(undos.into_iter().flatten().filter_map(load));
+            has_killed_redo |= id != call.id && undos.iter().any(|it| it.state == CallState::Begun);
+            let made = undos.iter().filter(|it| it.state == CallState::Made);
+            made.map(|it| (it.id, it.sequence)).collect()
+        });
+        is_undone && !has_killed_redo
     }
 }

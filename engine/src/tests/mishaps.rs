@@ -245,6 +245,10 @@ fn calls_are_taken_back_from_where_a_checkout_has_left_them() {
 
 #[test]
 fn the_undo_of_a_call_that_failed_half_way_leaves_the_file_that_it_never_wrote() {
+    [false, true].into_iter().for_each(undo_after_half_a_call);
+}
+
+fn undo_after_half_a_call(is_atomic: bool) {
     let world = World::new();
     let [first, second, other] = ["f", "g", "other"].map(|name| world.path(name));
     let hook = move |_| {
@@ -255,7 +259,7 @@ fn the_undo_of_a_call_that_failed_half_way_leaves_the_file_that_it_never_wrote()
         }
         Ok(())
     };
-    hooked(hook, || world.edit(&["f", "g"], false)).unwrap_err();
+    hooked(hook, || world.edit(&["f", "g"], is_atomic)).unwrap_err();
     world.fs.undo(UndoRequest::last()).unwrap();
     assert_eq!([world.text("f"), world.text("g")], ["theirs\na\nold\n", NEW]);
 }
@@ -308,4 +312,16 @@ fn lines_that_are_moved_to_a_file_that_is_then_replaced_are_kept() {
     };
     hooked(hook, || world.edit(&["f"], false)).unwrap_err();
     assert_eq!([world.text("f"), kept_text(&world)], ["third\n".into(), format!("{NEW}second\n")]);
+}
+
+#[test]
+fn an_undo_takes_the_call_that_a_killed_redo_has_brought_back() {
+    let world = World::new();
+    world.edit(&["g"], false).unwrap();
+    world.edit(&["f"], false).unwrap();
+    let undo = world.fs.undo(UndoRequest::last()).unwrap().remove(0).call_id.unwrap();
+    let redo = world.fs.undo(UndoRequest::new(undo)).unwrap().remove(0).call_id.unwrap();
+    drop_last_line(world.path("../state/v2/files/by-id").join(redo));
+    world.fs.undo(UndoRequest::last()).unwrap();
+    assert_eq!([world.text("f"), world.text("g")], [OLD, NEW]);
 }

@@ -97,8 +97,11 @@ pub(super) fn commit(
         // A change that stays must stay on record. The call then looks killed, which is the truth.
         match &error.not_taken_back {
             None => record::end(call, &changes, CallState::Void),
-            // With no journal to settle, nothing else would show which files it left alone.
-            Some(left) if journal.is_none() && layout.moved_folders.is_empty() => {
+            // With no journal left to settle, nothing else would show which files it left alone.
+            Some(left)
+                if (journal.is_none() || matches!(left.cause, DiskError::Changed))
+                    && layout.moved_folders.is_empty() =>
+            {
                 let all = changes.iter().zip(&layout.on_disk);
                 for (change, _) in all.filter(|(_, index)| !left.standing.contains(index)) {
                     call.store.mark_change(change.path, call.id, CallState::Void);
