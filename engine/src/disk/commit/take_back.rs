@@ -44,11 +44,9 @@ impl Staged<'_> {
             failure = Some((operation.index(), cause));
             for operation in &done[if is_stuck { 0 } else { at }..=at] {
                 standing.insert(operation.index());
-                standing.extend(if let Operation::Move { from, .. } = operation {
-                    Some(from)
-                } else {
-                    None
-                });
+                if let Operation::Move { from, .. } = operation {
+                    standing.insert(*from);
+                }
             }
             if is_stuck {
                 break;
@@ -59,10 +57,11 @@ impl Staged<'_> {
             // A journal that stays has the next call settle what is displaced.
             if !(is_stuck && journal.is_some()) {
                 // The exchange may have displaced another file than the held one, so it goes by name.
-                let old = self.changes[index].old.as_mut();
-                old.filter(|_| self.slots[index].is_displaced)
-                    .into_iter()
-                    .for_each(|it| it.held.park());
+                if self.slots[index].is_displaced
+                    && let Some(old) = &mut self.changes[index].old
+                {
+                    old.held.park();
+                }
                 is_stuck |= self.discard_displaced(index, self.changes[index].path).is_err();
             }
             self.slots[index].is_displaced = false;

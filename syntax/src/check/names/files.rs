@@ -1,6 +1,6 @@
 //! The project's files as they were before a call and are after it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
@@ -75,6 +75,7 @@ type Cache<T> = RefCell<HashMap<(PathBuf, Option<When>), Option<Rc<T>>>>;
 pub(super) struct Files<'a> {
     pub project: &'a dyn Project,
     changes: BTreeMap<&'a Path, &'a ChangedFile<'a>>,
+    declaring_globals: OnceCell<Vec<(&'a Path, &'a str)>>,
     listings: Cache<BTreeSet<String>>,
     texts: Cache<str>,
     names: Cache<Names>,
@@ -88,6 +89,7 @@ impl<'a> Files<'a> {
         Self {
             project,
             changes: changes.iter().map(|change| (change.path, change)).collect(),
+            declaring_globals: OnceCell::new(),
             listings: Cache::default(),
             texts: Cache::default(),
             names: Cache::default(),
@@ -102,6 +104,17 @@ impl<'a> Files<'a> {
 
     pub fn changes(&self) -> impl Iterator<Item = &'a ChangedFile<'a>> {
         self.changes.values().copied()
+    }
+
+    /// The path and the new text of each changed file that may declare TypeScript globals.
+    pub fn declaring_globals(&self) -> &[(&'a Path, &'a str)] {
+        self.declaring_globals.get_or_init(|| {
+            let texts = self.changes().filter_map(|it| Some((it.path, it.new?.body())));
+            let declares = |(path, text): &(&Path, &str)| {
+                path.to_string_lossy().ends_with(".d.ts") || text.contains("declare global")
+            };
+            texts.filter(declares).collect()
+        })
     }
 
     pub fn cut_short(&self) {

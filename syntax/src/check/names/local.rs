@@ -1,6 +1,6 @@
 //! What a change broke in the file itself.
 
-use hledit_core::{LineNumber, NameFault, NamePlace, SyntaxNotice, excerpt};
+use hledit_core::{LineNumber, NameFault, NamePlace, SyntaxNotice, count_breaks, excerpt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Fact, Name, Names, Need, Role, Use};
@@ -39,7 +39,7 @@ pub(super) fn faults(
 }
 
 pub(super) fn line_of(text: &str, at: usize) -> LineNumber {
-    LineNumber::of(memchr::memchr_iter(b'\n', &text.as_bytes()[..at.min(text.len())]).count())
+    LineNumber::of(count_breaks(&text.as_bytes()[..at.min(text.len())]))
 }
 
 /// Lists each name with its first line.
@@ -119,11 +119,8 @@ fn moved_between_scripts(used: &Fact, versions: &Versions, files: &Files) -> boo
 
 /// Whether the call changed another file that mentions `name` and declares globals.
 fn may_be_made_global(name: &Name, change: &ChangedFile, files: &Files) -> bool {
-    let others = files.changes().filter(|it| it.path != change.path);
-    others.filter_map(|it| Some((it.path.to_string_lossy(), it.new?.body()))).any(|(path, text)| {
-        (path.ends_with(".d.ts") || text.contains("declare global"))
-            && Words::new([name]).occur_in(text.as_bytes())
-    })
+    let mut others = files.declaring_globals().iter().filter(|(path, _)| *path != change.path);
+    others.any(|(_, text)| Words::new([name]).occur_in(text.as_bytes()))
 }
 
 /// The names in a Go text that stand before a dot, and that it does not declare.
