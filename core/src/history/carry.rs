@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::edit::line_map::LineMap;
 use crate::edit::splice::{Intent, Rows, SharedGap, Splice, Splices};
-use crate::history::drift::Drift;
+use crate::history::drift::{Drift, first_with_gained_rows};
 use crate::text::lines::{Text, with_lf};
 
 /// Why an edit cannot be carried through a step.
@@ -29,6 +29,8 @@ pub enum Obstacle {
     Copied,
     /// Its lines have a twin, and another writer changed or moved a line that told the two apart.
     Twin,
+    /// Another writer has put back the lines that an undo would, or most of them.
+    Returned,
     /// Two versions are too large or too different to compare.
     TooDifferent,
     /// A rename has put another file at the path.
@@ -134,6 +136,8 @@ pub(crate) struct Carry<'e> {
     watched: Vec<Option<usize>>,
     /// Whether the edit found its place by an old string.
     is_quoting: bool,
+    /// Whether its rows are lines that the file once had.
+    is_undo: bool,
     conflict: Option<Conflict>,
 }
 
@@ -148,7 +152,19 @@ impl<'e> Carry<'e> {
         });
         let places = of_splices.chain(intact.iter().map(|lines| Place::new(lines, Intent::Lines)));
         let places = places.collect();
-        Self { splices, places, watched: Vec::new(), is_quoting: false, conflict: None }
+        Self {
+            splices,
+            places,
+            watched: Vec::new(),
+            is_quoting: false,
+            is_undo: false,
+            conflict: None,
+        }
+    }
+
+    /// For the `inverse` of earlier steps.
+    pub fn of_undo(inverse: &'e Splices<'e>) -> Self {
+        Self { is_undo: true, ..Self::new(inverse, &[]) }
     }
 
     /// Adds lines that the edit quotes. They help to place it after an outside step, so they must
@@ -272,6 +288,10 @@ impl<'e> Carry<'e> {
         };
         if is_made_in(&splices, after) || splices.as_slice().iter().any(is_at_its_end) {
             self.refuse_as_made();
+        } else if self.is_undo
+            && let Some(index) = first_with_gained_rows(self.splices.as_slice(), before, after)
+        {
+            self.conflict = Some(Conflict::at(Obstacle::Returned, self.places.get(index)));
         }
     }
 

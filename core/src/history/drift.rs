@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::edit::line_map::LineMap;
+use crate::edit::splice::Splice;
 use crate::history::align::kept_lines;
 use crate::history::twins::Twins;
 use crate::text::lines::Text;
@@ -90,6 +91,25 @@ impl Drift {
         let (lines, twins) = (self.lines.after_shared_edit(parts), self.twins.clone());
         Self { lines, copied, twins, shared_edits, was_compared: self.was_compared }
     }
+}
+
+/// The first of `splices` of whose rows half or more stand more often in `new` than in `old`. Rows
+/// too short to be the sign of a copy do not count.
+pub(super) fn first_with_gained_rows(splices: &[Splice], old: &Text, new: &Text) -> Option<usize> {
+    fn long_rows(splice: &Splice) -> impl Iterator<Item = &str> {
+        splice.rows.iter().filter(|row| row.trim().chars().nth(COPY_SIGNS[0].chars - 1).is_some())
+    }
+    let mut gains: HashMap<_, isize> =
+        splices.iter().flat_map(long_rows).map(|it| (it, 0)).collect();
+    for (text, count) in [(old, -1), (new, 1)] {
+        for line in text.lines(0..text.line_count()) {
+            gains.get_mut(line).into_iter().for_each(|gain| *gain += count);
+        }
+    }
+    splices.iter().position(|splice| {
+        let gained = long_rows(splice).filter(|row| gains[row] > 0).count();
+        gained > 0 && 2 * gained >= long_rows(splice).count()
+    })
 }
 
 fn copied_lines(old: &Text, new: &Text) -> [Vec<usize>; 2] {

@@ -1,6 +1,6 @@
 //! One file's past, gathered from the logs of the paths that it has had.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::log::{CallState, CallerId, Event, FileId, PathChange, PathKey, Seen, Viewer, settled};
 use super::steps::{CallId, Fingerprint, History, Sighting, Step};
@@ -28,6 +28,8 @@ pub struct Lineage {
     /// What was seen of the other files that have had its path, newest first.
     foreign: Vec<Seen>,
     void_calls: HashSet<CallId>,
+    /// For a call that may or may not be taken back, the killed undo that leaves that open.
+    doubts: HashMap<CallId, CallId>,
     step_count: usize,
 }
 
@@ -96,6 +98,19 @@ impl Tracer {
         self.steps.extend(steps.iter().rev().map(|step| (step.clone(), false)));
     }
 
+    /// Notes the calls whose standing depends on a killed change, or on one that such a change undoes.
+    fn pass_on_doubt(&mut self, change: &mut PathChange, state: CallState) {
+        let (doubts, is_killed) = (&mut self.lineage.doubts, state == CallState::Begun);
+        let cause = if is_killed { Some(change.call) } else { doubts.get(&change.call).copied() };
+        let Some(cause) = cause else { return };
+        for step in change.exit.iter_mut().chain(&mut change.steps) {
+            doubts.extend(step.undoes.iter().map(|undone| (undone.0, cause)));
+            if is_killed {
+                (step.lines, step.undoes) = (None, Vec::new());
+            }
+        }
+    }
+
     /// Reads one path's log. Gives the change that brought `file` there from another path, if one did.
     /// What other files did counts only at the file's present path.
     fn read(
@@ -114,7 +129,11 @@ impl Tracer {
                     self.lineage.foreign.push(seen);
                 }
                 Event::Seen(_) => {}
-                Event::Change(change, CallState::Made) => {
+                Event::Change(change, CallState::Void) => {
+                    self.lineage.void_calls.insert(change.call);
+                }
+                Event::Change(mut change, state) => {
+                    self.pass_on_doubt(&mut change, state);
                     let files = &change.files;
                     let has_steps = is_own(Some(files.left));
                     // The steps of a file that moved are in the log of the path that it moved to.
@@ -131,7 +150,6 @@ impl Tracer {
                         arrival = Some(change);
                     }
                 }
-                Event::Change(change, _) => _ = self.lineage.void_calls.insert(change.call),
             }
         }
         arrival
@@ -159,7 +177,7 @@ impl Lineage {
     ) -> Result<Self, E> {
         let last_file = |events: &[Event]| {
             events.iter().find_map(|event| match event {
-                Event::Change(change, CallState::Made) => Some(change.files.left),
+                Event::Change(it, state) if *state != CallState::Void => Some(it.files.left),
                 _ => None,
             })
         };
@@ -203,6 +221,11 @@ impl Lineage {
     /// Whether `call` is known to have set out to change the file, and to have changed nothing.
     pub fn is_void(&self, call: CallId) -> bool {
         self.void_calls.contains(&call)
+    }
+
+    /// A killed undo, if nothing shows whether that has taken `call` back, or brought it back.
+    pub fn doubt_about(&self, call: CallId) -> Option<CallId> {
+        self.doubts.get(&call).copied()
     }
 
     /// The versions that the file has held, the last seen first, and then those of other files at its path.

@@ -202,28 +202,23 @@ pub fn successions(call: CallId, paths: &[Handover]) -> Vec<Succession> {
     paths.iter().zip(moved).map(succession).collect()
 }
 
-/// The same events, with each change that is only begun made or void. `live` is what followed the
-/// newest of them.
+/// The same events, with each change that is only begun judged by what its path held next. `live` is
+/// what followed the newest of them.
 ///
-/// A change stays begun only if the evidence of its rename is lost. If the path next held what it held
-/// before, it came to nothing. If it held neither version, its steps are trusted neither for their
-/// lines nor to have undone others.
+/// A change comes here as begun only if the evidence of its rename is lost. It stays so if the path
+/// next held neither of its versions, and then counts as made in all but what its steps claim.
 pub(super) fn settled(
     newest_first: impl Iterator<Item = Event>,
     mut live: Option<Revision>,
 ) -> impl Iterator<Item = Event> {
     newest_first.map(move |mut event| {
         let Event::Change(change, state) = &mut event else { return event };
-        if *state == CallState::Begun {
-            let is_changed = live == change.after || live != change.before;
-            *state = if is_changed { CallState::Made } else { CallState::Void };
-            if live != change.after {
-                for step in change.exit.iter_mut().chain(&mut change.steps) {
-                    (step.lines, step.undoes) = (None, Vec::new());
-                }
-            }
+        match state {
+            CallState::Begun if live == change.after => *state = CallState::Made,
+            CallState::Begun if live == change.before => *state = CallState::Void,
+            _ => {}
         }
-        if *state == CallState::Made {
+        if *state != CallState::Void {
             live = change.before;
         }
         event
@@ -235,7 +230,7 @@ fn made(
     live: Option<Revision>,
 ) -> impl Iterator<Item = PathChange> {
     settled(newest_first, live).filter_map(|event| match event {
-        Event::Change(change, CallState::Made) => Some(change),
+        Event::Change(change, state) if state != CallState::Void => Some(change),
         _ => None,
     })
 }

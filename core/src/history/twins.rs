@@ -6,7 +6,7 @@
 //! a twin.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::iter;
 use std::ops::Range;
 
@@ -44,6 +44,8 @@ struct Line {
 #[derive(Debug, Default)]
 pub(super) struct Twins {
     lines: Vec<Line>,
+    /// For a text that stood once and is among the new lines: its line, and each kept one next to those.
+    arrivals: BTreeSet<(usize, usize)>,
     /// How many more pairs of lines may be compared. After that, every twin is in doubt.
     budget: Cell<usize>,
 }
@@ -64,16 +66,24 @@ impl Twins {
             lines[first as usize].count += 1;
         }
         let mut is_among_new = vec![false; lines.len()];
-        let new_lines = map.changes().iter().flat_map(|region| new.lines(region.new.clone()));
-        for &last in new_lines.filter_map(|text| last_with_text.get(text)) {
-            is_among_new[lines[last as usize].first as usize] = true;
+        let mut arrivals = BTreeSet::new();
+        for region in map.changes() {
+            for &last in new.lines(region.new.clone()).filter_map(|text| last_with_text.get(text)) {
+                let first = lines[last as usize].first as usize;
+                is_among_new[first] = true;
+                if lines[first].count == 1 {
+                    let beside =
+                        region.old.start.checked_sub(1).into_iter().chain([region.old.end]);
+                    arrivals.extend(beside.map(|kept| (first, kept)));
+                }
+            }
         }
         for index in map.changes().iter().flat_map(|region| region.old.clone()) {
             let line = &mut lines[index];
             let is_moved = line.chars > 0 && is_among_new[line.first as usize];
             line.fate = if is_moved { Fate::Moved } else { Fate::Changed };
         }
-        Self { lines, budget: Cell::new(work_limit) }
+        Self { lines, arrivals, budget: Cell::new(work_limit) }
     }
 
     /// Whether `lines` have a twin that the step may have put in their place. A gap is judged by
@@ -116,14 +126,20 @@ impl Twins {
             (line(shared.start.checked_sub(1)), line((twin - above).checked_sub(1))),
             (line(Some(shared.end)), line(Some(twin + below))),
         ];
+        // From `[a] x y [b] c [d] x y` to `[a] [d] x y [b] c`, only the new place of `[d]` shows whose `x y` is left.
+        let has_come_here = |line: &Line| {
+            let [from, to] = [shared.start, shared.end].map(|kept| (line.first as usize, kept));
+            line.fate == Fate::Moved && self.arrivals.range(from..to).next().is_some()
+        };
         telling.into_iter().any(|(own, twins)| {
             // While the twin keeps its own telling line, it has not come to these lines' place.
             let is_twin_lost = twins.is_some_and(|line| line.fate != Fate::Kept);
-            own.is_some_and(|own| match own.fate {
-                Fate::Kept => false,
-                Fate::Changed => is_twin_lost && is_substantial(),
-                Fate::Moved => is_twin_lost || all[own.first as usize].count == 1,
-            })
+            twins.is_some_and(has_come_here)
+                || own.is_some_and(|own| match own.fate {
+                    Fate::Kept => false,
+                    Fate::Changed => is_twin_lost && is_substantial(),
+                    Fate::Moved => is_twin_lost || all[own.first as usize].count == 1,
+                })
         })
     }
 }

@@ -312,7 +312,7 @@ impl<V: Version> TargetContext<'_, '_, V> {
         let base = document.base(tag, self.drifts).map_err(stale)?;
         let inverse = inverse(&revert.steps, base.version.text(), before.text());
         let inverse = inverse.ok_or_else(|| stale(Staleness::Unknown))?;
-        let mut carry = Carry::new(&inverse, &[]);
+        let mut carry = Carry::of_undo(&inverse);
         document.carry(&base, &mut carry).map_err(stale)?;
         let splices = carry.onto(old.text()).map_err(|it| stale(Staleness::Conflict(it)))?;
         let rewrite = splices.apply();

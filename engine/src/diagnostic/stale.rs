@@ -43,6 +43,11 @@ pub enum StaleReason {
         "the text at or around its line {0} has been copied since, so it no longer has one certain place"
     )]
     Copied(LineNumber),
+    /// Another writer has put back what an undo would, at this line of the named version.
+    #[error(
+        "lines that would go back to its line {0} are in the file again, and would stand twice"
+    )]
+    Returned(LineNumber),
     /// The version is of a file that has since left the path.
     #[error("it is another file: the one that you read was renamed, or gave way to a renamed one")]
     AnotherFile,

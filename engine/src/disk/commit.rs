@@ -175,7 +175,12 @@ impl Staged<'_> {
             let temp = self.slots[index].temp.as_ref().map(|temp| temp.held.path().to_owned());
             let sibling = temp.unwrap_or_else(|| self.temp_path(index));
             let old = held(&self.changes, index).map(Held::stamp);
-            Some(Receipt { sibling: sibling.file_name()?.to_str()?.to_owned(), old, new })
+            // A file that is written in place is the same one before and after.
+            (old != new).then_some(Receipt {
+                sibling: sibling.file_name()?.to_str()?.into(),
+                old,
+                new,
+            })
         };
         match self.journal {
             Some(_) => vec![None; self.changes.len()],

@@ -2,8 +2,9 @@
 //! have made the same change.
 
 use std::fs::{self, Metadata};
+use std::io;
 use std::path::Path;
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,9 @@ pub(crate) struct Stamp {
     pub(super) inode: u64,
     /// In nanoseconds since 1970.
     modified: u64,
+    /// When it was made, if the file system keeps that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    created: Option<u64>,
 }
 
 #[cfg(any(test, feature = "simulation"))]
@@ -37,17 +41,26 @@ thread_local! {
 
 impl Stamp {
     pub(super) fn new((_, inode): (u64, u64), metadata: &Metadata) -> Self {
-        let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        let stamp = Self { inode, modified: since.unwrap_or_default().as_nanos() as u64 };
+        let nanos = |time: io::Result<SystemTime>| {
+            Some(time.ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos() as u64)
+        };
+        let (modified, created) = (nanos(metadata.modified()), nanos(metadata.created()));
+        let stamp = Self { inode, modified: modified.unwrap_or_default(), created };
         #[cfg(any(test, feature = "simulation"))]
         let stamp = FORMER_STAMPS.with_borrow(|stamps| {
             match stamps.iter().find(|(rebuilt, _)| rebuilt.inode == inode) {
                 Some((rebuilt, former)) if *rebuilt == stamp => *former,
-                Some((_, former)) => Self { inode: former.inode, ..stamp },
+                Some((_, former)) => Self { modified: stamp.modified, ..*former },
                 None => stamp,
             }
         });
         stamp
+    }
+
+    /// Whether both are known to be of one file, though it may have been written in between.
+    fn is_same_file(self, other: Self) -> bool {
+        self == other
+            || self.created.is_some() && (self.inode, self.created) == (other.inode, other.created)
     }
 
     /// That of the file at `path`, if there is one that can be opened.
@@ -72,7 +85,9 @@ impl Receipt {
     /// Whether the dead commit changed `path`. `None` if others have left no evidence either way.
     pub fn verdict(&self, path: &Path) -> Option<Verdict> {
         let (live, sibling) = (Stamp::at(path), Stamp::at(&path.with_file_name(&self.sibling)));
-        let is = |found: Option<Stamp>, known| found.is_some() && found == known;
+        let is = |found: Option<Stamp>, known| {
+            found.zip(known).is_some_and(|(found, known)| found.is_same_file(known))
+        };
         if is(live, self.new) || is(sibling, self.old) {
             Some(Verdict::Made)
         } else {

@@ -15,6 +15,9 @@ pub use self::intent::{Action, Change, Intent, Outcome, Part, Rewrite, Undo};
 pub use self::world::{View, World};
 use super::line::{NAMES, Name, Texts};
 
+/// Each kill can multiply the accounts, and a round's work grows with them.
+const MAX_WORLDS: usize = 500;
+
 /// All that may be true. They agree on every text, and differ in who wrote what.
 pub struct Oracle(BTreeSet<World>);
 
@@ -26,6 +29,12 @@ impl Oracle {
     /// For the texts, on which all agree.
     pub fn any(&self) -> &World {
         self.0.first().expect("a run ends when no world is left")
+    }
+
+    /// Why the day cannot be judged any further, if it cannot.
+    pub fn limit(&self) -> Option<&'static str> {
+        let has_too_many = (self.0.len() > MAX_WORLDS).then_some("too many accounts");
+        has_too_many.or(self.any().has_double().then_some("a line stands twice"))
     }
 
     pub fn update(&mut self, change: impl Fn(&mut World)) {

@@ -56,7 +56,8 @@ impl Run {
             self.site.record(next.any(|turn| matches!(turn, Turn::PowerCut(_))));
             self.now += 1;
             self.take(turn)?;
-            if self.oracle.any().has_double() {
+            if let Some(limit) = self.oracle.limit() {
+                self.tell(&format!("ends early: {limit}"), "");
                 return Ok(());
             }
         }

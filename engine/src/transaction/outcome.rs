@@ -166,6 +166,7 @@ pub(crate) fn stale_reason(staleness: Staleness) -> StaleReason {
                 Obstacle::MadeOnce => StaleReason::MadeOnce,
                 Obstacle::PastedIn(name) => StaleReason::PastedIn(line, name),
                 Obstacle::Twin => StaleReason::Twin(line),
+                Obstacle::Returned => StaleReason::Returned(line),
                 Obstacle::Doubt => StaleReason::Doubt(line),
                 Obstacle::TooDifferent => StaleReason::TooDifferent,
             }

@@ -122,9 +122,26 @@ impl<'a> Drift<'a> {
             };
             let is_lost_above =
                 start > above && is_lost(start - above - 1, (twin - above).checked_sub(1));
+            let has_come_here = |index: usize| {
+                let is_here = |at: usize| {
+                    let kept = |at| self.numbers.iter().position(|it| *it == Some(at + 1));
+                    let beside = [(0..at).rev().find_map(kept), (at..new.len()).find_map(kept)];
+                    beside
+                        .into_iter()
+                        .flatten()
+                        .any(|it| (start - above + 1..=start + below).contains(&it))
+                };
+                is_gone(index)
+                    && is_unique(index)
+                    && has_moved(index)
+                    && (0..new.len()).any(|at| is_new(at) && new[at] == old[index] && is_here(at))
+            };
+            let mut twins = (twin - above).checked_sub(1).into_iter().chain([twin + below]);
             twin != start
                 && below >= len
-                && (is_lost_above || is_lost(start + below, Some(twin + below)))
+                && (is_lost_above
+                    || twins.any(has_come_here)
+                    || is_lost(start + below, Some(twin + below)))
         };
         let has_twin = |start: usize, len| (0..old.len()).any(|twin| is_untold(start, len, twin));
         match change.is_insert() {

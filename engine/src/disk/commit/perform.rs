@@ -77,6 +77,7 @@ impl Staged<'_> {
                 Err(DiskError::Changed) if self.keeps_appended => {
                     slot.appended = appended_lines(old, new.as_ref().expect(SCHEDULED))?;
                     write_pieces(Step::Write, &temp.held.source()?.file, &[&slot.appended])?;
+                    temp.held.refresh()?;
                     old.held.recheck(&slot.known(old.bytes))
                 }
                 live => live,

@@ -117,9 +117,13 @@ impl Staged<'_> {
         placed.wake()?;
         match old {
             Some(old) if slot.is_displaced => {
-                // What was appended to the new file meanwhile will be moved to the old one.
-                appended(&placed.read()?, &written).ok_or(DiskError::Changed)?;
-                placed.source()?.metadata_at(path)?.ok_or(DiskError::Changed)?;
+                // What was appended to the new file meanwhile will be moved to the old one. Whoever
+                // has written the same bytes into it wants those.
+                let live = match appended(&placed.read()?, &written).ok_or(DiskError::Changed)? {
+                    [] => placed.looks_unchanged()?,
+                    _ => placed.source()?.metadata_at(path)?,
+                };
+                live.ok_or(DiskError::Changed)?;
                 exchange(old.held.path(), path)?.then_some(()).ok_or(DiskError::Changed)?;
                 placed.moved_to(old.held.path());
                 old.held.moved_to(path);

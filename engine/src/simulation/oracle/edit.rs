@@ -4,30 +4,36 @@ use std::ops::Range;
 
 use super::intent::{Action, Change, Intent, Part, Rewrite};
 use super::world::{FileId, View, World};
-use crate::simulation::line::{Line, NAMES, look_alike, places, spliced};
+use crate::simulation::line::{Line, NAMES, Name, OUTSIDER, look_alike, places, spliced};
 
 /// After the first `parts` of `action`.
 pub fn apply(world: &World, action: &Action, parts: usize) -> Vec<World> {
     let new_id = (action.began + 1) * NAMES.len();
     match &action.intent {
-        Intent::Append(name, lines) => Vec::from_iter(
-            world
-                .at(name)
-                .map(|file| world.with(file.id, name, &[&file.lines[..], lines].concat())),
-        ),
-        Intent::Rewrite(name, found, rewrite) => match (world.at(name), found) {
-            (None, None) => vec![world.with(new_id, name, &rewrite.of(&[], &world.views))],
-            (Some(file), Some(found)) if look_alike(&file.lines, found) => {
-                vec![world.with(file.id, name, &rewrite.of(&file.lines, &world.views))]
-            }
-            (Some(file), Some(found))
-                if matches!(rewrite, Rewrite::Echo(..))
-                    && look_alike(&file.lines, &rewrite.of(found, &[])) =>
-            {
-                vec![world.clone()]
-            }
-            _ => Vec::new(),
-        },
+        Intent::Append(name, found, tail) => {
+            let files = world.at(name).into_iter().chain(passing(world, name, found));
+            files.map(|it| world.with(it.id, it.name, &[&it.lines[..], tail].concat())).collect()
+        }
+        Intent::Rewrite(name, None, rewrite) => {
+            let made = || world.with(new_id, name, &rewrite.of(&[], &world.views));
+            Vec::from_iter(world.at(name).is_none().then(made))
+        }
+        Intent::Rewrite(name, Some(found), rewrite) => {
+            let is_echoed = |file: &View| {
+                matches!(rewrite, Rewrite::Echo(..))
+                    && look_alike(&file.lines, &rewrite.of(found, &[]))
+            };
+            let file = world.at(name).filter(|file| look_alike(&file.lines, found));
+            let files = file.into_iter().chain(passing(world, name, found));
+            let written =
+                |it: &View| world.with(it.id, it.name, &rewrite.of(&it.lines, &world.views));
+            let echo = world.at(name).is_some_and(is_echoed).then(|| world.clone());
+            let at_end = world.at(name).and_then(|file| {
+                let lines = with_same_end(&file.lines, found, &rewrite.of(found, &world.views))?;
+                Some(world.with(file.id, name, &lines))
+            });
+            files.map(written).chain(echo).chain(at_end).collect()
+        }
         intent => {
             let parts = intent.parts().iter().take(parts).zip(new_id..);
             parts.fold(vec![world.clone()], |worlds, (part, new_id)| {
@@ -35,6 +41,21 @@ pub fn apply(world: &World, action: &Action, parts: usize) -> Vec<World> {
             })
         }
     }
+}
+
+/// The file that a writer `found` at `name`, if that was its name only until a call took a rename back.
+fn passing<'w>(world: &'w World, name: Name, found: &[Line]) -> Option<&'w View> {
+    let is_it = |file: &&View| !found.is_empty() && look_alike(&file.lines, found);
+    world.files.values().find(is_it).filter(|_| world.at(name).filter(is_it).is_none())
+}
+
+/// `lines` with the change from `old` to `new`, if that is only of lines that writers have appended
+/// to both. A call that takes its file back moves those over as they then are.
+fn with_same_end(lines: &[Line], old: &[Line], new: &[Line]) -> Option<Vec<Line>> {
+    let start = old.iter().zip(new).take_while(|(old, new)| old.looks_like(new)).count();
+    let is_appended = old[start..].iter().all(|line| line.author == OUTSIDER);
+    let rest = lines.strip_suffix(&old[start..]).filter(|_| is_appended && start < old.len())?;
+    Some([rest, &new[start..]].concat())
 }
 
 fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> {

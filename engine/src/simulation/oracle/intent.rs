@@ -24,7 +24,8 @@ pub enum Intent {
     /// An edit that leaves no record.
     Batch(Part),
     Undo(Undo),
-    Append(Name, Vec<Line>),
+    /// By an outside writer, to a file in which it found the first of these lines.
+    Append(Name, Vec<Line>, Vec<Line>),
     /// By an outside writer, of a file in which it found these lines.
     Rewrite(Name, Option<Vec<Line>>, Rewrite),
 }
@@ -105,7 +106,7 @@ impl Action {
     /// The file that it writes with no regard for the store.
     pub fn unrecorded_write(&self) -> Option<Name> {
         match self.intent {
-            Intent::Append(name, _) | Intent::Rewrite(name, ..) => Some(name),
+            Intent::Append(name, ..) | Intent::Rewrite(name, ..) => Some(name),
             Intent::Batch(Part { name, .. }) => Some(name),
             Intent::Edit(_) | Intent::Undo(_) => None,
         }

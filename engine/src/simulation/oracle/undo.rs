@@ -157,7 +157,8 @@ fn is_renamed_again(world: &World, call: &Call, change: &[Option<View>; 2]) -> b
     })
 }
 
-/// Whether nothing of the change is left, or it was taken back once and none of its lines has returned.
+/// Whether nothing of the change is left, or an undo has taken it back, or it was taken back by other
+/// means and none of its lines has returned.
 fn is_gone(world: &World, call: &Call, [before, after]: &[Option<View>; 2]) -> bool {
     let Some(before) = before else { return false };
     let after = after.as_ref().unwrap_or(before);
@@ -168,7 +169,14 @@ fn is_gone(world: &World, call: &Call, [before, after]: &[Option<View>; 2]) -> b
         before.name == after.name && call.moved.is_empty() && added.len() + removed.len() > 0;
     let has_no_trace =
         |file: &View| lacks_them(file) && removed.iter().all(|line| file.lines.contains(line));
+    let takes_it_back = |undo: &Call| {
+        let mut files = undo.changes.iter().flatten().flatten();
+        undo.undoes.contains(&call.number)
+            && files.any(|it| it.id == after.id)
+            && stands(world, undo)
+    };
     is_only_of_lines && world.heirs(after).any(has_no_trace)
+        || world.calls.iter().any(|undo| takes_it_back(undo))
         || world.taken_back.contains(&(call.number, before.id))
             && (world.heirs(after).next().is_none() || world.heirs(after).any(lacks_them))
 }

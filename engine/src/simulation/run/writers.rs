@@ -30,8 +30,10 @@ impl Run {
             format!("{way} of {name}: {}", text.replace('\n', " ")),
         );
         // Nobody can tell an append from a write that only adds to the end.
-        let intent =
-            tail.map_or(Intent::Rewrite(name, found, rewrite), |it| Intent::Append(name, it));
+        let intent = match (found, tail) {
+            (Some(found), Some(tail)) => Intent::Append(name, found, tail),
+            (found, _) => Intent::Rewrite(name, found, rewrite),
+        };
         // A call that takes its file back moves appended lines over, so they may arrive late.
         let may_be_late = matches!(intent, Intent::Append(..)) && !self.running.is_empty();
         self.round.actions.push(Action {
@@ -69,16 +71,22 @@ impl Run {
                 self.tell("kept", format!("{name}: {}", kept.replace('\n', " ")));
                 std::fs::remove_file(self.site.path(&name)).unwrap();
             }
-            for action in &mut *actions {
+            // The paths whose later writes are in this file, which has taken the earlier ones along.
+            let mut paths = Vec::new();
+            for action in actions.iter_mut().rev() {
                 let (path, written) = match &action.intent {
-                    Intent::Append(path, lines) => (path, text(lines)),
+                    Intent::Append(path, _, lines) => (path, text(lines)),
                     Intent::Rewrite(path, found, rewrite) => {
                         let found = found.as_deref().unwrap_or_default();
                         (path, text(&rewrite.of(found, &self.oracle.any().views)))
                     }
                     _ => continue,
                 };
+                if paths.contains(path) {
+                    action.outcome = Outcome::Unknown { is_whole: true };
+                }
                 if kept.contains(&written) {
+                    paths.push(*path);
                     let is_in_file = self.site.text(path).is_some_and(|it| it.contains(&written));
                     action.outcome = Outcome::Unknown { is_whole: true };
                     let is_news = written.lines().any(|line| {
