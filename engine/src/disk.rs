@@ -2,7 +2,7 @@
 //!
 //! A caller opens its files with [`Held::open_all`], reads them, and describes what is to become of
 //! each path as a [`FileChange`]. [`check`] says if that would be refused, [`stage`] prepares it,
-//! and [`Staged::install`] makes it. [`Unsettled`] mends what a crash left half made.
+//! and [`install`](commit::Staged::install) makes it. [`Unsettled`] mends what a crash left half made.
 
 pub(crate) mod case;
 mod change;
@@ -35,7 +35,7 @@ mod temp;
 pub(crate) use change::{CommitError, CommitOptions, FileChange, Mode, NewFile, OldFile, Restore};
 #[cfg(all(test, unix))]
 pub(crate) use commit::commit;
-pub(crate) use commit::{Staged, stage};
+pub(crate) use commit::stage;
 pub use error::DiskError;
 pub(crate) use error::check_size;
 #[cfg(all(unix, any(test, feature = "simulation")))]

@@ -28,7 +28,7 @@ pub struct Lineage {
     /// What was seen of the other files that have had its path, newest first.
     foreign: Vec<Seen>,
     void_calls: HashSet<CallId>,
-    /// For a call that may or may not be taken back, the killed undo that leaves that open.
+    /// As [`Self::doubt_about`].
     doubts: HashMap<CallId, CallId>,
     step_count: usize,
 }
@@ -98,16 +98,14 @@ impl Tracer {
         self.steps.extend(steps.iter().rev().map(|step| (step.clone(), false)));
     }
 
-    /// Notes the calls whose standing depends on a killed change, or on one that such a change undoes.
+    /// A change that is only begun is in doubt, and so is all that one in doubt undoes.
     fn pass_on_doubt(&mut self, change: &mut PathChange, state: CallState) {
-        let (doubts, is_killed) = (&mut self.lineage.doubts, state == CallState::Begun);
-        let cause = if is_killed { Some(change.call) } else { doubts.get(&change.call).copied() };
-        let Some(cause) = cause else { return };
-        for step in change.exit.iter_mut().chain(&mut change.steps) {
+        let (doubts, is_begun) = (&mut self.lineage.doubts, state == CallState::Begun);
+        doubts.extend(is_begun.then_some((change.call, change.call)));
+        let Some(&cause) = doubts.get(&change.call) else { return };
+        for step in change.all_steps() {
             doubts.extend(step.undoes.iter().map(|undone| (undone.0, cause)));
-            if is_killed {
-                (step.lines, step.undoes) = (None, Vec::new());
-            }
+            step.undoes.retain(|_| !is_begun);
         }
     }
 
@@ -223,7 +221,7 @@ impl Lineage {
         self.void_calls.contains(&call)
     }
 
-    /// A killed undo, if nothing shows whether that has taken `call` back, or brought it back.
+    /// The unmarked call that leaves open whether `call` stands: that itself, or an undo or a redo of it.
     pub fn doubt_about(&self, call: CallId) -> Option<CallId> {
         self.doubts.get(&call).copied()
     }

@@ -136,6 +136,12 @@ pub struct PathChange {
     pub request: Option<Fingerprint>,
 }
 
+impl PathChange {
+    pub(super) fn all_steps(&mut self) -> impl Iterator<Item = &mut Step> {
+        self.exit.iter_mut().chain(&mut self.steps)
+    }
+}
+
 /// The file that a path stands for before a change, and after it.
 ///
 /// A path with no file stands for the one that was last deleted there, so a file that is deleted and
@@ -205,8 +211,9 @@ pub fn successions(call: CallId, paths: &[Handover]) -> Vec<Succession> {
 /// The same events, with each change that is only begun judged by what its path held next. `live` is
 /// what followed the newest of them.
 ///
-/// A change comes here as begun only if the evidence of its rename is lost. It stays so if the path
-/// next held neither of its versions, and then counts as made in all but what its steps claim.
+/// A change comes here as begun only if the evidence of its rename is lost. If the path next held what
+/// it held before, it came to nothing, and if its file went, it was made. Otherwise it stays begun:
+/// another writer may have done as much. It then says which file is which, but cannot be undone.
 pub(super) fn settled(
     newest_first: impl Iterator<Item = Event>,
     mut live: Option<Revision>,
@@ -214,8 +221,10 @@ pub(super) fn settled(
     newest_first.map(move |mut event| {
         let Event::Change(change, state) = &mut event else { return event };
         match state {
-            CallState::Begun if live == change.after => *state = CallState::Made,
+            CallState::Begun if live.or(change.after).is_none() => *state = CallState::Made,
+            CallState::Begun if live == change.after => {}
             CallState::Begun if live == change.before => *state = CallState::Void,
+            CallState::Begun => change.all_steps().for_each(|step| step.lines = None),
             _ => {}
         }
         if *state != CallState::Void {

@@ -23,6 +23,9 @@ pub enum StoreError {
     /// An entry does not match its hash.
     #[error("the snapshot store has a damaged entry for this file")]
     Damaged,
+    /// An earlier commit of the call failed to put it on record.
+    #[error("the snapshot store could not record this call")]
+    Unlisted,
     /// The version is too large to keep.
     #[error("the snapshot store keeps no version over {} MiB", MAX_VERSION_BYTES >> 20)]
     TooLarge,

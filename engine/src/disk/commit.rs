@@ -75,7 +75,7 @@ pub(crate) fn commit(
     changes: Vec<FileChange>,
     options: &CommitOptions,
 ) -> Result<Installed, CommitError> {
-    stage(changes, options)?.install()
+    stage(changes, options)?.install(|| ())
 }
 
 /// Prepares `changes`, which are sorted by path.
@@ -204,9 +204,9 @@ impl Staged<'_> {
         stamps
     }
 
-    /// Makes all the changes, or none.
-    pub fn install(mut self) -> Result<Installed, CommitError> {
-        let Err(error) = self.perform_all() else { return Ok(self.finish()) };
+    /// Makes all the changes, or none. `on_made` runs once they are synced, and before a journal goes.
+    pub fn install(mut self, on_made: impl FnOnce()) -> Result<Installed, CommitError> {
+        let Err(error) = self.perform_all() else { return Ok(self.finish(on_made)) };
         let not_taken_back = self.take_back();
         let mut kept = self.slots.iter_mut().enumerate();
         let kept = kept.find_map(|(index, slot)| Some((index, DiskError::Kept(slot.kept.take()?))));

@@ -38,7 +38,9 @@ impl OpenStore {
             self.call_log(id)?.add(&CallLine::Commit(sequence, record.clone().into())).map(drop)
         };
         let sequence = match self.sequence.get() {
-            Some(&sequence) => add(sequence).map(|()| sequence),
+            Some(&(sequence, is_listed)) => {
+                add(sequence).and(is_listed.then_some(sequence).ok_or(StoreError::Unlisted))
+            }
             None => self.enlist(id, &record, add),
         }?;
         for &undone in record.reversal.iter().flat_map(|it| it.calls()) {

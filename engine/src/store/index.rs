@@ -67,7 +67,7 @@ impl OpenStore {
                 let (folder, name) = index.place();
                 outcome = outcome.and(self.log(&folder, &name)?.add_within(&listed, MAX_LOG_BYTES));
             }
-            self.sequence.get_or_init(|| sequence);
+            self.sequence.get_or_init(|| (sequence, outcome.is_ok()));
             outcome
         })?;
         Ok(sequence)

@@ -19,8 +19,8 @@ pub(super) const PREVIEWS: (&str, &str) = ("previews", "versions");
 
 pub(crate) struct OpenStore {
     backend: Option<Box<dyn Backend>>,
-    /// The call's sequence number, from its first commit on.
-    pub(super) sequence: OnceLock<u64>,
+    /// The call's sequence number, from its first commit on, and whether it is in all its lists.
+    pub(super) sequence: OnceLock<(u64, bool)>,
 }
 
 /// A version in the store.

@@ -52,6 +52,7 @@ pub(super) fn commit(
     let changes = Vec::from_iter(changes);
     if options.is_already_made {
         let store_faults = Recorder::new(call, &changes).begin(options, Restore::new(), |_| None);
+        record::end(call, &changes, CallState::Made);
         finish(call, &changes, store_faults, progress);
         return Ok(());
     }
@@ -86,7 +87,7 @@ pub(super) fn commit(
     let receipt = |index: usize| receipts[layout.on_disk[index]].clone();
     let store_faults = recorder.begin(options, staged.removed_folders().clone(), receipt);
     let installed = match call.check_cancelled() {
-        Ok(()) => staged.install(),
+        Ok(()) => staged.install(|| record::end(call, &changes, CallState::Made)),
         Err(kind) => {
             record::end(call, &changes, CallState::Void);
             let error = kind.at(&jobs[0].file.shown);
@@ -123,14 +124,13 @@ pub(super) fn commit(
     Ok(())
 }
 
-/// Marks a commit as made, and says in the reports whether it can be undone.
+/// Says in the reports whether a commit that is made can be undone.
 fn finish(
     call: &Call,
     changes: &[PlannedChange],
     store_faults: Vec<Option<StoreError>>,
     progress: &mut Progress,
 ) {
-    record::end(call, changes, CallState::Made);
     for (change, fault) in changes.iter().zip(store_faults) {
         let index = change.planned.first_target;
         let notices = &mut progress.reports[index].notices;

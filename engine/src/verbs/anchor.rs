@@ -16,7 +16,7 @@ use crate::api::request::Search;
 use crate::disk::seam::{Step, attempt};
 use crate::disk::{
     self, Access, CommitOptions, DiskError, FileChange, HASH_ASIDE_BYTES, Held, NewFile, OldFile,
-    Source, Staged, digest,
+    Source, digest,
 };
 
 const READ_ROWS: usize = 160;
@@ -153,7 +153,7 @@ fn run_batch(path: &Path, request: &[u8], mode: BatchMode) -> Result<BatchReport
     });
     check_proof()?;
     let report = BatchReport::new(&splices, &rewrite, mode, *new_revision);
-    let installed = staged.and_then(Staged::install);
+    let installed = staged.and_then(|staged| staged.install(|| ()));
     match installed.map_err(|error| (error.cause, error.not_taken_back.is_some())) {
         // The response has no field for a missing lock or sync, and the edit is made.
         Ok(_) => Ok(report),

@@ -207,7 +207,12 @@ impl<'c> Retraced<'c> {
             changes.windows(2).filter(|pair| pair[0].1.path.as_ref() != pair[1].1.old_path());
         let strays = strays.map(|pair| pair[0].0).filter(|it| !is_logged(it.id));
         let unproven = changes.iter().map(|(it, _)| *it).filter(|it| is_unproven(it));
-        let doubt = changes.iter().find_map(|(it, _)| lineage.doubt_about(it.id));
+        let is_made =
+            |id| matches!(call.store.call(id), Ok(Some(it)) if it.state == CallState::Made);
+        let doubt = changes
+            .iter()
+            .filter_map(|(it, _)| lineage.doubt_about(it.id))
+            .find(|&it| !is_made(it));
         let unconfirmed = unproven.chain(strays).next().map(|it| it.id).or(doubt);
         let mut calls: HashSet<_> = changes.iter().map(|(it, _)| it.id).collect();
         let history = if calls.iter().all(|&id| is_logged(id)) {

@@ -38,7 +38,7 @@ pub(crate) struct Outcome {
 }
 
 impl Staged<'_> {
-    pub(super) fn finish(&mut self) -> Installed {
+    pub(super) fn finish(&mut self, on_made: impl FnOnce()) -> Installed {
         let done = mem::take(&mut self.done);
         let moves = Vec::from_iter(done.iter().filter_map(Operation::folder_move));
         let follow = |path: &Path| FolderMove::follow(moves.iter().copied(), path);
@@ -55,6 +55,7 @@ impl Staged<'_> {
         }
         let mut outcomes = self.sync(&done);
         let journal = self.journal.take().inspect(|journal| journal.mark_verdict(Verdict::Made));
+        on_made();
         let mut is_tidy = true;
         for &index in &displaced {
             is_tidy &= self.discard_displaced(index, &homes[index]).is_ok();

@@ -26,7 +26,9 @@ pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>
             for (call, is_doubted) in own.filter(|(call, _)| !call.is_reversal) {
                 if is_doubted || stands(world, call) {
                     worlds.extend(undone(call, revert(world, call)));
-                    if !is_doubted {
+                    let may_be_void = call.is_unanswered
+                        && call.changes.iter().all(|it| is_gone(world, call, it));
+                    if !is_doubted && !may_be_void {
                         break;
                     }
                 }
@@ -238,8 +240,11 @@ fn revert_lines(
     let is_added =
         |line: &Line| after.contains(line) && (!before.contains(line) || moved.contains(line));
     let is_removed = |line: &Line| !after.contains(line) || moved.contains(line);
-    let is_back =
-        |line: &Line| live.contains(line) && !is_added(line) && !world.rewritten.contains(line);
+    let is_back = |line: &Line| {
+        let may_be_another =
+            world.rewritten.contains(line) || line.is_twin() && world.are_twins_blurred;
+        live.contains(line) && !is_added(line) && !may_be_another
+    };
     // Whoever has changed one of the call's lines has built on it.
     if after.iter().any(|line| is_added(line) && !live.contains(line))
         || before.iter().any(|line| is_removed(line) && is_back(line))

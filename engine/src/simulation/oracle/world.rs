@@ -37,6 +37,8 @@ pub struct Call {
     pub moved: Vec<Line>,
     pub undoes: Vec<usize>,
     pub is_reversal: bool,
+    /// Its caller never heard whether it was made.
+    pub is_unanswered: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -249,7 +251,16 @@ impl World {
             );
         }
         let (number, caller) = (action.began, action.actor);
-        after.calls.push(Rc::new(Call { number, caller, changes, moved, undoes, is_reversal }));
+        let is_unanswered = action.ended.is_none();
+        after.calls.push(Rc::new(Call {
+            number,
+            caller,
+            changes,
+            moved,
+            undoes,
+            is_reversal,
+            is_unanswered,
+        }));
         if !is_sure || action.was_cut || is_partial {
             after.doubt_the_store();
         }

@@ -224,7 +224,7 @@ fn a_receipt_tells_whether_the_rename_was_ours() {
                 let receipt = staged.receipts().remove(0).unwrap();
                 let kill = |_| Err(io::Error::other("killed"));
                 match is_installed {
-                    true => drop(staged.install().unwrap()),
+                    true => drop(staged.install(|| ()).unwrap()),
                     false => hooked(kill, || drop(staged)),
                 }
                 receipt
