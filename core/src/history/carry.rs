@@ -163,8 +163,8 @@ impl<'e> Carry<'e> {
     }
 
     /// For the `inverse` of earlier steps.
-    pub fn of_undo(inverse: &'e Splices<'e>) -> Self {
-        Self { is_undo: true, ..Self::new(inverse, &[]) }
+    pub fn of_undo(inverse: &'e Splices<'e>, intact: &[Range<usize>]) -> Self {
+        Self { is_undo: true, ..Self::new(inverse, intact) }
     }
 
     /// Adds lines that the edit quotes. They help to place it after an outside step, so they must

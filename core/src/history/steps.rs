@@ -181,23 +181,32 @@ impl History {
     /// The steps of `calls`, but for those that another call has taken back.
     pub fn left_of(&self, calls: &HashSet<CallId>) -> HashSet<StepId> {
         let standing = self.in_effect().map(|step| step.id);
-        let mut left: HashSet<_> = standing.filter(|id| calls.contains(&id.0)).collect();
-        for step in self.steps.iter().rev() {
-            if left.contains(&step.id) {
-                left.extend(step.undoes.iter().filter(|id| calls.contains(&id.0)));
-            }
-        }
-        left
+        self.with_undone(standing, calls)
     }
 
-    /// Those of `calls` that have an effect of their own: not those that were taken back, nor the undos
-    /// of others among them.
+    /// Those of `steps` that are of `calls`, and the steps of `calls` that they have taken back.
+    fn with_undone(
+        &self,
+        steps: impl Iterator<Item = StepId>,
+        calls: &HashSet<CallId>,
+    ) -> HashSet<StepId> {
+        let mut all: HashSet<_> = steps.filter(|id| calls.contains(&id.0)).collect();
+        for step in self.steps.iter().rev() {
+            if all.contains(&step.id) {
+                all.extend(step.undoes.iter().filter(|id| calls.contains(&id.0)));
+            }
+        }
+        all
+    }
+
+    /// Those of `calls` that have a part in their net effect: not an undo of only others among them,
+    /// nor what that or another caller took back.
     pub fn effective(&self, calls: &HashSet<CallId>) -> HashSet<CallId> {
         let cancels = |step: &Step| {
             !step.undoes.is_empty() && step.undoes.iter().all(|id| calls.contains(&id.0))
         };
-        let standing = self.in_effect().filter(|step| !cancels(step)).map(|step| step.id.0);
-        standing.filter(|call| calls.contains(call)).collect()
+        let standing = self.in_effect().filter(|step| !cancels(step)).map(|step| step.id);
+        self.with_undone(standing, calls).iter().map(|id| id.0).collect()
     }
 
     /// The steps that have not been undone.

@@ -311,8 +311,8 @@ impl<V: Version> TargetContext<'_, '_, V> {
         let document = &mut *self.document;
         let base = document.base(tag, self.drifts).map_err(stale)?;
         let inverse = inverse(&revert.steps, base.version.text(), before.text());
-        let inverse = inverse.ok_or_else(|| stale(Staleness::Unknown))?;
-        let mut carry = Carry::of_undo(&inverse);
+        let (inverse, intact) = inverse.ok_or_else(|| stale(Staleness::Unknown))?;
+        let mut carry = Carry::of_undo(&inverse, &intact);
         document.carry(&base, &mut carry).map_err(stale)?;
         let splices = carry.onto(old.text()).map_err(|it| stale(Staleness::Conflict(it)))?;
         let rewrite = splices.apply();

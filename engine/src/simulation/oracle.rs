@@ -4,6 +4,7 @@
 //! Like a checker of linearizability, it looks for an order of a round's actions that explains the
 //! files. Where several do, as after a kill, it goes on with all of them.
 
+pub mod budget;
 mod edit;
 mod intent;
 mod undo;
@@ -15,26 +16,18 @@ pub use self::intent::{Action, Change, Intent, Outcome, Part, Rewrite, Undo};
 pub use self::world::{View, World};
 use super::line::{NAMES, Name, Texts};
 
-/// Each kill can multiply the accounts, and a round's work grows with them.
-const MAX_WORLDS: usize = 500;
-
 /// All that may be true. They agree on every text, and differ in who wrote what.
 pub struct Oracle(BTreeSet<World>);
 
 impl Oracle {
     pub fn new(world: World) -> Self {
+        budget::renew();
         Self([world].into())
     }
 
     /// For the texts, on which all agree.
     pub fn any(&self) -> &World {
         self.0.first().expect("a run ends when no world is left")
-    }
-
-    /// Why the day cannot be judged any further, if it cannot.
-    pub fn limit(&self) -> Option<&'static str> {
-        let has_too_many = (self.0.len() > MAX_WORLDS).then_some("too many accounts");
-        has_too_many.or(self.any().has_double().then_some("a line stands twice"))
     }
 
     pub fn update(&mut self, change: impl Fn(&mut World)) {
@@ -77,7 +70,7 @@ fn explore(
 ) {
     for (index, action) in actions.iter().enumerate() {
         let rest = [&actions[..index], &actions[index + 1..]].concat();
-        if !rest.iter().any(|other| other.precedes(action)) {
+        if !rest.iter().any(|other| other.precedes(action)) && budget::take_step() {
             for next in outcomes(&world, action, touched) {
                 explore(next, &rest, touched, ends);
             }

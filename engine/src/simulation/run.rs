@@ -10,6 +10,7 @@ use std::fmt;
 
 use self::state::{Run, Verdict};
 use super::dice::Dice;
+use super::oracle::budget;
 use super::scenario::{Fault, Mishap, Scenario, Turn};
 use crate::disk::seam::hook::with_syncs;
 
@@ -41,10 +42,13 @@ pub fn play(scenario: &Scenario) -> Result<Story, Story> {
     let recorder = run.site.recorder.clone();
     let verdict = with_syncs(move |what, _| recorder.sync(what), || run.play(&scenario.turns));
     run.kill_all();
+    if budget::is_spent() {
+        run.tell("ends early: too many accounts", "");
+    }
     let story = Story { events: run.events, tally: run.tally, objection: String::new() };
     match verdict {
-        Ok(()) => Ok(story),
-        Err(objection) => Err(Story { objection, ..story }),
+        Err(objection) if !budget::is_spent() => Err(Story { objection, ..story }),
+        _ => Ok(story),
     }
 }
 
@@ -56,8 +60,8 @@ impl Run {
             self.site.record(next.any(|turn| matches!(turn, Turn::PowerCut(_))));
             self.now += 1;
             self.take(turn)?;
-            if let Some(limit) = self.oracle.limit() {
-                self.tell(&format!("ends early: {limit}"), "");
+            if self.oracle.any().has_double() {
+                self.tell("ends early: a line stands twice", "");
                 return Ok(());
             }
         }

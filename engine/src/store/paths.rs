@@ -93,6 +93,13 @@ impl OpenStore {
         _ = self.path_log(&key_of(path)).and_then(|log| log.add(&PathLine::Mark(call, state)));
     }
 
+    /// Whether the log of its call says that `change` was made, though that of its path has no mark.
+    fn confirms(&self, change: &PathChange) -> bool {
+        let call = self.call(change.call).ok().flatten().filter(|it| it.state == CallState::Made);
+        let mut files = call.iter().flat_map(|it| &it.record.files);
+        files.any(|it| (it.file, it.after) == (Some(change.files.left), change.after))
+    }
+
     /// What `look` makes of the events of the path with this `key`, which it gets newest first. `judge`
     /// says what became of the last change, if that was killed.
     fn with_events<T>(
@@ -102,14 +109,16 @@ impl OpenStore {
         look: impl FnOnce(&mut dyn Iterator<Item = Event>) -> T,
     ) -> Result<T, StoreError> {
         let (mut marks, mut judge, mut fault) = (HashMap::new(), Some(judge), None);
-        let lines = self.path_log(key)?.newest_first();
+        let (lines, mut calls) = (self.path_log(key)?.newest_first(), HashSet::new());
         let lines = lines.map_while(|line| line.map_err(|error| fault = Some(error)).ok());
         let outcome = look(&mut lines.filter_map(|line| match line? {
             PathLine::Seen(seen) => Some(Event::Seen(seen)),
             PathLine::Change(change, receipt) => {
                 let judge = judge.take();
                 let judged = || judge?(change.call, &receipt?).map(state_of);
-                let state = marks.remove(&change.call).or_else(judged);
+                let is_last = calls.insert(change.call);
+                let told = || (is_last && self.confirms(&change)).then_some(CallState::Made);
+                let state = marks.remove(&change.call).or_else(judged).or_else(told);
                 Some(Event::Change(*change, state.unwrap_or(CallState::Begun)))
             }
             PathLine::Mark(call, state) => {

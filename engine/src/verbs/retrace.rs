@@ -205,8 +205,13 @@ impl<'c> Retraced<'c> {
         // Nor does anything show that a change at another path was one of this file.
         let strays =
             changes.windows(2).filter(|pair| pair[0].1.path.as_ref() != pair[1].1.old_path());
-        let strays = strays.map(|pair| pair[0].0).filter(|it| !is_logged(it.id));
+        let strays = strays.map(|pair| pair[0].0);
         let unproven = changes.iter().map(|(it, _)| *it).filter(|it| is_unproven(it));
+        // Or that the file at a path is the one that a rename put there, once its bytes are others.
+        let is_other = live.is_some() && changes.last().is_some_and(|it| it.1.after != live);
+        let renames =
+            changes.iter().filter(|(_, record)| is_other && record.renamed_from.is_some());
+        let strays = strays.chain(renames.map(|(it, _)| *it)).filter(|it| !is_logged(it.id));
         let is_made =
             |id| matches!(call.store.call(id), Ok(Some(it)) if it.state == CallState::Made);
         let doubt = changes

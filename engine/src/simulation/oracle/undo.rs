@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use super::budget;
 use super::intent::Undo;
 use super::world::{Call, View, World};
 use crate::simulation::line::{Line, Name, look_alike, spliced};
@@ -58,13 +59,20 @@ pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>
             let calls = Vec::from_iter(own.filter(|(call, _)| call.number >= number));
             let numbers = Vec::from_iter(calls.iter().map(|(call, _)| call.number));
             // A call and its undo cancel out, whatever has become of their lines.
-            let counts = |(call, _): &&(&Call, bool)| {
-                let is_inner =
-                    !call.undoes.is_empty() && call.undoes.iter().all(|&it| it >= number);
-                stands(world, call) && !is_inner
-            };
+            let is_inner =
+                |call: &Call| !call.undoes.is_empty() && call.undoes.iter().all(|&it| it >= number);
+            let counts = |(call, _): &&(&Call, bool)| stands(world, call) && !is_inner(call);
             let mut worlds = revert_all(world, calls.iter());
-            worlds.extend(revert_all(world, calls.iter().filter(counts)));
+            // But a checkout may have brought them back, in some of its files.
+            let outer = calls.iter().filter(|(call, _)| !is_inner(call));
+            let parts = outer.flat_map(|&(call, is_doubted)| match stands(world, call) {
+                true => vec![(call.clone(), is_doubted)],
+                false => call.each_change().map(|part| (part, true)).collect(),
+            });
+            let parts = Vec::from_iter(parts);
+            let parts =
+                Vec::from_iter(parts.iter().map(|(call, is_optional)| (call, *is_optional)));
+            worlds.extend(revert_all(world, parts.iter()));
             let mut nets = merged(world, calls.iter());
             nets.extend(merged(world, calls.iter().filter(counts)));
             worlds.extend(nets.iter().flat_map(|net| revert(world, net)));
@@ -82,7 +90,11 @@ fn merged<'a>(
     let mut all = BTreeSet::from([Call::default()]);
     for (call, _) in calls.rev() {
         for change in &call.changes {
-            all = all.iter().flat_map(|net| extended(world, net, call, change)).collect();
+            all = all
+                .iter()
+                .take_while(|_| budget::take_step())
+                .flat_map(|net| extended(world, net, call, change))
+                .collect();
         }
     }
     all
@@ -184,13 +196,14 @@ fn is_gone(world: &World, call: &Call, [before, after]: &[Option<View>; 2]) -> b
 }
 
 fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line]) -> Vec<World> {
+    if !budget::take_step() {
+        return Vec::new();
+    }
     let holds = |file: &View, view: &View| look_alike(&file.lines, &view.lines);
     let is_as_before = before.as_ref().is_some_and(|before| {
-        let file = world
-            .files
-            .get(&before.id)
-            .filter(|_| after.as_ref().is_some_and(|it| it.name == before.name));
-        file.into_iter().chain(world.at(before.name)).any(|file| holds(file, before))
+        let files =
+            world.heirs(before).filter(|_| after.as_ref().is_some_and(|it| it.name == before.name));
+        files.chain(world.at(before.name)).any(|file| holds(file, before))
     });
     let is_idle =
         before.iter().zip(after).any(|(one, other)| one.name == other.name && holds(one, other));
@@ -263,7 +276,8 @@ fn revert_lines(
                 gaps.extend((0..lines.len()).filter(|&at| is_new(&lines[at])));
                 Vec::from_iter(gaps.into_iter().map(|gap| spliced(lines, gap..gap, run)))
             };
-            versions = versions.iter().flat_map(with_run).collect();
+            versions =
+                versions.iter().take_while(|_| budget::take_step()).flat_map(with_run).collect();
         }
     }
     versions.iter_mut().for_each(|lines| lines.retain(|line| !is_new(line)));

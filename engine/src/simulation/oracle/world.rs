@@ -11,7 +11,7 @@ use crate::simulation::line::{COMMON, Line, Name, Texts, look_alike, text};
 pub type FileId = usize;
 
 /// Above and below. `None` is the end of the file.
-type Neighbours = [Option<Line>; 2];
+type Neighbours = [Vec<Option<Line>>; 2];
 
 /// A file as it is, or as someone saw it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +28,7 @@ impl View {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call {
     pub number: usize,
     pub caller: Name,
@@ -39,6 +39,13 @@ pub struct Call {
     pub is_reversal: bool,
     /// Its caller never heard whether it was made.
     pub is_unanswered: bool,
+}
+
+impl Call {
+    /// As one call for each of its files.
+    pub fn each_change(&self) -> impl Iterator<Item = Self> {
+        self.changes.iter().map(|change| Self { changes: vec![change.clone()], ..self.clone() })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +59,8 @@ pub struct World {
     pub taken_back: BTreeSet<(usize, FileId)>,
     /// The lines that an edit has written once more, as after a resend. An undo may then double them.
     pub rewritten: BTreeSet<Line>,
-    /// For each line that has left a file, the nearest above and below it that stayed.
+    /// For each line that has left a file, the nearest above and below it that stayed, and those that
+    /// took its place.
     pub last_neighbours: Rc<BTreeMap<(Line, FileId), Neighbours>>,
     /// Whether lines have come or gone in a way of which only the texts before and after are known.
     /// Those need not show which of the twins between two other lines is which.
@@ -71,13 +79,10 @@ impl World {
     }
 
     /// The file that `view` is of. Once that is deleted, one with its name or its lines may count as it.
-    /// So may one with both, if the store may have lost a rename.
+    /// So may one with its lines, if the store may have lost a rename.
     pub fn heirs<'w>(&'w self, view: &'w View) -> impl Iterator<Item = &'w View> {
         self.files.values().filter(|file| match self.files.contains_key(&view.id) {
-            true if file.id == view.id => true,
-            true => {
-                self.doubted > 0 && file.name == view.name && file.shares_own_lines(&view.lines)
-            }
+            true => file.id == view.id || self.doubted > 0 && file.shares_own_lines(&view.lines),
             false => file.name == view.name || file.shares_own_lines(&view.lines),
         })
     }
@@ -137,17 +142,23 @@ impl World {
     ) -> BTreeSet<usize> {
         let position = |line: &Line| lines.iter().position(|other| other == line);
         // On one side, each line that may mark the place. `None` is the end of the file.
-        let marks = |side: usize, outwards: Vec<&Line>| {
-            let gone = outwards.iter().take_while(|line| position(line).is_none());
+        let outwards = [
+            Vec::from_iter(known[..range.start].iter().rev()),
+            Vec::from_iter(&known[range.end..]),
+        ];
+        let marks = |side: usize| {
+            let gone =
+                |side: usize| outwards[side].iter().take_while(|line| position(line).is_none());
             let (mut waiting, mut met) =
-                (Vec::from_iter(gone.map(|it| Some(**it))), BTreeSet::new());
-            waiting.push(outwards.get(waiting.len()).map(|it| **it));
+                (Vec::from_iter(gone(0).chain(gone(1)).map(|it| Some(**it))), BTreeSet::new());
+            waiting.push(outwards[side].get(gone(side).count()).map(|it| **it));
             while let Some(next) = waiting.pop() {
                 if let (true, Some(line)) =
                     (met.insert(next), next.filter(|it| position(it).is_none()))
                 {
                     let last = self.last_neighbours.range((line, 0)..=(line, FileId::MAX));
-                    waiting.extend(last.map(|(_, neighbours)| neighbours[side]));
+                    waiting
+                        .extend(last.flat_map(|(_, neighbours)| neighbours[side].iter().copied()));
                 }
             }
             met.into_iter().filter_map(|mark| mark.map_or(Some(None), |it| position(&it).map(Some)))
@@ -155,11 +166,11 @@ impl World {
         let has_come = |line: &&Line| {
             !known.contains(line) || self.calls.iter().any(|call| call.moved.contains(line))
         };
-        let from_above = marks(0, known[..range.start].iter().rev().collect()).flat_map(|mark| {
+        let from_above = marks(0).flat_map(|mark| {
             let gap = mark.map_or(0, |at| at + 1);
             gap..=gap + lines[gap..].iter().take_while(has_come).count()
         });
-        let from_below = marks(1, known[range.end..].iter().collect()).flat_map(|mark| {
+        let from_below = marks(1).flat_map(|mark| {
             let gap = mark.unwrap_or(lines.len());
             gap - lines[..gap].iter().rev().take_while(has_come).count()..=gap
         });
@@ -180,8 +191,12 @@ impl World {
             let stays = |line: &&Line| new.lines.contains(line);
             for (at, line) in old.lines.iter().enumerate().filter(|(_, line)| !stays(line)) {
                 let (above, below) = old.lines.split_at(at);
+                let ends = [above.iter().rfind(stays).copied(), below.iter().find(stays).copied()];
+                let start =
+                    new.lines.iter().position(|it| Some(*it) == ends[0]).map_or(0, |at| at + 1);
+                let heirs = new.lines[start..].iter().take_while(|it| !old.lines.contains(it));
                 let neighbours =
-                    [above.iter().rfind(stays).copied(), below.iter().find(stays).copied()];
+                    ends.map(|end| heirs.clone().copied().map(Some).chain([end]).collect());
                 Rc::make_mut(&mut after.last_neighbours).insert((*line, old.id), neighbours);
             }
         }
@@ -233,6 +248,13 @@ impl World {
         let (is_reversal, is_partial) = match &action.intent {
             Intent::Undo(which) => (true, matches!(which, Undo::LastOf(_))),
             Intent::Edit(_) => (false, false),
+            // It leaves a dead call's new file under the temporary name, as if that had never left it.
+            Intent::Batch(_)
+                if action.ended.is_none() && self.calls.iter().any(|it| it.is_unanswered) =>
+            {
+                after.doubt_the_store();
+                return after;
+            }
             _ => return after,
         };
         let sides = |id| [self, &after].map(|world| world.files.get(&id).cloned());
