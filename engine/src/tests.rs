@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod commits;
+#[cfg(unix)]
+mod evidence;
 mod faults;
 mod holds;
 #[cfg(unix)]

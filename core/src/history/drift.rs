@@ -93,22 +93,19 @@ impl Drift {
     }
 }
 
-/// The first of `splices` of whose rows half or more stand more often in `new` than in `old`. Rows
-/// too short to be the sign of a copy do not count.
+/// The first of `splices` of whose rows `new` has half or more. Rows that `old` has too do not count,
+/// nor those too short to be the sign of a copy.
 pub(super) fn first_with_gained_rows(splices: &[Splice], old: &Text, new: &Text) -> Option<usize> {
-    fn long_rows(splice: &Splice) -> impl Iterator<Item = &str> {
-        splice.rows.iter().filter(|row| row.trim().chars().nth(COPY_SIGNS[0].chars - 1).is_some())
-    }
-    let mut gains: HashMap<_, isize> =
-        splices.iter().flat_map(long_rows).map(|it| (it, 0)).collect();
-    for (text, count) in [(old, -1), (new, 1)] {
-        for line in text.lines(0..text.line_count()) {
-            gains.get_mut(line).into_iter().for_each(|gain| *gain += count);
-        }
-    }
+    let is_long = |row: &&str| row.trim().chars().nth(COPY_SIGNS[0].chars - 1).is_some();
+    let rows = splices.iter().flat_map(|splice| splice.rows.iter()).filter(is_long);
+    let mut is_gained: HashMap<_, _> = rows.map(|row| (row, false)).collect();
+    old.lines(0..old.line_count()).for_each(|line| _ = is_gained.remove(line));
+    new.lines(0..new.line_count())
+        .for_each(|line| _ = is_gained.entry(line).and_modify(|it| *it = true));
     splices.iter().position(|splice| {
-        let gained = long_rows(splice).filter(|row| gains[row] > 0).count();
-        gained > 0 && 2 * gained >= long_rows(splice).count()
+        let counted = || splice.rows.iter().filter_map(|row| is_gained.get(row));
+        let gained = counted().filter(|it| **it).count();
+        gained > 0 && 2 * gained >= counted().count()
     })
 }
 

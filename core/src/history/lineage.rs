@@ -93,9 +93,14 @@ impl Tracer {
         self.steps.extend(steps.iter().rev().map(|step| (step.clone(), true)));
     }
 
-    fn add_foreign(&mut self, change: &PathChange, steps: &[Step]) {
+    /// `is_met_again` says that the steps are of the file itself, from before it left this path and came
+    /// back. They undo nothing here, since that would put them after the steps that it took elsewhere.
+    fn add_foreign(&mut self, change: &PathChange, steps: &[Step], is_met_again: bool) {
         self.lineage.foreign.extend(versions_of(steps, change.time).map(|(seen, _)| seen));
-        self.steps.extend(steps.iter().rev().map(|step| (step.clone(), false)));
+        for mut step in steps.iter().rev().cloned() {
+            step.undoes.retain(|_| !is_met_again);
+            self.steps.push((step, false));
+        }
     }
 
     /// A change that is only begun is in doubt, and so is all that one in doubt undoes.
@@ -136,11 +141,14 @@ impl Tracer {
                     let has_steps = is_own(Some(files.left));
                     // The steps of a file that moved are in the log of the path that it moved to.
                     let has_exit = is_own(Some(files.found)) && !files.moved;
-                    for (steps, is_own) in [(&change.steps, has_steps), (&change.exit, has_exit)] {
+                    for (steps, id, is_own) in [
+                        (&change.steps, files.left, has_steps),
+                        (&change.exit, files.found, has_exit),
+                    ] {
                         if is_own {
                             self.add_own(&change, steps);
                         } else if is_present {
-                            self.add_foreign(&change, steps);
+                            self.add_foreign(&change, steps, Some(id) == file);
                         }
                     }
                     occupant = Some(files.found);

@@ -58,7 +58,7 @@ impl Stamp {
     }
 
     /// Whether both are known to be of one file, though it may have been written in between.
-    fn is_same_file(self, other: Self) -> bool {
+    pub(super) fn is_same_file(self, other: Self) -> bool {
         self == other
             || self.created.is_some() && (self.inode, self.created) == (other.inode, other.created)
     }

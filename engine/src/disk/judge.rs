@@ -113,7 +113,8 @@ fn examine(
             });
             // If the displaced file has the new bytes too, someone made the same change just before.
             let is_shared = has_stamp && old.as_ref().is_some_and(|old| old != new) && is_new();
-            (has_stamp || is_exchanged, has_stamp && !is_shared)
+            let is_placed = live.zip(stamp).is_some_and(|(live, new)| live.is_same_file(new));
+            (is_placed || is_exchanged, has_stamp && !is_shared)
         }
     };
     let is_ours = was_installed && is_unwritten && matches!(state, State::New | State::Torn);

@@ -4,7 +4,7 @@
 //! only appended to it is appended to the file that has the path now. After any other change, or
 //! while a writer stays, the whole file is kept beside that one.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -42,6 +42,23 @@ pub(super) fn rescue(
         Some([]) => Ok(None),
         Some(tail) if append(path, tail).is_ok() => remove_file(aside).map(|()| None),
         _ => keep(path, |kept| rename_to_free_name(aside, kept)),
+    }
+}
+
+/// As [`rescue`], after a writer that may have died between moving lines over and removing the file.
+pub(super) fn rescue_again(
+    aside: &Path,
+    known: &[u8],
+    path: &Path,
+) -> Result<Option<PathBuf>, DiskError> {
+    let left = fs::read(aside).unwrap_or_default();
+    let is_there =
+        |tail: &[u8]| fs::read(path).is_ok_and(|live| memchr::memmem::find(&live, tail).is_some());
+    match appended(&left, known) {
+        Some(tail @ [_, ..]) if is_there(tail) => {
+            keep(path, |kept| rename_to_free_name(aside, kept))
+        }
+        _ => rescue(aside, known, path),
     }
 }
 

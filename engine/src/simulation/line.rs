@@ -106,3 +106,18 @@ pub fn places(lines: &[Line], quote: &[Line]) -> Vec<usize> {
 pub fn spliced(lines: &[Line], range: Range<usize>, new: &[Line]) -> Vec<Line> {
     [&lines[..range.start], new, &lines[range.end..]].concat()
 }
+
+/// The lines of both versions that may have moved, if as few as possible did.
+pub fn reordered(old: &[Line], new: &[Line]) -> Vec<Line> {
+    let order = Vec::from_iter(old.iter().filter_map(|line| new.iter().position(|it| it == line)));
+    let most_in_order = |without: Option<usize>| {
+        let mut ends = Vec::new();
+        for &at in order.iter().filter(|&&at| Some(at) != without) {
+            let len = ends.partition_point(|&end| end < at);
+            ends.splice(len..ends.len().min(len + 1), [at]);
+        }
+        ends.len()
+    };
+    let most = most_in_order(None);
+    order.iter().filter(|&&at| most_in_order(Some(at)) == most).map(|&at| new[at]).collect()
+}

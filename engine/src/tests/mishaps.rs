@@ -17,12 +17,12 @@ fn write(world: &World, name: &str, text: &str) -> Option<String> {
     world.fs.write(WriteRequest::new(name, text).file_hash(Some(&tag))).unwrap().call_id
 }
 
-fn stored(world: &World, name: &str, entry: &str) -> PathBuf {
+pub(super) fn stored(world: &World, name: &str, entry: &str) -> PathBuf {
     let key = key_of(&world.path("").canonicalize().unwrap().join(name));
     world.path("../state/v2/files").join(key.as_str()).join(entry)
 }
 
-fn drop_last_line(log: PathBuf) {
+pub(super) fn drop_last_line(log: PathBuf) {
     let lines = fs::read_to_string(&log).unwrap();
     fs::write(log, lines.rsplit_once('\n').unwrap().0).unwrap();
 }

@@ -98,14 +98,15 @@ pub(super) fn commit(
         // A change that stays must stay on record. The call then looks killed, which is the truth.
         match &error.not_taken_back {
             None => record::end(call, &changes, CallState::Void),
-            // With no journal left to settle, nothing else would show which files it left alone.
+            // With no journal left to settle, nothing else would show which files it changed.
             Some(left)
                 if (journal.is_none() || matches!(left.cause, DiskError::Changed))
                     && layout.moved_folders.is_empty() =>
             {
-                let all = changes.iter().zip(&layout.on_disk);
-                for (change, _) in all.filter(|(_, index)| !left.standing.contains(index)) {
-                    call.store.mark_change(change.path, call.id, CallState::Void);
+                for (change, index) in changes.iter().zip(&layout.on_disk) {
+                    let stands = left.standing.contains(index);
+                    let state = if stands { CallState::Made } else { CallState::Void };
+                    call.store.mark_change(change.path, call.id, state);
                 }
             }
             Some(_) => {}

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::intent::{Action, Change, Intent, Part, Rewrite};
 use super::world::{FileId, View, World};
-use crate::simulation::line::{Line, NAMES, Name, OUTSIDER, look_alike, places, spliced};
+use crate::simulation::line::{
+    Line, NAMES, Name, OUTSIDER, look_alike, places, reordered, spliced,
+};
 
 /// After the first `parts` of `action`.
 pub fn apply(world: &World, action: &Action, parts: usize) -> Vec<World> {
@@ -67,6 +69,9 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
         return Some(vec![world.with(new_id, part.name, &lines)]);
     }
     let (file, view) = (world.at(part.name)?, &world.views[part.view]);
+    // A tag is of a text, so it also names that text as this file has had it.
+    let is_own = |other: &&View| other.id == file.id && look_alike(&other.lines, &view.lines);
+    let view = [view].into_iter().chain(&world.views).find(is_own).unwrap_or(view);
     let (live, is_current) = (&file.lines[..], look_alike(&file.lines, &view.lines));
     // A caller cannot tell a file from another that has the same text.
     let seen = if is_current { live } else { &view.lines };
@@ -129,21 +134,6 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
         Change::Delete if is_current => vec![world.without(file.id)],
         _ => return None,
     })
-}
-
-/// The lines of both versions that may have moved, if as few as possible did.
-fn reordered(old: &[Line], new: &[Line]) -> Vec<Line> {
-    let order = Vec::from_iter(old.iter().filter_map(|line| new.iter().position(|it| it == line)));
-    let most_in_order = |without: Option<usize>| {
-        let mut ends = Vec::new();
-        for &at in order.iter().filter(|&&at| Some(at) != without) {
-            let len = ends.partition_point(|&end| end < at);
-            ends.splice(len..ends.len().min(len + 1), [at]);
-        }
-        ends.len()
-    };
-    let most = most_in_order(None);
-    order.iter().filter(|&&at| most_in_order(Some(at)) == most).map(|&at| new[at]).collect()
 }
 
 /// Whether something shows that `new` has already been put in the place of `range` of `seen`: a call

@@ -112,6 +112,17 @@ impl Action {
         }
     }
 
+    /// Whether it has not answered, and a later call may finish its work on several files.
+    pub fn owes_several_files(&self) -> bool {
+        let parts = self.intent.parts();
+        let changes_name = |part: &Part| {
+            matches!(part.change, Change::Create(_) | Change::Delete | Change::Rename(_))
+        };
+        (self.is_atomic || parts.iter().any(changes_name))
+            && self.ended.is_none()
+            && parts.len() > 1
+    }
+
     /// Whether it must have taken effect before `other`. A call does not change two files in one
     /// instant, so writers of different files may see it in either order.
     pub fn precedes(&self, other: &Self) -> bool {

@@ -64,10 +64,9 @@ pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>
             let counts = |(call, _): &&(&Call, bool)| stands(world, call) && !is_inner(call);
             let mut worlds = revert_all(world, calls.iter());
             // But a checkout may have brought them back, in some of its files.
-            let outer = calls.iter().filter(|(call, _)| !is_inner(call));
-            let parts = outer.flat_map(|&(call, is_doubted)| match stands(world, call) {
-                true => vec![(call.clone(), is_doubted)],
-                false => call.each_change().map(|part| (part, true)).collect(),
+            let parts = calls.iter().flat_map(|&(call, is_doubted)| match stands(world, call) {
+                true => vec![(beyond(world, call, number), is_doubted)],
+                false => beyond(world, call, number).each_change().map(|it| (it, true)).collect(),
             });
             let parts = Vec::from_iter(parts);
             let parts =
@@ -79,6 +78,17 @@ pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>
             worlds.into_iter().map(|world| (world, numbers.clone())).collect()
         }
     }
+}
+
+/// `call` without the files in which it only undoes calls from number `first` on.
+fn beyond(world: &World, call: &Call, first: usize) -> Call {
+    let earlier =
+        world.calls.iter().filter(|it| it.number < first && call.undoes.contains(&it.number));
+    let files = Vec::from_iter(earlier.flat_map(|it| it.changes.iter().flatten().flatten()));
+    let is_earlier = |file: &View| files.iter().any(|it| it.id == file.id || it.name == file.name);
+    let mut call = call.clone();
+    call.changes.retain(|change| call.undoes.is_empty() || change.iter().flatten().any(is_earlier));
+    call
 }
 
 /// Each way to see `calls`, which come newest first, as one call. What one of them wrote and a later
@@ -214,8 +224,11 @@ fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line
         worlds.extend(before.map(|before| world.with(before.id, before.name, &before.lines)));
         return worlds;
     };
-    // A file that someone has deleted stays so, if the call only made it or named it.
-    if !world.files.contains_key(&after.id) && before.as_ref().is_none_or(|it| holds(it, after)) {
+    // A file that someone has deleted stays so, if the call only made it or named it. One whose rename
+    // the store has lost looks deleted.
+    let looks_deleted =
+        !world.files.contains_key(&after.id) || world.doubted > 0 && world.at(after.name).is_none();
+    if looks_deleted && before.as_ref().is_none_or(|it| holds(it, after)) {
         worlds.push(world.clone());
     }
     for file in world.heirs(after) {

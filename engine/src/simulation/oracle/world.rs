@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::intent::{Action, Change, Intent, Part, Undo};
-use crate::simulation::line::{COMMON, Line, Name, Texts, look_alike, text};
+use crate::simulation::line::{COMMON, Line, Name, Texts, look_alike, reordered, text};
 
 /// It stays with a file that is renamed.
 pub type FileId = usize;
 
 /// Above and below. `None` is the end of the file.
-type Neighbours = [Vec<Option<Line>>; 2];
+type Neighbours = [BTreeSet<Option<Line>>; 2];
 
 /// A file as it is, or as someone saw it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,9 +59,9 @@ pub struct World {
     pub taken_back: BTreeSet<(usize, FileId)>,
     /// The lines that an edit has written once more, as after a resend. An undo may then double them.
     pub rewritten: BTreeSet<Line>,
-    /// For each line that has left a file, the nearest above and below it that stayed, and those that
+    /// For each line that has left its place, the nearest above and below it that stayed, and those that
     /// took its place.
-    pub last_neighbours: Rc<BTreeMap<(Line, FileId), Neighbours>>,
+    pub former_neighbours: Rc<BTreeMap<(Line, FileId), Neighbours>>,
     /// Whether lines have come or gone in a way of which only the texts before and after are known.
     /// Those need not show which of the twins between two other lines is which.
     pub are_twins_blurred: bool,
@@ -111,7 +111,7 @@ impl World {
     }
 
     /// The gaps of `lines` that stand for the place of `range` in `known`: beside the nearest of
-    /// its neighbours that are left, or where a nearer one last stood, or past lines that have come
+    /// its neighbours that are left, or where one of them once stood, or past lines that have come
     /// there since.
     pub fn gaps(&self, lines: &[Line], known: &[Line], range: Range<usize>) -> BTreeSet<usize> {
         &self.gaps_by_identity(lines, known, range.clone())
@@ -153,10 +153,8 @@ impl World {
                 (Vec::from_iter(gone(0).chain(gone(1)).map(|it| Some(**it))), BTreeSet::new());
             waiting.push(outwards[side].get(gone(side).count()).map(|it| **it));
             while let Some(next) = waiting.pop() {
-                if let (true, Some(line)) =
-                    (met.insert(next), next.filter(|it| position(it).is_none()))
-                {
-                    let last = self.last_neighbours.range((line, 0)..=(line, FileId::MAX));
+                if let (true, Some(line)) = (met.insert(next), next) {
+                    let last = self.former_neighbours.range((line, 0)..=(line, FileId::MAX));
                     waiting
                         .extend(last.flat_map(|(_, neighbours)| neighbours[side].iter().copied()));
                 }
@@ -177,7 +175,7 @@ impl World {
         from_above.chain(from_below).collect()
     }
 
-    fn note_departures(&self, after: &mut Self, action: &Action) {
+    fn note_departures(&self, after: &mut Self, action: &Action, moved: &[Line]) {
         let is_whole = |part: &Part| {
             matches!(part.change, Change::Write(..) | Change::Put(..) | Change::Restore(_))
         };
@@ -188,16 +186,19 @@ impl World {
         {
             after.are_twins_blurred |= leaves_only_texts
                 && BTreeSet::from_iter(&*old.lines) != BTreeSet::from_iter(&*new.lines);
-            let stays = |line: &&Line| new.lines.contains(line);
+            let moved = [moved, &reordered(&old.lines, &new.lines)].concat();
+            let stays = |line: &&Line| new.lines.contains(line) && !moved.contains(line);
             for (at, line) in old.lines.iter().enumerate().filter(|(_, line)| !stays(line)) {
                 let (above, below) = old.lines.split_at(at);
                 let ends = [above.iter().rfind(stays).copied(), below.iter().find(stays).copied()];
                 let start =
                     new.lines.iter().position(|it| Some(*it) == ends[0]).map_or(0, |at| at + 1);
                 let heirs = new.lines[start..].iter().take_while(|it| !old.lines.contains(it));
-                let neighbours =
-                    ends.map(|end| heirs.clone().copied().map(Some).chain([end]).collect());
-                Rc::make_mut(&mut after.last_neighbours).insert((*line, old.id), neighbours);
+                let known =
+                    Rc::make_mut(&mut after.former_neighbours).entry((*line, old.id)).or_default();
+                for (known, end) in known.iter_mut().zip(ends) {
+                    known.extend(heirs.clone().copied().map(Some).chain([end]));
+                }
             }
         }
     }
@@ -234,13 +235,15 @@ impl World {
         is_sure: bool,
     ) -> Self {
         let moved = std::mem::take(&mut after.moving);
-        self.note_departures(&mut after, action);
+        self.note_departures(&mut after, action, &moved);
         for (index, call) in self.calls.iter().enumerate() {
-            for before in call.changes.iter().filter_map(|[before, _]| before.as_ref()) {
-                if after.heirs(before).any(|file| look_alike(&file.lines, &before.lines)) {
+            // A file that is as a call found it is without that call, and as it left it, without the next.
+            let sides = call.changes.iter().flat_map(|change| change.iter().zip(index..));
+            for (view, first) in sides.filter_map(|(view, first)| Some((view.as_ref()?, first))) {
+                if after.heirs(view).any(|file| look_alike(&file.lines, &view.lines)) {
                     after
                         .taken_back
-                        .extend(self.calls[index..].iter().map(|it| (it.number, before.id)));
+                        .extend(self.calls[first..].iter().map(|it| (it.number, view.id)));
                 }
             }
         }

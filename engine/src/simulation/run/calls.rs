@@ -194,8 +194,9 @@ impl Run {
     }
 
     fn judge(&mut self, mut round: Round) -> Verdict {
-        if round.actions.iter().any(|action| action.was_cut) {
-            // The cut may have taken all that showed who made a change that two were about to make.
+        if round.actions.iter().any(|action| action.was_cut || action.owes_several_files()) {
+            // A change that two were about to make may be the call's: it is finished, or the cut has
+            // taken all that showed who made it.
             for action in &mut round.actions {
                 if let Intent::Rewrite(_, _, rewrite) = &mut action.intent
                     && let Rewrite::Splice(range, new) = rewrite.clone()

@@ -2,7 +2,7 @@
 
 use super::state::{Round, Run, Verdict};
 use crate::simulation::dice::Dice;
-use crate::simulation::line::{self, Line, Name, OUTSIDER, Texts, look_alike, text};
+use crate::simulation::line::{self, Line, Name, OUTSIDER, look_alike, text};
 use crate::simulation::oracle::{Action, Change, Intent, Outcome, Rewrite};
 use crate::simulation::outside;
 use crate::simulation::scenario::{Fault, Writer};
@@ -64,7 +64,8 @@ impl Run {
         self.stranded.retain(|name, text| strays.get(name) == Some(text));
         let removed =
             left_by_dead.drain(..).filter(|_| !has_record).map(|text| (String::new(), text));
-        let elsewhere = [self.oracle.any().texts(), self.site.texts()];
+        let elsewhere = [self.oracle.any().texts(), self.site.texts()]
+            .map(|it| Vec::from_iter(it.into_values()));
         for (name, kept) in strays.into_iter().chain(removed) {
             let is_lasting = name.contains(".kept-");
             if is_lasting {
@@ -73,12 +74,14 @@ impl Run {
             }
             // The paths whose later writes are in this file, which has taken the earlier ones along.
             let mut paths = Vec::new();
+            // What a later writer found at a path was not lost there.
+            let mut elsewhere = elsewhere.concat();
             for action in actions.iter_mut().rev() {
-                let (path, written) = match &action.intent {
-                    Intent::Append(path, _, lines) => (path, text(lines)),
+                let (path, found, written) = match &action.intent {
+                    Intent::Append(path, found, lines) => (path, text(found), text(lines)),
                     Intent::Rewrite(path, found, rewrite) => {
                         let found = found.as_deref().unwrap_or_default();
-                        (path, text(&rewrite.of(found, &self.oracle.any().views)))
+                        (path, text(found), text(&rewrite.of(found, &self.oracle.any().views)))
                     }
                     _ => continue,
                 };
@@ -90,13 +93,13 @@ impl Run {
                     let is_in_file = self.site.text(path).is_some_and(|it| it.contains(&written));
                     action.outcome = Outcome::Unknown { is_whole: true };
                     let is_news = written.lines().any(|line| {
-                        line.starts_with(OUTSIDER)
-                            && !elsewhere.iter().flat_map(Texts::values).any(|it| it.contains(line))
+                        line.starts_with(OUTSIDER) && !elsewhere.iter().any(|it| it.contains(line))
                     });
                     if !is_lasting && has_record && !is_in_file && is_news {
                         self.stranded.insert(name.clone(), kept.clone());
                     }
                 }
+                elsewhere.push(found);
             }
         }
         Ok(())
@@ -127,16 +130,7 @@ impl Run {
                     return None;
                 };
                 look_alike(&self.lines_at(part.name)?, &views[part.view].lines).then_some(())?;
-                let is_owed = self.round.actions.iter().any(|it| {
-                    let parts = it.intent.parts();
-                    let changes_names = parts.iter().any(|part| {
-                        matches!(
-                            part.change,
-                            Change::Create(_) | Change::Delete | Change::Rename(_)
-                        )
-                    });
-                    (it.is_atomic || changes_names) && it.ended.is_none() && parts.len() > 1
-                });
+                let is_owed = self.round.actions.iter().any(Action::owes_several_files);
                 let rewrite = if is_owed { Rewrite::Echo } else { Rewrite::Splice };
                 (part.name, rewrite(range.clone(), new.clone()))
             }
