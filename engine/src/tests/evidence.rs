@@ -182,3 +182,26 @@ fn appended_lines_are_moved_over_once_wherever_a_failed_call_is_killed() {
         }
     }
 }
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+#[test]
+fn appended_lines_outlast_an_error_while_a_failed_call_is_taken_back() {
+    for nth in 0..40 {
+        let (world, mut count) = (World::new(), None);
+        let [first, second] = ["f", "g"].map(|name| world.path(name));
+        let hook = move |step| {
+            if count.is_none() && fs::read_to_string(&first)? == NEW {
+                fs::write(&first, format!("{NEW}theirs\n"))?;
+                fs::write(&second, "in the way\n")?;
+                count = Some(0);
+            }
+            count = count.map(|count| count + usize::from(step == Step::Read));
+            let fails = step == Step::Read && count == Some(nth);
+            if fails { Err(io::Error::other("injected")) } else { Ok(()) }
+        };
+        hooked(hook, || world.edit(&["f", "g"], false)).unwrap_err();
+        ops(&world, "f", "insert head:\n+next\n");
+        let mut files = fs::read_dir(world.path("")).unwrap().map(|it| it.unwrap().path());
+        assert!(files.any(|it| fs::read_to_string(it).unwrap().contains("theirs")), "read {nth}");
+    }
+}

@@ -104,8 +104,12 @@ pub(super) fn commit(
                     && layout.moved_folders.is_empty() =>
             {
                 for (change, index) in changes.iter().zip(&layout.on_disk) {
-                    let stands = left.standing.contains(index);
-                    let state = if stands { CallState::Made } else { CallState::Void };
+                    let state = match (left.standing.contains(index), &left.cause) {
+                        (false, _) => CallState::Void,
+                        (true, DiskError::Changed) => CallState::Made,
+                        // It may be half taken back. With no mark, the next call looks at its files.
+                        (true, _) => continue,
+                    };
                     call.store.mark_change(change.path, call.id, state);
                 }
             }
