@@ -27,7 +27,7 @@ pub(crate) struct Stamp {
     pub(super) inode: u64,
     /// In nanoseconds since 1970.
     modified: u64,
-    /// When it was made, if the file system keeps that.
+    /// When it was made, if the file system keeps that. A rename can change it, as on NTFS and overlayfs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     created: Option<u64>,
 }
@@ -57,9 +57,14 @@ impl Stamp {
         stamp
     }
 
+    /// Whether both are of one file, and it was not written in between.
+    pub(super) fn is_unwritten(self, other: Self) -> bool {
+        (self.inode, self.modified) == (other.inode, other.modified)
+    }
+
     /// Whether both are known to be of one file, though it may have been written in between.
     pub(super) fn is_same_file(self, other: Self) -> bool {
-        self == other
+        self.is_unwritten(other)
             || self.created.is_some() && (self.inode, self.created) == (other.inode, other.created)
     }
 
@@ -93,5 +98,24 @@ impl Receipt {
         } else {
             (is(live, self.old) || is(sibling, self.new)).then_some(Verdict::Void)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn either_time_shows_a_file_to_be_the_same() {
+        let stamp = |inode, modified, created| Stamp { inode, modified, created };
+        let file = stamp(1, 2, Some(3));
+        assert!(file.is_unwritten(stamp(1, 2, Some(9))));
+        assert!(
+            !file.is_unwritten(stamp(1, 9, Some(3))) && file.is_same_file(stamp(1, 9, Some(3)))
+        );
+        assert!(
+            !file.is_same_file(stamp(1, 9, Some(9))) && !file.is_same_file(stamp(9, 2, Some(3)))
+        );
+        assert!(!stamp(1, 2, None).is_same_file(stamp(1, 9, None)));
     }
 }

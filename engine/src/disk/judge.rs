@@ -96,7 +96,7 @@ fn examine(
     began_writing: bool,
 ) -> Finding {
     let inode = |stamp: Option<Stamp>| stamp.map(|stamp| stamp.inode);
-    let has_stamp = live.is_some() && live == stamp;
+    let has_stamp = live.zip(stamp).is_some_and(|(live, stamp)| live.is_unwritten(stamp));
     let (was_installed, is_unwritten) = match (entry.method, new) {
         (Some(Method::InPlace), _) => {
             let is_written = matches!(state, State::New | State::Torn);

@@ -85,7 +85,9 @@ pub(super) fn rescue_removed(
 pub(crate) fn rescue_abandoned(receipt: &Receipt, path: &Path) {
     let Some(aside) = path.parent().map(|folder| temp_path(folder, path)) else { return };
     let found = Stamp::at(&aside).filter(|_| aside.ends_with(&receipt.sibling));
-    if found.is_some() && receipt.old.is_some() && ![receipt.old, receipt.new].contains(&found) {
+    let is_known =
+        |found: Stamp| receipt.old.iter().chain(&receipt.new).any(|it| it.is_unwritten(found));
+    if receipt.old.is_some() && found.is_some_and(|found| !is_known(found)) {
         _ = keep(path, |kept| rename_to_free_name(&aside, kept));
     }
 }
