@@ -11,6 +11,7 @@ def Obstacle.say : Obstacle → String
   | .doubt => "Doubt"
   | .copied => "Copied"
   | .twin => "Twin"
+  | .returned => "Returned"
 
 def Refusal.say : Refusal → String
   | .overlap => "overlap"

@@ -8,7 +8,7 @@ A refusal says what was in the way, and which lines stand there now.
 -/
 
 inductive Obstacle where
-  | already | madeOnce | earlierTarget | earlierCall | pastedIn | doubt | copied | twin
+  | already | madeOnce | earlierTarget | earlierCall | pastedIn | doubt | copied | twin | returned
   deriving DecidableEq
 
 structure Conflict where
@@ -81,6 +81,14 @@ def Leg.refusal (leg : Leg) (splice : Splice String) (place : Place) : Conflict 
 def Written.parts (written : Written) (version : File) : List (Splice String) :=
   written.splices ++ written.quoted.map fun old => { old, rows := slice version old, isQuoting := true }
 
+/-- `undo`: whether `written` is one, and the outside step `leg` has brought back the rows of `splice`. -/
+def Written.hasReturned (written : Written) (route : List Crossing) (leg : Leg) (splice : Splice String) : Bool :=
+  let isLong (row : String) := ((row.toList.dropWhile (· = ' ')).reverse.dropWhile (· = ' ')).length ≥ 8
+  let counted := splice.rows.filter fun row => isLong row ∧ row ∉ leg.before.texts
+  let gained := counted.countP (· ∈ leg.after.texts)
+  written.exact.any (fun (_, exact) => (exact.carry route leg.before.texts.length).isSome)
+    && (written.misfit route leg.before).isNone && gained > 0 && 2 * gained ≥ counted.length
+
 /-- What `written` meets at `leg`, if the `earlier` legs have carried it there. -/
 def Written.meets (written : Written) (version : File) (earlier : List Leg) (leg : Leg) :
     Option Conflict :=
@@ -93,6 +101,8 @@ def Written.meets (written : Written) (version : File) (earlier : List Leg) (leg
   else if written.isShownBy route leg then
     (placed written.splices).head?.map fun (splice, place) =>
       Conflict.after ⟨.already, splice.old, place.lines⟩ [leg]
+  else if let some (splice, place) := (placed written.splices).find? (written.hasReturned route leg ·.1) then
+    some (Conflict.after ⟨.returned, splice.old, place.lines⟩ [leg])
   else
     (placed (written.parts version)).findSome? fun (splice, place) =>
       (leg.doubt version splice place).map (⟨·, splice.old, leg.map.around place.lines⟩)

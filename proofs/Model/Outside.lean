@@ -72,8 +72,15 @@ def isConfusable (old new : File) (map : LineMap) (lines : Span) (twin : Nat) : 
     let text := old.getD own ""
     let hasMoved := solid text > 0 && map.any (text ∈ slice new ·.new)
     isGone own && if hasMoved then isTwinsGone || old.count text = 1 else isTwinsGone && isSubstantial
+  let hasComeHere (twins : Nat) :=
+    let text := old.getD twins ""
+    let isShared (index : Nat) : Bool := lines.start - above ≤ index ∧ index < lines.start + below
+    isGone twins && solid text > 0 && old.count text = 1 && map.any fun region =>
+      text ∈ slice new region.new
+        && (isShared region.old.stop || (0 < region.old.start && isShared (region.old.start - 1)))
   (above < lines.start && isUntold (lines.start - above - 1) (above < twin && isGone (twin - above - 1)))
     || isUntold (lines.start + below) (isGone (twin + below))
+    || (above < twin && hasComeHere (twin - above - 1)) || hasComeHere (twin + below)
 
 /-- `stale-twin`. A gap is judged by each of the lines beside it. -/
 def mayBeATwin (old new : File) (map : LineMap) (lines : Span) : Bool :=
@@ -81,3 +88,11 @@ def mayBeATwin (old new : File) (map : LineMap) (lines : Span) : Bool :=
   let beside := all.filter fun index => index = lines.start ∨ index + 1 = lines.start
   let ranges := if lines.IsGap then beside.map Span.line else [lines]
   ranges.any fun range => all.any (isConfusable old new map range)
+
+/-- `undo`: the kept runs of `old` that start or end with a line that may be a twin, with their neighbours. -/
+def runsInDoubt (old new : File) : List Span :=
+  let map := alignment old new
+  let runs := (0 :: map.map (·.old.stop)).zip (map.map (·.old.start) ++ [old.length])
+  runs.filterMap fun (start, stop) =>
+    if start < stop ∧ [start, stop - 1].any (mayBeATwin old new map <| .line ·)
+    then some ⟨start - 1, min old.length (stop + 1)⟩ else none

@@ -149,7 +149,9 @@ def Store.revert (store : Store) (steps : List Step) (isCarried : Bool) : Except
     else
       let inverse := inverseEdit (back.getD (alignment after.texts before.texts)) after before
       let splices := inverse.map fun splice => { old := splice.old, rows := Version.texts splice.rows }
-      let written : Written := { splices, exact := some (after, inverse) }
+      let inDoubt := if back.isNone then runsInDoubt after.texts before.texts else []
+      let intact := inDoubt.map fun old => { old, rows := slice after.texts old }
+      let written : Written := { splices := splices ++ intact, exact := some (after, inverse) }
       let legs := store.route after
       let route := legs.map (·.crossing)
       match (written.conflict after.texts legs).or (written.misfit route store.live),

@@ -124,7 +124,12 @@ impl<'a, V: Version> Planner<'a, V> {
             && self.workspace.documents[document].steps.is_empty();
         let admitted =
             self.pairs.admit(self.request, target, (document, &self.workspace.documents[document]));
-        admitted.map_err(|error| self.refuse(index, Fault::Content(error)))?;
+        admitted.map_err(|error| {
+            // A fault of the new text alone comes first.
+            let edit = target.edit.quote().map(|it| LineEdit::Content(it, Leniency::default()));
+            let fault = edit.and_then(|it| it.check_new_text(self.request.row_checks).err());
+            self.refuse(index, fault.unwrap_or(Fault::Content(error)))
+        })?;
         let next_paste = self.next_paste(index);
         let mut context = TargetContext {
             request: self.request,

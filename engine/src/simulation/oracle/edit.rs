@@ -137,13 +137,17 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
 }
 
 /// Whether something shows that `new` has already been put in the place of `range` of `seen`: a call
-/// on record wrote it, or it stands there.
+/// on record wrote it, or it stands beside a line that was next to that place.
 fn is_made(world: &World, [live, seen]: [&[Line]; 2], range: &Range<usize>, new: &[Line]) -> bool {
     let Some(at) = live.iter().position(|line| new.contains(line)) else { return false };
     let has = |side: &Option<View>| side.as_ref().is_some_and(|it| it.lines.contains(&live[at]));
     let mut changes = world.calls[world.doubted..].iter().flat_map(|call| &call.changes);
+    let is_there = |at: usize| {
+        live[..at].last() == seen[..range.start].last()
+            || live.get(at + new.len()) == seen.get(range.end)
+    };
     changes.any(|[before, after]| has(after) && !has(before))
-        || places(live, new).iter().any(|at| world.gaps(live, seen, range.clone()).contains(at))
+        || places(live, new).into_iter().any(is_there)
 }
 
 /// Each splice that gives the same text as this one. Text does not say which of two twins is to go.
