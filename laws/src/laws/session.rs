@@ -123,7 +123,10 @@ impl Session {
             // In another encoding, the diff is of the decoded text.
             Ok(request) => request.encoding(None),
             Err(error) => {
-                assert!(["invalid", "ops", "encoding", "limit"].contains(&error.code()), "{error}");
+                assert!(
+                    ["invalid", "ops", "encoding", "limit", "binary"].contains(&error.code()),
+                    "{error}"
+                );
                 return assert!(error.to_string().len() < 4096, "{error}");
             }
         };
