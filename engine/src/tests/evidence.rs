@@ -3,10 +3,10 @@
 use std::{fs, io};
 
 use super::faults::{Fault, NEW, OLD, World, at_nth};
-use super::mishaps::{drop_last_line, stored};
+use super::mishaps::{drop_last_line, ops, stored};
 use crate::disk::seam::Step;
 use crate::disk::seam::hook::hooked;
-use crate::{DiffRequest, EditRequest, Revision, Target, UndoRequest};
+use crate::{DiffRequest, UndoRequest};
 
 /// Kills `call` when its temporary file is gone, and the store has not heard that it is made.
 fn kill_before_its_mark<T>(call: impl FnOnce() -> T) {
@@ -22,11 +22,6 @@ fn kill_before_its_mark<T>(call: impl FnOnce() -> T) {
 fn rename_over(world: &World, name: &str, text: &str) {
     fs::write(world.path("other"), text).unwrap();
     fs::rename(world.path("other"), world.path(name)).unwrap();
-}
-
-fn ops(world: &World, name: &str, ops: &str) -> String {
-    let target = Target::ops(name, ops).file_hash(Revision::of(world.text(name)).to_string());
-    world.fs.apply(EditRequest::new([target])).unwrap().remove(0).call_id.unwrap()
 }
 
 fn assert_undo_is_in_doubt(world: &World, undo: UndoRequest) {
@@ -158,22 +153,32 @@ fn a_commit_is_not_taken_back_over_a_write_of_the_same_bytes() {
     assert_eq!(world.text("f"), format!("{NEW}theirs\n"));
 }
 
+/// Edits `f` and `g`. Once `f` is new, a writer appends to it and changes `g`, so that the call must take
+/// `f` back. `fails` is asked of each system call from then on.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn edit_and_take_back(
+    world: &World,
+    atomic: bool,
+    mut fails: impl FnMut(Step) -> bool + 'static,
+) -> crate::EditBatchError {
+    let ([first, second], mut has_written) = (["f", "g"].map(|name| world.path(name)), false);
+    let hook = move |step| {
+        if !has_written && fs::read_to_string(&first)? == NEW {
+            fs::write(&first, format!("{NEW}theirs\n"))?;
+            fs::write(&second, "in the way\n")?;
+            has_written = true;
+        }
+        if has_written && fails(step) { Err(io::Error::other("injected")) } else { Ok(()) }
+    };
+    hooked(hook, || world.edit(&["f", "g"], atomic)).unwrap_err()
+}
+
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 #[test]
 fn appended_lines_are_moved_over_once_wherever_a_failed_call_is_killed() {
     for nth in 0.. {
-        let (world, mut steps) = (World::new(), None);
-        let [first, second] = ["f", "g"].map(|name| world.path(name));
-        let hook = move |_| {
-            if steps.is_none() && fs::read_to_string(&first)? == NEW {
-                fs::write(&first, format!("{NEW}theirs\n"))?;
-                fs::write(&second, "in the way\n")?;
-                steps = Some(0..nth);
-            }
-            let is_dead = steps.as_mut().is_some_and(|steps| steps.next().is_none());
-            if is_dead { Err(io::Error::other("killed")) } else { Ok(()) }
-        };
-        let refusal = hooked(hook, || world.edit(&["f", "g"], true)).unwrap_err();
+        let (world, mut steps) = (World::new(), 0..nth);
+        let refusal = edit_and_take_back(&world, true, move |_| steps.next().is_none());
         let is_over = fs::read_dir(world.path("../state/v2/journals")).unwrap().count() == 0;
         world.fs.read("f").unwrap();
         assert_eq!(world.text("f").matches("theirs").count(), 1, "killed at {nth}: {refusal:?}");
@@ -187,19 +192,10 @@ fn appended_lines_are_moved_over_once_wherever_a_failed_call_is_killed() {
 #[test]
 fn appended_lines_outlast_an_error_while_a_failed_call_is_taken_back() {
     for nth in 0..40 {
-        let (world, mut count) = (World::new(), None);
-        let [first, second] = ["f", "g"].map(|name| world.path(name));
-        let hook = move |step| {
-            if count.is_none() && fs::read_to_string(&first)? == NEW {
-                fs::write(&first, format!("{NEW}theirs\n"))?;
-                fs::write(&second, "in the way\n")?;
-                count = Some(0);
-            }
-            count = count.map(|count| count + usize::from(step == Step::Read));
-            let fails = step == Step::Read && count == Some(nth);
-            if fails { Err(io::Error::other("injected")) } else { Ok(()) }
-        };
-        hooked(hook, || world.edit(&["f", "g"], false)).unwrap_err();
+        let (world, mut reads) = (World::new(), 1..);
+        edit_and_take_back(&world, false, move |step| {
+            step == Step::Read && reads.next() == Some(nth)
+        });
         ops(&world, "f", "insert head:\n+next\n");
         let mut files = fs::read_dir(world.path("")).unwrap().map(|it| it.unwrap().path());
         assert!(files.any(|it| fs::read_to_string(it).unwrap().contains("theirs")), "read {nth}");

@@ -17,6 +17,11 @@ fn write(world: &World, name: &str, text: &str) -> Option<String> {
     world.fs.write(WriteRequest::new(name, text).file_hash(Some(&tag))).unwrap().call_id
 }
 
+pub(super) fn ops(world: &World, name: &str, ops: &str) -> String {
+    let target = Target::ops(name, ops).file_hash(Revision::of(world.text(name)).to_string());
+    world.fs.apply(EditRequest::new([target])).unwrap().remove(0).call_id.unwrap()
+}
+
 pub(super) fn stored(world: &World, name: &str, entry: &str) -> PathBuf {
     let key = key_of(&world.path("").canonicalize().unwrap().join(name));
     world.path("../state/v2/files").join(key.as_str()).join(entry)
@@ -228,15 +233,11 @@ fn an_undo_tells_two_files_apart_that_a_lost_rename_gave_one_id() {
 #[test]
 fn calls_are_taken_back_from_where_a_checkout_has_left_them() {
     let world = World::new();
-    let edit = |ops: &str| {
-        let target = Target::ops("f", ops).file_hash(Revision::of(world.text("f")).to_string());
-        world.fs.apply(EditRequest::new([target])).unwrap().remove(0).call_id
-    };
     fs::write(world.path("f"), "a\nb\nc\nd\n").unwrap();
-    let id = edit("replace 1:\n+one\n+two\n");
+    let id = ops(&world, "f", "replace 1:\n+one\n+two\n");
     let between = "one\ntwo\nb\nc\nd\ntheirs\n";
     fs::write(world.path("f"), between).unwrap();
-    edit("delete 2..3");
+    ops(&world, "f", "delete 2..3");
     fs::write(world.path("f"), between).unwrap();
     assert!(world.fs.diff(DiffRequest::new()).unwrap().diff.contains("-a\n+one\n+two\n b\n"));
     world.fs.undo(UndoRequest::from_json(serde_json::json!({"since": id})).unwrap()).unwrap();
