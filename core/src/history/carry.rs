@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::edit::line_map::LineMap;
 use crate::edit::splice::{Intent, Rows, SharedGap, Splice, Splices};
-use crate::history::drift::{Drift, first_with_gained_rows};
+use crate::history::drift::{Drift, first_with_gained_rows, is_replaced};
 use crate::text::lines::{Text, with_lf};
 
 /// Why an edit cannot be carried through a step.
@@ -33,7 +33,7 @@ pub enum Obstacle {
     Returned,
     /// Two versions are too large or too different to compare.
     TooDifferent,
-    /// A rename has put another file at the path.
+    /// Another file has taken the path.
     AnotherFile,
 }
 
@@ -292,6 +292,14 @@ impl<'e> Carry<'e> {
             && let Some(index) = first_with_gained_rows(self.splices.as_slice(), before, after)
         {
             self.conflict = Some(Conflict::at(Obstacle::Returned, self.places.get(index)));
+        }
+    }
+
+    /// Refuses an edit that names no line, such as a rename, if nothing shows `after` to be the same
+    /// file as `before`.
+    pub fn refuse_if_replaced(&mut self, before: &Text, after: &Text) {
+        if self.places.is_empty() && is_replaced(before, after) {
+            self.refuse(Obstacle::AnotherFile);
         }
     }
 

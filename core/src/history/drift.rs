@@ -1,6 +1,6 @@
 //! An outside step: what two texts alone tell of how one became the other.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -24,6 +24,9 @@ struct CopySign {
 /// One common line can come with any new code, so it counts only close by. Two in a row seldom do.
 const COPY_SIGNS: [CopySign; 2] =
     [CopySign { lines: 1, chars: 8, distance: 2 }, CopySign { lines: 2, chars: 6, distance: 4 }];
+
+/// An ordinary edit can change every line of a file that has fewer.
+const MIN_REPLACED_LINES: usize = 3;
 
 /// The lines that two versions certainly share, and those that may have been taken for a copy.
 #[derive(Clone, Debug)]
@@ -93,10 +96,22 @@ impl Drift {
     }
 }
 
+/// Whether `line` is long enough that another file is unlikely to have it by chance.
+fn is_long(line: &&str) -> bool {
+    line.trim().chars().nth(COPY_SIGNS[0].chars - 1).is_some()
+}
+
+/// Whether `old` has several long lines, and `new` has none of them at any indentation.
+pub(super) fn is_replaced(old: &Text, new: &Text) -> bool {
+    let long = old.lines(0..old.line_count()).filter(is_long);
+    let long: HashSet<_> = long.map(str::trim).collect();
+    long.len() >= MIN_REPLACED_LINES
+        && !new.lines(0..new.line_count()).any(|line| long.contains(line.trim()))
+}
+
 /// The first of `splices` of whose rows `new` has half or more. Rows that `old` has too do not count,
 /// nor those too short to be the sign of a copy.
 pub(super) fn first_with_gained_rows(splices: &[Splice], old: &Text, new: &Text) -> Option<usize> {
-    let is_long = |row: &&str| row.trim().chars().nth(COPY_SIGNS[0].chars - 1).is_some();
     let rows = splices.iter().flat_map(|splice| splice.rows.iter()).filter(is_long);
     let mut is_gained: HashMap<_, _> = rows.map(|row| (row, false)).collect();
     old.lines(0..old.line_count()).for_each(|line| _ = is_gained.remove(line));

@@ -137,7 +137,6 @@ impl<V: Version> TargetContext<'_, '_, V> {
         text: &'t Text,
     ) -> Result<Lowered<'t>, Fault<V::Error>> {
         let syntax = &*self.request.files[self.target.file].syntax;
-        LineEdit::Ops(ops).check_new_text(self.request.row_checks)?;
         LineEdit::Ops(ops).lower(text, syntax, self.clipboard)
     }
 
@@ -222,7 +221,6 @@ impl<V: Version> TargetContext<'_, '_, V> {
 
     fn edit_lines<'o>(&mut self, edit: LineEdit, old: &'o Rc<V>) -> Attempt<'o, V> {
         let (target, checks) = (self.target, self.request.row_checks);
-        edit.check_new_text(checks)?;
         let ops = if let LineEdit::Ops(ops) = edit { Some(ops) } else { None };
         let placing = Placing {
             edit,

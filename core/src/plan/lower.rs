@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::outcome::{Fault, Notice};
-use super::request::{Quote, RowChecks};
+use super::request::{Edit, Quote, RowChecks};
 use super::review::MAX_NOTICES;
 use crate::dialect::content::{ContentError, replace_content};
 use crate::dialect::ops::{Blocks, Clipboard, Ops};
@@ -54,20 +54,23 @@ struct FoundBlock {
     rows: Option<Rows>,
 }
 
-impl LineEdit<'_> {
-    /// Refuses new text that no file should get.
-    pub fn check_new_text<E>(self, checks: RowChecks) -> Result<(), Fault<E>> {
-        let (pasted, has_nul) = match self {
-            Self::Ops(ops) => (ops.pasted_row(), ops.rows().any(|it| it.joined().contains('\0'))),
-            Self::Content(Quote { old, new, .. }, _) => (pasted_line(new, old), new.contains('\0')),
-        };
-        match pasted.filter(|_| checks == RowChecks::On) {
-            Some(line) => Err(Fault::Pasted(line)),
-            None if has_nul => Err(Fault::Nul),
-            None => Ok(()),
+/// Refuses rows or a new string that no file should get.
+pub(super) fn check_new_text<V, E>(edit: &Edit<V>, checks: RowChecks) -> Result<(), Fault<E>> {
+    let (pasted, has_nul) = match (edit, edit.quote()) {
+        (Edit::Ops(Ok(ops)), _) => {
+            (ops.pasted_row(), ops.rows().any(|it| it.joined().contains('\0')))
         }
+        (_, Some(Quote { old, new, .. })) => (pasted_line(new, old), new.contains('\0')),
+        _ => (None, false),
+    };
+    match pasted.filter(|_| checks == RowChecks::On) {
+        Some(line) => Err(Fault::Pasted(line)),
+        None if has_nul => Err(Fault::Nul),
+        None => Ok(()),
     }
+}
 
+impl LineEdit<'_> {
     pub fn lower<'t, E>(
         self,
         text: &'t Text,

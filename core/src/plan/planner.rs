@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::effect::{Effect, TargetContext};
-use super::lower::{Leniency, LineEdit};
+use super::lower::{Leniency, LineEdit, check_new_text};
 use super::outcome::{Fault, Notice, Outcome, Plan, Refusal, Staleness};
 use super::pairs::Pairs;
 use super::request::{Edit, Found, Request, Revert, RowChecks, Target, Version};
@@ -122,14 +122,11 @@ impl<'a, V: Version> Planner<'a, V> {
         let has_no_other = |file| self.target_counts[file] == usize::from(file == target.file);
         let is_alone = [target.file].into_iter().chain(target.rename_to).all(has_no_other)
             && self.workspace.documents[document].steps.is_empty();
+        check_new_text(&target.edit, self.request.row_checks)
+            .map_err(|fault| self.refuse(index, fault))?;
         let admitted =
             self.pairs.admit(self.request, target, (document, &self.workspace.documents[document]));
-        admitted.map_err(|error| {
-            // A fault of the new text alone comes first.
-            let edit = target.edit.quote().map(|it| LineEdit::Content(it, Leniency::default()));
-            let fault = edit.and_then(|it| it.check_new_text(self.request.row_checks).err());
-            self.refuse(index, fault.unwrap_or(Fault::Content(error)))
-        })?;
+        admitted.map_err(|error| self.refuse(index, Fault::Content(error)))?;
         let next_paste = self.next_paste(index);
         let mut context = TargetContext {
             request: self.request,

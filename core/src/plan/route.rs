@@ -87,6 +87,7 @@ impl<V: Version> Route<V> {
         for (crossing, versions) in &self.legs {
             if let Some([from, to]) = versions {
                 carry.refuse_if_shown(from.text(), to.text());
+                carry.refuse_if_replaced(from.text(), to.text());
             }
             crossing.carry(carry);
         }

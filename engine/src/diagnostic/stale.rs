@@ -49,7 +49,7 @@ pub enum StaleReason {
     )]
     Returned(LineNumber),
     /// The version is of a file that has since left the path.
-    #[error("it is another file: the one that you read was renamed, or gave way to a renamed one")]
+    #[error("it is another file: the one that you read was renamed or replaced")]
     AnotherFile,
     /// The tag is that of a preview.
     #[error("never was: that tag came from a dry run, which wrote nothing")]

@@ -25,13 +25,26 @@ pub(super) fn appended<'a>(live: &'a [u8], known: &[u8]) -> Option<&'a [u8]> {
     live.strip_prefix(known).filter(|tail| tail.is_empty() || !known.is_empty())
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rescuer {
+    /// The commit that took the file from its path.
+    Commit,
+    /// A later call. The commit may have died between moving lines over and removing the file.
+    Recovery,
+}
+
 /// Makes the file at `aside`, which held `known` when it was at `path`, safe to remove. Gives
 /// the name under which it is kept instead, if it has to be.
 pub(super) fn rescue(
     aside: &Path,
     known: &[u8],
     path: &Path,
+    rescuer: Rescuer,
 ) -> Result<Option<PathBuf>, DiskError> {
+    let may_be_there = |tail: &[u8]| {
+        rescuer == Rescuer::Recovery
+            && fs::read(path).is_ok_and(|live| memchr::memmem::find(&live, tail).is_some())
+    };
     let live = match Source::open(aside) {
         Ok(source) if !aside.is_symlink() && writers_leave(&source, aside) => Some(source.read()?),
         Err(error) if error.is_missing() && !aside.is_symlink() => return Ok(None),
@@ -40,25 +53,10 @@ pub(super) fn rescue(
     };
     match live.as_ref().and_then(|live| appended(live, known)) {
         Some([]) => Ok(None),
-        Some(tail) if append(path, tail).is_ok() => remove_file(aside).map(|()| None),
-        _ => keep(path, |kept| rename_to_free_name(aside, kept)),
-    }
-}
-
-/// As [`rescue`], after a writer that may have died between moving lines over and removing the file.
-pub(super) fn rescue_again(
-    aside: &Path,
-    known: &[u8],
-    path: &Path,
-) -> Result<Option<PathBuf>, DiskError> {
-    let left = fs::read(aside).unwrap_or_default();
-    let is_there =
-        |tail: &[u8]| fs::read(path).is_ok_and(|live| memchr::memmem::find(&live, tail).is_some());
-    match appended(&left, known) {
-        Some(tail @ [_, ..]) if is_there(tail) => {
-            keep(path, |kept| rename_to_free_name(aside, kept))
+        Some(tail) if !may_be_there(tail) && append(path, tail).is_ok() => {
+            remove_file(aside).map(|()| None)
         }
-        _ => rescue(aside, known, path),
+        _ => keep(path, |kept| rename_to_free_name(aside, kept)),
     }
 }
 

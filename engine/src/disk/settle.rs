@@ -17,7 +17,7 @@ use super::folders::{FolderMove, folder_id};
 use super::held::{Access, Held, room_for};
 use super::journal::{Contents, EXTENSION, Entry, Header, Journal, Method, Progress};
 use super::judge::{Judgement, MovedFolders, State, judge};
-use super::rescue::rescue_again;
+use super::rescue::{Rescuer, rescue};
 use super::signals::Deferral;
 use super::sync::{sync_files, sync_folders_of};
 use super::temp::{remove_if_abandoned, temp_path};
@@ -206,7 +206,7 @@ fn rescue_staged(
         let is_new = stamp.is_some_and(|stamp| stamp.inode == found.inode)
             || fs::read(staged).ok().as_ref() == new.as_ref();
         if let Some(known) = if is_new { new } else { old } {
-            rescue_again(staged, known, path).map_err(at(path))?;
+            rescue(staged, known, path, Rescuer::Recovery).map_err(at(path))?;
         }
     }
     Ok(())

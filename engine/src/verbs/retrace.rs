@@ -2,6 +2,8 @@
 //!
 //! A sandboxed command may be able to write the store, so no path in it is trusted.
 
+mod evidence;
+
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -12,6 +14,7 @@ use hledit_core::plan::{
 };
 use hledit_core::{FileHash, Revision, excerpt};
 
+use self::evidence::Evidence;
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
@@ -51,11 +54,14 @@ pub(super) fn span(
     Ok(calls.filter(|it| it.state != CallState::Void).collect())
 }
 
+/// A call, and what it did to one file.
+type RecordedChange<'c> = (&'c RecordedCall, &'c FileRecord);
+
 /// The changes that some calls made to one file.
 pub(super) struct Trail<'c> {
     pub file: Option<FileId>,
     /// Oldest first.
-    pub changes: Vec<(&'c RecordedCall, &'c FileRecord)>,
+    pub changes: Vec<RecordedChange<'c>>,
     /// Where the file is now, or was last.
     pub path: PathBuf,
     /// Whether only its content is to be taken back.
@@ -179,48 +185,12 @@ impl<'c> Retraced<'c> {
         let mut changes = trail.changes.clone();
         changes.iter().for_each(|(_, record)| past.also_at(record.old_path()));
         let (lineage, live) = (&past.lineage, past.live.as_ref().map(|live| live.revision()));
-        let is_logged = |id| lineage.history.records(id);
-        // A call that was never marked, and that the file's log lacks, was killed before it wrote
-        // there, or lost those lines in a power cut. It came to nothing if the old version outlasted it.
-        let is_unproven = |it: &RecordedCall| it.state != CallState::Made && !is_logged(it.id);
-        let is_outlasted = |it: &RecordedCall, record: &FileRecord| match &record.renamed_from {
-            Some(from) => !files.is_missing(from.as_ref()) && live != record.after,
-            None => {
-                let is_later = |id| {
-                    call.store
-                        .call(id)
-                        .ok()
-                        .flatten()
-                        .is_some_and(|other| other.sequence > it.sequence)
-                };
-                live == record.before
-                    || lineage
-                        .edits()
-                        .any(|edit| edit.before == record.before && is_later(edit.call))
-            }
-        };
-        changes.retain(|(it, record)| {
-            !(is_unproven(it) && (lineage.is_void(it.id) || is_outlasted(it, record)))
-        });
-        // Nor does anything show that a change at another path was one of this file.
-        let strays =
-            changes.windows(2).filter(|pair| pair[0].1.path.as_ref() != pair[1].1.old_path());
-        let strays = strays.map(|pair| pair[0].0);
-        let unproven = changes.iter().map(|(it, _)| *it).filter(|it| is_unproven(it));
-        // Or that the file at a path is the one that a rename put there, once its bytes are others.
-        let is_other = live.is_some() && changes.last().is_some_and(|it| it.1.after != live);
-        let renames =
-            changes.iter().filter(|(_, record)| is_other && record.renamed_from.is_some());
-        let strays = strays.chain(renames.map(|(it, _)| *it)).filter(|it| !is_logged(it.id));
-        let is_made =
-            |id| matches!(call.store.call(id), Ok(Some(it)) if it.state == CallState::Made);
-        let doubt = changes
-            .iter()
-            .filter_map(|(it, _)| lineage.doubt_about(it.id))
-            .find(|&it| !is_made(it));
-        let unconfirmed = unproven.chain(strays).next().map(|it| it.id).or(doubt);
+        let evidence = Evidence { store: &call.store, files, lineage, live };
+        changes.retain(|&change| !evidence.came_to_nothing(change));
+        let doubt = evidence.first_in_doubt(&changes);
+        let unconfirmed = evidence.first_unproven(&changes).or(doubt);
         let mut calls: HashSet<_> = changes.iter().map(|(it, _)| it.id).collect();
-        let history = if calls.iter().all(|&id| is_logged(id)) {
+        let history = if calls.iter().all(|&id| lineage.history.records(id)) {
             let left: HashSet<_> = lineage.history.left_of(&calls).iter().map(|id| id.0).collect();
             changes.retain(|(it, _)| left.contains(&it.id) || doubt.is_some());
             calls = left;

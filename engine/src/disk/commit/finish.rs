@@ -12,7 +12,7 @@ use crate::disk::folders::FolderMove;
 use crate::disk::held::Held;
 use crate::disk::journal::Mark;
 use crate::disk::names::{remove_file, remove_folder};
-use crate::disk::rescue::{rescue, rescue_removed};
+use crate::disk::rescue::{Rescuer, rescue, rescue_removed};
 use crate::disk::schedule::{Operation, held};
 use crate::disk::sync::sync_folders_of;
 
@@ -123,7 +123,8 @@ impl Staged<'_> {
         };
         if !old.held.is_open() || !old.held.is_untouched() {
             old.held.park();
-            slot.kept = slot.kept.take().or(rescue(old.held.path(), &slot.known(old.bytes), home)?);
+            let kept = rescue(old.held.path(), &slot.known(old.bytes), home, Rescuer::Commit)?;
+            slot.kept = slot.kept.take().or(kept);
         }
         match remove_file(old.held.path()) {
             Err(error) if !error.is_missing() => return Err(error),

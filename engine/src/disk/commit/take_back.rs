@@ -13,7 +13,7 @@ use crate::disk::folders::make_folder;
 use crate::disk::held::Held;
 use crate::disk::names::{exchange, remove_file, remove_folder, rename_to_free_name};
 use crate::disk::properties::IfDenied;
-use crate::disk::rescue::{appended, rescue};
+use crate::disk::rescue::{Rescuer, appended, rescue};
 use crate::disk::schedule::Operation;
 use crate::disk::sync::{sync_files, sync_folders_of};
 use crate::disk::temp::{TempFile, set_aside, temp_path};
@@ -136,7 +136,7 @@ impl Staged<'_> {
         }
         // It is closed first, since our own descriptor would count as a writer.
         let aside = slot.placed.take().expect(SCHEDULED).path().to_owned();
-        slot.kept = rescue(&aside, &written, path)?;
+        slot.kept = rescue(&aside, &written, path, Rescuer::Commit)?;
         self.remove_unless_journalled(&aside)
     }
 

@@ -62,16 +62,14 @@ pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>
             let is_inner =
                 |call: &Call| !call.undoes.is_empty() && call.undoes.iter().all(|&it| it >= number);
             let counts = |(call, _): &&(&Call, bool)| stands(world, call) && !is_inner(call);
-            let mut worlds = revert_all(world, calls.iter());
+            let mut worlds = revert_all(world, calls.iter().copied());
             // But a checkout may have brought them back, in some of its files.
             let parts = calls.iter().flat_map(|&(call, is_doubted)| match stands(world, call) {
                 true => vec![(beyond(world, call, number), is_doubted)],
                 false => beyond(world, call, number).each_change().map(|it| (it, true)).collect(),
             });
             let parts = Vec::from_iter(parts);
-            let parts =
-                Vec::from_iter(parts.iter().map(|(call, is_optional)| (call, *is_optional)));
-            worlds.extend(revert_all(world, parts.iter()));
+            worlds.extend(revert_all(world, parts.iter().map(|(call, it)| (call, *it))));
             let mut nets = merged(world, calls.iter());
             nets.extend(merged(world, calls.iter().filter(counts)));
             worlds.extend(nets.iter().flat_map(|net| revert(world, net)));
@@ -143,13 +141,10 @@ fn stands(world: &World, call: &Call) -> bool {
 }
 
 /// Takes back `calls` in turn. One that is doubted may be passed over.
-fn revert_all<'a>(
-    world: &World,
-    calls: impl Iterator<Item = &'a (&'a Call, bool)>,
-) -> BTreeSet<World> {
+fn revert_all<'a>(world: &World, calls: impl Iterator<Item = (&'a Call, bool)>) -> BTreeSet<World> {
     calls.fold([world.clone()].into(), |worlds: BTreeSet<World>, (call, is_doubted)| {
         let reverted = Vec::from_iter(worlds.iter().flat_map(|world| revert(world, call)));
-        worlds.into_iter().filter(|_| *is_doubted).chain(reverted).collect()
+        worlds.into_iter().filter(|_| is_doubted).chain(reverted).collect()
     })
 }
 
