@@ -50,12 +50,22 @@ def Store.since (store : Store) (draft : Draft) (version : Version) : List Leg �
   then ((own.reverse.takeWhile (·.after ≠ version)).reverse, draft.steps)
   else (store.route version ++ own, store.inEffect ++ draft.steps)
 
-/-- `stale-resend`: a refusal says "already been made" only if `current` shows the edit. -/
-def Conflict.ifShown (conflict : Conflict) (edit : Edit String) (version current : Version) : Conflict :=
+/-- Whether `current` is the result of `edit` of `version`, or a shortest way to it leads through that. -/
+def Version.showsEdit (current version : Version) (edit : Edit String) : Bool :=
   let (old, result, now) := (version.texts, edit.apply version.texts, current.texts)
   let isOnTheWay := result ≠ old ∧ distance old result + distance result now = distance old now
-  if conflict.obstacle = .already ∧ ¬ current.shows version (version.edited edit) ∧ ¬ isOnTheWay
+  current.shows version (version.edited edit) ∨ isOnTheWay
+
+/-- `stale-resend`: a refusal says "already been made" only if `current` shows the edit. -/
+def Conflict.ifShown (conflict : Conflict) (edit : Edit String) (version current : Version) : Conflict :=
+  if conflict.obstacle = .already ∧ ¬ current.showsEdit version edit
   then { conflict with obstacle := .madeOnce } else conflict
+
+/-- `stale-resend`: whether an earlier call made `edit` of `version`, and the draft shows it. It counts
+even if that call was undone. -/
+def Store.isBack (store : Store) (draft : Draft) (version : Version) (edit : Edit String) : Bool :=
+  !store.hasBeen draft version && store.steps.any (edit.request version ∈ ·.requests)
+    && draft.current.showsEdit version edit
 
 def Written.recovery (written : Written) (legs : List Leg) : Notice :=
   let shifts : List Int := written.splices.filterMap fun splice =>
@@ -90,7 +100,7 @@ def Store.runTarget (store : Store) (draft : Draft) (target : Target) : Except R
     let since := store.since draft target.version
     let texts := target.version.texts
     let worded (conflict : Conflict) := conflict.ifShown written.splices target.version draft.current
-    if since.2.any (request ∈ ·.requests) then
+    if since.2.any (request ∈ ·.requests) || store.isBack draft target.version written.splices then
       .error <| .stale <| (written.parts texts).head?.map fun first =>
         let conflict := Conflict.after ⟨.already, first.old, first.old⟩ since.1
         if store.isAsLeftBy request draft.current then conflict else worded conflict

@@ -18,7 +18,7 @@ theorem recorded_is_refused {step : Step} (lowered : target.lower = some written
   have known : (store.inEffect ++ draft.steps).any
       (written.splices.request target.version ∈ ·.requests) :=
     List.any_eq_true.2 ⟨step, by simp [Store.inEffect, recorded, standing], decide_eq_true answers⟩
-  simp only [Store.runTarget, lowered, if_neg stale.2.1, since, known, if_true]
+  simp only [Store.runTarget, lowered, if_neg stale.2.1, since, known, Bool.true_or, if_true]
   split <;> exact ⟨_, rfl⟩
 
 /-- The call's first step records `request`, or will once there is one. -/

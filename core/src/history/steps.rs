@@ -214,6 +214,11 @@ impl History {
         self.steps.iter().filter(|step| !self.undone.contains(&step.id))
     }
 
+    /// The steps that have been undone.
+    pub(crate) fn undone(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| self.undone.contains(&step.id))
+    }
+
     /// The former steps that have not been undone.
     pub fn former_in_effect(&self) -> impl Iterator<Item = &Step> {
         self.former.iter().filter(|step| !self.undone.contains(&step.id))

@@ -33,6 +33,7 @@ pub(super) struct Document<'a, V: Version> {
     /// The requests that the steps in effect record: those of earlier calls, and this one's.
     earlier_requests: HashSet<Fingerprint>,
     requests: HashSet<Fingerprint>,
+    undone_requests: HashSet<Fingerprint>,
     /// The requests of targets that changed nothing. They go with the next step, so that the call is
     /// known by its first target when it is sent again.
     idle_requests: Vec<Fingerprint>,
@@ -57,6 +58,7 @@ impl<'a, V: Version> Document<'a, V> {
         let recorded = source
             .into_iter()
             .flat_map(|File { history, .. }| history.in_effect().chain(history.former_in_effect()));
+        let undone = source.into_iter().flat_map(|file| file.history.undone());
         Self {
             source,
             current: found.clone(),
@@ -71,6 +73,7 @@ impl<'a, V: Version> Document<'a, V> {
             assumed: None,
             earlier_requests: recorded.flat_map(|step| &step.requests).copied().collect(),
             requests: HashSet::new(),
+            undone_requests: undone.flat_map(|step| &step.requests).copied().collect(),
             idle_requests: Vec::new(),
             routes: HashMap::new(),
         }
@@ -92,6 +95,11 @@ impl<'a, V: Version> Document<'a, V> {
     /// during this call, what earlier calls did to it is gone.
     pub fn records_since(&self, base: &Base<V>, request: Fingerprint) -> bool {
         if base.route.is_some() { self.records(request) } else { self.requests.contains(&request) }
+    }
+
+    /// Whether an earlier call made a request of `base`, and was undone.
+    pub fn records_undone(&self, base: &Base<V>, request: Fingerprint) -> bool {
+        base.route.is_some() && self.undone_requests.contains(&request)
     }
 
     /// Whether the file is still as the call that answered `request` left it.

@@ -93,7 +93,10 @@ impl<'c, V: Version> Placing<'_, 'c, V> {
         };
         let request = written.fingerprint(tag.tag());
         let mut carry = written.carry();
-        let is_resent = document.records_since(&base, request);
+        // A checkout can bring back what an undo took away.
+        let is_resent = document.records_since(&base, request)
+            || document.records_undone(&base, request)
+                && is_shown_in(&written.splices, self.current.text());
         if is_resent {
             carry.refuse_as_made();
         }

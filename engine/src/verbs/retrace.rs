@@ -14,7 +14,7 @@ use hledit_core::plan::{
 };
 use hledit_core::{FileHash, Revision, excerpt};
 
-use self::evidence::Evidence;
+use self::evidence::{Evidence, RecordedChange};
 use crate::call::Call;
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::error::Error;
@@ -53,9 +53,6 @@ pub(super) fn span(
     let calls = calls.collect::<Result<Vec<_>, ErrorKind>>()?.into_iter().flatten();
     Ok(calls.filter(|it| it.state != CallState::Void).collect())
 }
-
-/// A call, and what it did to one file.
-type RecordedChange<'c> = (&'c RecordedCall, &'c FileRecord);
 
 /// The changes that some calls made to one file.
 pub(super) struct Trail<'c> {

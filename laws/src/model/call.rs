@@ -6,8 +6,10 @@ use super::lineage::{Cause, Identity, Lookup, State, Trail, fresh, moved};
 use super::lower::{Clipboard, Lowered};
 use super::ops::{self, Action};
 use super::placing;
+use super::recovery::is_on_the_way;
 use super::splice::{Change, in_order};
 use super::target::{Edit, Plan};
+use super::text::File;
 use super::workspace::{Applied, Future, NAMES, Request, StepKind, Target, Workspace};
 use super::{Code, content};
 
@@ -345,8 +347,13 @@ impl Draft {
             assumed => assumed,
         };
         // A target that did nothing may stand for its whole call, and be refused as made.
-        let is_idle = plan.apply(&written.file) == written.bytes;
-        let mut turns = Vec::from_iter((!ways.is_certain || is_idle).then_some(Err("stale")));
+        let result = plan.apply(&written.file);
+        let is_idle = result == written.bytes;
+        // So may one that was undone, if the file shows it again.
+        let is_back = self.workspace.slots[slot].requests.iter().any(|(it, _)| **it == request)
+            && is_on_the_way(&written.file, &File::new(&result), &live.file);
+        let may_fail = !ways.is_certain || is_idle || is_back;
+        let mut turns = Vec::from_iter(may_fail.then_some(Err("stale")));
         for changes in ways.changes {
             let (mut draft, new) = (self.clone(), live.edited(&changes, &rows, false));
             if draft.make(slot, new.made_by(&lowered, &written), is_older, &changes) {

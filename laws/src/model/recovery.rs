@@ -20,6 +20,14 @@ fn most_pairs(snapshot: &[&str], live: &[&str], banned: Option<(usize, usize)>) 
     table
 }
 
+/// `stale-resend`: whether some shortest way from `snapshot` to `live` leads through `result`.
+pub fn is_on_the_way(snapshot: &File, result: &File, live: &File) -> bool {
+    let distance = |from: &File, to: &File| {
+        from.lines.len() + to.lines.len() - 2 * most_pairs(&from.texts(), &to.texts(), None)[0][0]
+    };
+    distance(snapshot, result) + distance(result, live) == distance(snapshot, live)
+}
+
 /// `stale-range`: a pair is in every longest alignment if banning it costs a pair.
 fn kept_lines(snapshot: &[&str], live: &[&str]) -> Kept {
     let table = most_pairs(snapshot, live, None);

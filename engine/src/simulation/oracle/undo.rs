@@ -149,7 +149,7 @@ fn revert_all<'a>(world: &World, calls: impl Iterator<Item = (&'a Call, bool)>) 
 }
 
 fn revert(world: &World, call: &Call) -> Vec<World> {
-    call.changes.iter().fold(vec![world.clone()], |worlds, change| {
+    let mut worlds = call.changes.iter().fold(vec![world.clone()], |worlds, change| {
         let is_free = !is_renamed_again(world, call, change);
         let reverted = worlds.iter().flat_map(|world| {
             let all = revert_file(world, change, &call.moved).into_iter();
@@ -157,7 +157,10 @@ fn revert(world: &World, call: &Call) -> Vec<World> {
         });
         let reverted = Vec::from_iter(reverted);
         worlds.into_iter().filter(|world| is_gone(world, call, change)).chain(reverted).collect()
-    })
+    });
+    // A file may go back to a name that another of them leaves.
+    worlds.retain(World::has_unique_names);
+    worlds
 }
 
 /// Whether `change` is a rename, and the store knows that another caller has since renamed the file.
@@ -233,7 +236,6 @@ fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line
         };
         let name = if before.name == after.name { file.name } else { before.name };
         let versions = match holds(file, after) {
-            _ if world.at(name).is_some_and(|other| other.id != file.id) => Vec::new(),
             true => vec![before.lines.to_vec()],
             false => revert_lines(world, &file.lines, [&before.lines, &after.lines], moved),
         };

@@ -106,6 +106,10 @@ impl World {
             .any(|file| BTreeSet::from_iter(file.lines.iter()).len() < file.lines.len())
     }
 
+    pub fn has_unique_names(&self) -> bool {
+        BTreeSet::from_iter(self.files.values().map(|file| file.name)).len() == self.files.len()
+    }
+
     pub fn doubt_the_store(&mut self) {
         self.doubted = self.calls.len();
     }

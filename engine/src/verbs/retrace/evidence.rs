@@ -3,9 +3,11 @@
 use hledit_core::Revision;
 use hledit_core::plan::{CallId, CallState, Lineage};
 
-use super::RecordedChange;
-use crate::store::{OpenStore, RecordedCall};
+use crate::store::{FileRecord, OpenStore, RecordedCall};
 use crate::transaction::Files;
+
+/// A call, and what it did to one file.
+pub(super) type RecordedChange<'c> = (&'c RecordedCall, &'c FileRecord);
 
 pub(super) struct Evidence<'a> {
     pub store: &'a OpenStore,
