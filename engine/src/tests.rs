@@ -14,3 +14,4 @@ mod power;
 mod signals;
 #[cfg(unix)]
 mod verbs;
+mod views;

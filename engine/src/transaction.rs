@@ -22,7 +22,7 @@ mod reviews;
 mod segments;
 
 pub(crate) use files::Files;
-pub(crate) use job::{Atomicity, Job, Options, Place};
+pub(crate) use job::{Atomicity, Job, NextView, Options, Place};
 pub(crate) use outcome::{Progress, stale_reason};
 pub(crate) use past::Past;
 pub(crate) use segments::{run, run_held, run_idle};

@@ -85,6 +85,7 @@ impl Tracer {
             after: last.after,
         };
         let Lineage { own, step_count, .. } = &mut self.lineage;
+        own.extend(change.view.map(|view| (Record::Seen(view), *step_count)));
         own.push((Record::Edit(edit), *step_count));
         own.extend(
             versions_of(steps, time).map(|(it, later)| (Record::Seen(it), *step_count + later)),

@@ -134,6 +134,9 @@ pub struct PathChange {
     /// What was asked, if that named no version, and so could be applied twice.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request: Option<Fingerprint>,
+    /// If the text editor made it, the view that its caller then has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub view: Option<Seen>,
 }
 
 impl PathChange {

@@ -62,6 +62,11 @@ impl OpenStore {
         self.backend.is_none()
     }
 
+    /// Whether it is on disk, in a folder that can be used.
+    pub fn has_folder(&self) -> bool {
+        self.journal_folder().is_ok()
+    }
+
     pub(super) fn backend(&self) -> Result<&dyn Backend, StoreError> {
         self.backend.as_deref().ok_or(StoreError::Off)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hledit_core::Revision;
 use hledit_core::plan::{
-    self, CallId, CallState, Event, FileId, Fingerprint, Lineage, PathChange, PathKey, Seen, Viewer,
+    self, CallId, CallState, Event, FileId, Fingerprint, Lineage, PathChange, PathKey, Seen,
 };
 
 use super::backend::{EDITED, PATH_LOG};
@@ -42,7 +42,8 @@ impl OpenStore {
     /// Keeps a version whose tag is handed out. If that fails, the call that needs it says so.
     pub fn keep(&self, path: &Path, version: &Version) {
         if self.put_unless_secret(path, version) {
-            _ = self.note_seen(path, version.revision(), None);
+            _ = self
+                .note_seen(path, Seen { revision: version.revision(), time: now(), view: None });
         }
     }
 
@@ -51,27 +52,17 @@ impl OpenStore {
         !self.is_off() && !is_secret(path) && self.put(path, version).is_ok()
     }
 
-    /// Notes the version that the text editor's `viewer` now takes for the file.
-    pub fn note_view(&self, path: &Path, revision: Revision, viewer: Viewer) {
-        _ = self.note_seen(path, revision, Some(viewer));
-    }
-
-    fn note_seen(
-        &self,
-        path: &Path,
-        revision: Revision,
-        view: Option<Viewer>,
-    ) -> Result<(), StoreError> {
+    /// Notes that a caller has been shown a version.
+    pub fn note_seen(&self, path: &Path, seen: Seen) -> Result<(), StoreError> {
         let key = key_of(path);
         let last = self.path_log(&key)?.newest_first().next().transpose()?.flatten();
         let is_known =
-            |seen: Seen| seen.revision == revision && seen.view.is_none() && view.is_none();
-        if matches!(last, Some(PathLine::Seen(seen)) if is_known(seen)) {
+            |last: Seen| last.revision == seen.revision && last.view.or(seen.view).is_none();
+        if matches!(last, Some(PathLine::Seen(last)) if is_known(last)) {
             return Ok(());
         }
         // A reader holds no lock, so it leaves the trimming to the next change for as long as it can.
-        let line = PathLine::Seen(Seen { revision, time: now(), view });
-        self.path_log(&key)?.add_within(&line, 2 * MAX_LOG_BYTES)
+        self.path_log(&key)?.add_within(&PathLine::Seen(seen), 2 * MAX_LOG_BYTES)
     }
 
     /// Records a change that is about to be made, under the lock of the file if it exists.

@@ -66,6 +66,7 @@ fn begin_edit(store: &OpenStore, number: u64, path: &str, [old, new]: [&str; 2])
         exit: Vec::new(),
         steps: vec![Step { lines: Some(LineMap::default()), ..step }],
         request: None,
+        view: None,
     };
     store.begin_change(&key, change, None, occupant.is_none()).unwrap();
     call

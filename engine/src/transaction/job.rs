@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hledit_core::plan::{self, Edit, FileId, Mode, RowChecks};
-use hledit_core::{FileHash, Header, excerpt};
+use hledit_core::plan::{self, Edit, FileId, Mode, RowChecks, Seen, Viewer};
+use hledit_core::{FileHash, Header, Revision, excerpt};
 
 use crate::diagnostic::argument_error::ArgumentError;
 use crate::diagnostic::kind::ErrorKind;
 use crate::disk::{Access, FolderMove, Restore, case};
 use crate::files::scope::Scope;
 use crate::files::version::Version;
-use crate::store::Reversal;
+use crate::store::{Reversal, now};
 
 /// One change to one file.
 pub(crate) struct Job {
@@ -52,6 +52,23 @@ pub(crate) struct Options {
     pub returning: HashMap<PathBuf, (FileId, PathBuf)>,
     /// Whether another program has made the changes, so that they are only put on record.
     pub is_already_made: bool,
+    pub view: Option<NextView>,
+}
+
+/// What the text editor's caller will take for the file, once its edit is made.
+#[derive(Clone, Copy)]
+pub(crate) struct NextView {
+    /// `None` for the version that the edit writes.
+    pub revision: Option<Revision>,
+    pub viewer: Viewer,
+}
+
+impl NextView {
+    pub fn after(self, written: Revision) -> Seen {
+        let revision = self.revision.unwrap_or(written);
+        let viewer = Viewer { is_virtual: revision != written, ..self.viewer };
+        Seen { revision, time: now(), view: Some(viewer) }
+    }
 }
 
 /// What a refused job does to those before it.
@@ -78,6 +95,7 @@ impl Default for Options {
             moved_folders: Vec::new(),
             returning: HashMap::new(),
             is_already_made: false,
+            view: None,
         }
     }
 }

@@ -136,6 +136,7 @@ impl<'a> Recorder<'a> {
                 exit,
                 steps,
                 request: *request,
+                view: options.view.zip(revision(&planned.new)).map(|(it, new)| it.after(new)),
             };
             if let Err(error) =
                 store.begin_change(&path.key, change, receipt(index), path.occupant.is_none())

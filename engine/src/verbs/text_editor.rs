@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use hledit_core::plan::{Edit, RowChecks, Viewer};
+use hledit_core::plan::{Edit, Lineage, RowChecks, Seen, Viewer};
 use hledit_core::{ContentError, FileHash, LowerError, Matches, Ops, Revision};
 
 use crate::api::request::{EditorCall, EditorCommand};
@@ -14,12 +14,13 @@ use crate::api::result::TextEditorResult;
 use crate::call::Call;
 use crate::diagnostic::{Error, ErrorKind, TextEditorError};
 use crate::files::listing::Rules;
+use crate::files::protect::is_secret;
 use crate::files::scope::with_slashes;
 use crate::files::suggest;
 use crate::files::version::Version;
 use crate::render;
-use crate::store::{Reversal, now};
-use crate::transaction::{self, Files, Job, Options, Past, Place};
+use crate::store::{Reversal, StoreError, now};
+use crate::transaction::{self, Files, Job, NextView, Options, Past, Place};
 use crate::verbs::reply::reply_to_one;
 use crate::verbs::retrace::{Retraced, Trail};
 use crate::verbs::undo;
@@ -44,11 +45,14 @@ pub(crate) fn run(
     let mut options = Options { dry_run, row_checks: RowChecks::WarnOnly, ..Options::default() };
     let path = &file.path.clone();
     let mut files = Files::open(call, [path.as_path()], options.access()).map_err(refuse)?;
-    let past = Past::of(call, &files, path, None);
+    let past = match Past::of(call, &files, path, None) {
+        // A log that cannot be read may have a view, which this edit would ignore or outdate.
+        Err(error) if call.store.has_folder() => return Err(refuse(error.into())),
+        past => past.ok(),
+    };
     let live = files.live(path).map(|live| live.revision());
-    let seen = live.and_then(|_| past.as_ref().ok()?.lineage.view(call.caller_id(), now()));
-    let seen_fully =
-        live.and_then(|_| past.as_ref().ok()?.lineage.full_view(call.caller_id(), now()));
+    let seen = live.and_then(|_| past.as_ref()?.lineage.view(call.caller_id(), now()));
+    let seen_fully = live.and_then(|_| past.as_ref()?.lineage.full_view(call.caller_id(), now()));
     let tag = seen.map(FileHash::Revision);
     let job = match command {
         EditorCommand::Create(content) => {
@@ -61,19 +65,25 @@ pub(crate) fn run(
             undo_edit(call, &files, file).map_err(in_its_own_terms)?
         }
     };
+    let is_write = matches!(*job.edit, Edit::Write(_));
+    let (knows_all, viewer) =
+        (seen == live || is_write, viewer(call, seen_fully != seen && !is_write));
+    options.view = match (past, seen) {
+        _ if dry_run => None,
+        _ if knows_all => Some(NextView { revision: None, viewer }),
+        (Some(past), Some(seen)) => {
+            let revision = advance_view(call, &past, &job, seen).map_err(|it| refuse(it.into()))?;
+            revision.map(|_| NextView { revision, viewer })
+        }
+        _ => None,
+    };
     let job = [job];
     let progress = transaction::run_held(call, &mut files, &job, &options);
     let written = progress.reports.first().and_then(|report| report.outcome.revision);
     let edit = reply_to_one(call, (&job, &options), progress).map_err(in_its_own_terms)?;
-    let is_write = matches!(*job[0].edit, Edit::Write(_));
-    let (knows_all, viewer) =
-        (seen == live || is_write, viewer(call, seen_fully != seen && !is_write));
-    match (written.filter(|_| !dry_run), seen.zip(past.ok())) {
-        (Some(written), _) if knows_all => call.store.note_view(path, written, viewer),
-        (Some(written), Some((seen, past))) => {
-            advance_view(call, &past, &job[0], [seen, written], viewer)
-        }
-        _ => {}
+    // The record of the change has the view too, but an edit may change nothing, or go unrecorded.
+    if let Some((view, written)) = options.view.zip(written) {
+        _ = call.store.note_seen(path, view.after(written));
     }
     let text = render::editor_change(&edit, !knows_all && seen.is_some() && !dry_run);
     Ok(TextEditorResult { text, edit: Some(edit) })
@@ -83,23 +93,26 @@ fn viewer(call: &Call, is_partial: bool) -> Viewer {
     Viewer { caller: call.caller_id(), is_virtual: false, is_partial }
 }
 
-/// Makes the caller's edit in its view too, which lacks what others wrote. An edit of text that only
-/// they wrote leaves the view as it is.
+/// Stores the caller's view with its edit made, and without what others wrote. An edit of text that
+/// only they wrote makes no new view.
 fn advance_view(
     call: &Call,
     past: &Past,
     job: &Job,
-    [seen, written]: [Revision; 2],
-    viewer: Viewer,
-) {
+    seen: Revision,
+) -> Result<Option<Revision>, StoreError> {
     let tag = if let Some(FileHash::Revision(tag)) = job.tag { Some(tag) } else { None };
-    let view = past.version(seen).ok().flatten();
+    let view = match past.version(seen) {
+        Err(StoreError::Damaged) => None,
+        view => view?,
+    };
     let edited =
         view.map(|view| past.with_archive(|it| it.replay((job.edit.clone(), tag), &[], &view)));
-    if let Some(Ok((view, _))) = edited {
-        call.store.put_unless_secret(&job.file.path, &view);
-        let viewer = Viewer { is_virtual: view.revision() != written, ..viewer };
-        call.store.note_view(&job.file.path, view.revision(), viewer);
+    let Some(Ok((view, _))) = edited else { return Ok(None) };
+    match (!is_secret(&job.file.path)).then(|| call.store.put(&job.file.path, &view)) {
+        // A store that takes nothing new may have missed the view in which an insert's number counts.
+        Some(Err(error)) if matches!(*job.edit, Edit::Ops(_)) => Err(error),
+        _ => Ok(Some(view.revision())),
     }
 }
 
@@ -132,15 +145,27 @@ fn view(call: &Call, shown: &str, first: u64, last: u64) -> Result<String, Error
     }
     let lines = first as usize - 1..last.min(line_count as u64) as usize;
     let (page, shown) = render::editor_view(&version.text, lines);
-    let is_partial = shown.len() < line_count && has_unseen_changes(call, &path, &version, &shown);
+    let revision = version.revision();
+    let lineage = || call.store.lineage(&path, None, Some(revision)).ok();
+    let is_partial = shown.len() < line_count
+        && lineage().is_some_and(|it| has_unseen_changes(call, (&path, &it), &version, &shown));
     call.store.put_unless_secret(&path, &version);
-    call.store.note_view(&path, version.revision(), viewer(call, is_partial));
-    Ok(page)
+    let seen = Seen { revision, time: now(), view: Some(viewer(call, is_partial)) };
+    let earlier_view = || lineage()?.view(call.caller_id(), now());
+    match call.store.note_seen(&path, seen) {
+        // The next insert would count in the earlier one.
+        Err(error) if earlier_view().is_some_and(|it| it != revision) => Err(error.into()),
+        _ => Ok(page),
+    }
 }
 
 /// Whether `live` differs, outside the lines that are `shown`, from what the caller last saw in full.
-fn has_unseen_changes(call: &Call, path: &Path, live: &Version, shown: &Range<usize>) -> bool {
-    let Ok(lineage) = call.store.lineage(path, None, Some(live.revision())) else { return false };
+fn has_unseen_changes(
+    call: &Call,
+    (path, lineage): (&Path, &Lineage),
+    live: &Version,
+    shown: &Range<usize>,
+) -> bool {
     let seen = lineage.full_view(call.caller_id(), now());
     let Some(seen) = seen.filter(|&seen| seen != live.revision()) else { return false };
     let bytes = call.store.load(&lineage.paths, seen).ok().flatten();

@@ -79,8 +79,7 @@ fn apply_part(world: &World, part: &Part, new_id: FileId) -> Option<Vec<World>> 
         || view.id == file.id
         || !world.files.contains_key(&view.id)
         || file.shares_own_lines(seen)
-        // Without the record of a rename, any line that two files share may make them seem one.
-        || world.doubted > 0 && seen.iter().any(|line| live.contains(line));
+        || world.may_seem_one(file, seen);
     let find = |range: &Range<usize>| {
         // One line that is no twin tells which the others are, even if sections have been swapped.
         let named = &seen[range.clone()];

@@ -82,9 +82,14 @@ impl World {
     /// So may one with its lines, if the store may have lost a rename.
     pub fn heirs<'w>(&'w self, view: &'w View) -> impl Iterator<Item = &'w View> {
         self.files.values().filter(|file| match self.files.contains_key(&view.id) {
-            true => file.id == view.id || self.doubted > 0 && file.shares_own_lines(&view.lines),
+            true => file.id == view.id || self.may_seem_one(file, &view.lines),
             false => file.name == view.name || file.shares_own_lines(&view.lines),
         })
+    }
+
+    /// Without the record of a rename, any line of text that two files share may make them seem one.
+    pub fn may_seem_one(&self, file: &View, lines: &[Line]) -> bool {
+        self.doubted > 0 && lines.iter().any(|line| file.lines.iter().any(|it| it.looks_like(line)))
     }
 
     pub fn with(&self, id: FileId, name: Name, lines: &[Line]) -> Self {
@@ -130,12 +135,18 @@ impl World {
         known: &[Line],
         range: Range<usize>,
     ) -> BTreeSet<usize> {
-        let position = |line: &Line| lines.iter().position(|it| it == line && !it.is_twin());
-        let above = known[..range.start].iter().rev().find_map(position).map_or(0, |at| at + 1);
-        let below = known[range.end..].iter().find_map(position).unwrap_or(lines.len());
+        let between = |ignored: &[Line]| {
+            let position = |line: &Line| {
+                lines.iter().position(|it| it == line && !it.is_twin() && !ignored.contains(it))
+            };
+            let above = known[..range.start].iter().rev().find_map(position).map_or(0, |at| at + 1);
+            above..=known[range.end..].iter().find_map(position).unwrap_or(lines.len())
+        };
         let is_blurred =
             (self.are_twins_blurred || self.doubted > 0) && lines.iter().any(Line::is_twin);
-        (above..=below).filter(|_| is_blurred).collect()
+        // A call may have moved one of those two away afterwards.
+        let moved = Vec::from_iter(self.calls.iter().flat_map(|call| &call.moved).copied());
+        between(&[]).chain(between(&moved)).filter(|_| is_blurred).collect()
     }
 
     fn gaps_by_identity(

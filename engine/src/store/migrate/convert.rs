@@ -193,6 +193,7 @@ impl Converter {
                 exit,
                 steps,
                 request,
+                view: None,
             };
             lines.push((place, PathLine::Change(change.into(), None)));
             if !self.unfinished.contains(&call) {
