@@ -218,8 +218,11 @@ fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line
     let mut worlds = Vec::from_iter((is_as_before || is_idle).then(|| world.clone()));
     let Some(after) = after else {
         worlds.extend(before.is_none().then(|| world.clone()));
-        let before = before.iter().filter(|before| world.at(before.name).is_none());
-        worlds.extend(before.map(|before| world.with(before.id, before.name, &before.lines)));
+        if let Some(before) = before {
+            let names = [before.name, last_name(world, before)].into_iter();
+            let names = names.filter(|name| world.at(name).is_none());
+            worlds.extend(names.map(|name| world.with(before.id, name, &before.lines)));
+        }
         return worlds;
     };
     // A file that someone has deleted stays so, if the call only made it or named it. One whose rename
@@ -247,6 +250,13 @@ fn revert_file(world: &World, [before, after]: &[Option<View>; 2], moved: &[Line
         worlds.extend(versions.into_iter().map(holding));
     }
     worlds
+}
+
+/// The last name that a call gave to the lines of `file`, which may have come back since it was deleted.
+fn last_name(world: &World, file: &View) -> Name {
+    let left = world.calls.iter().flat_map(|call| &call.changes).filter_map(|it| it[1].as_ref());
+    let last = left.rev().find(|it| it.shares_own_lines(&file.lines));
+    last.map_or(file.name, |it| it.name)
 }
 
 fn revert_lines(
