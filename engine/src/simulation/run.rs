@@ -95,7 +95,7 @@ impl Run {
                 site.cut_power(&mut Dice(seed), || self.kill_all());
                 self.round.left_by_dead.extend(site.strays().into_values());
                 self.round.faults.push(Fault::Kill);
-                self.round.actions.iter_mut().for_each(|action| action.was_cut = true);
+                self.round.actions.iter_mut().for_each(|action| action.may_lack_record = true);
                 self.damage_store();
             }
             Turn::Store(mishap, seed) => {

@@ -284,7 +284,7 @@ fn version_file(store: &Path, path: &str, content: &str) -> PathBuf {
 }
 
 #[test]
-fn a_version_that_was_cut_short_is_written_again() {
+fn a_version_that_may_lack_record_short_is_written_again() {
     let folder = tempfile::tempdir().unwrap();
     keep(&on_disk(folder.path()), "f", "whole");
     fs::write(version_file(folder.path(), "f", "whole"), "who").unwrap();

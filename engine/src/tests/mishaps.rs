@@ -118,7 +118,7 @@ fn a_failed_undo_whose_mark_is_lost_does_not_pass_for_made() {
 }
 
 #[test]
-fn an_undo_leaves_no_file_out_because_its_record_was_cut_short() {
+fn an_undo_leaves_no_file_out_because_its_record_may_lack_record_short() {
     let world = World::new();
     write(&world, "g", "earlier\n");
     fs::write(world.path("g"), OLD).unwrap();

@@ -10,8 +10,8 @@ pub struct Action {
     pub intent: Intent,
     pub is_atomic: bool,
     pub outcome: Outcome,
-    /// A power cut came before the round was over, and may have taken its record.
-    pub was_cut: bool,
+    /// A power cut came before the round was over, or it met an error and died before it could say so.
+    pub may_lack_record: bool,
     /// The turn in which it began, which is also its number.
     pub began: usize,
     /// `None` if it may take effect later still, as when a later call finishes the work of a dead one.

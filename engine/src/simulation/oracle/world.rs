@@ -301,7 +301,7 @@ impl World {
             is_reversal,
             is_unanswered,
         }));
-        if !is_sure || action.was_cut || is_partial {
+        if !is_sure || action.may_lack_record || is_partial {
             after.doubt_the_store();
         }
         after

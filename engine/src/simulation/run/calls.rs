@@ -49,12 +49,19 @@ impl Run {
             intent: plan.intent.clone(),
             is_atomic: plan.is_atomic,
             outcome: Outcome::Unknown { is_whole: plan.is_atomic },
-            was_cut: false,
+            may_lack_record: false,
             began: self.now,
             ended: None,
         });
         self.caller(name).sent.push(plan.clone());
-        self.running.push(Running { process, action, plan, must_succeed, is_signalled: false });
+        self.running.push(Running {
+            process,
+            action,
+            plan,
+            must_succeed,
+            is_signalled: false,
+            has_met_error: false,
+        });
         self.resume(self.running.len() - 1, None, stop)
     }
 
@@ -89,6 +96,7 @@ impl Run {
             self.tell(&format!("fault {fault:?}"), format!("for {actor}"));
             self.round.faults.push(fault);
             self.running[index].is_signalled |= fault == Fault::Signal;
+            self.running[index].has_met_error |= fault == Fault::Error;
         }
         match self.running[index].process.run(fault, stop) {
             Report::Stopped(step) => self.tell("stop", format!("of {actor} before {step:?}")),
@@ -120,6 +128,7 @@ impl Run {
             {
                 self.round.actions[call.action].outcome = Outcome::Unknown { is_whole: true };
             }
+            self.round.actions[call.action].may_lack_record |= call.has_met_error;
             self.round.left_by_dead.extend(self.site.strays().into_values());
             return self.tell("death", format!("of {actor}"));
         };
@@ -194,7 +203,8 @@ impl Run {
     }
 
     fn judge(&mut self, mut round: Round) -> Verdict {
-        if round.actions.iter().any(|action| action.was_cut || action.owes_several_files()) {
+        if round.actions.iter().any(|action| action.may_lack_record || action.owes_several_files())
+        {
             // A change that two were about to make may be the call's: it is finished, or the cut has
             // taken all that showed who made it.
             for action in &mut round.actions {

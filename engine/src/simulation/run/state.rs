@@ -56,6 +56,7 @@ pub struct Running {
     pub plan: Plan,
     pub must_succeed: bool,
     pub is_signalled: bool,
+    pub has_met_error: bool,
 }
 
 impl Run {

@@ -41,7 +41,7 @@ impl Run {
             intent,
             is_atomic: true,
             outcome: Outcome::Done { parts: 0, is_on_record: false },
-            was_cut: false,
+            may_lack_record: false,
             began: self.now,
             ended: (!may_be_late).then_some(self.now),
         });
@@ -54,7 +54,9 @@ impl Run {
         let strays = self.site.strays();
         // SPEC.md promises this only where the store has the dead call's record, and can be read.
         let has_record = !faults.contains(&Fault::Error)
-            && !actions.iter().any(|it| it.was_cut || matches!(it.intent, Intent::Batch(_)));
+            && !actions
+                .iter()
+                .any(|it| it.may_lack_record || matches!(it.intent, Intent::Batch(_)));
         self.stranded.retain(|_, _| has_record);
         if let Some(lost) =
             self.stranded.values().find(|text| !strays.values().any(|it| it == *text))
