@@ -27,6 +27,8 @@ struct Finding {
     was_installed: bool,
     /// And nobody else has since.
     is_ours: bool,
+    /// Its file was to move away, and has not arrived.
+    is_unmoved: bool,
 }
 
 pub(super) struct Judgement {
@@ -119,7 +121,7 @@ fn examine(
     };
     let is_ours = was_installed && is_unwritten && matches!(state, State::New | State::Torn);
     let state = if state == State::Torn && !is_ours { State::Other } else { state };
-    Finding { state, was_installed, is_ours }
+    Finding { state, was_installed, is_ours, is_unmoved: false }
 }
 
 /// One rename changes two paths, so each tells of the other.
@@ -133,6 +135,7 @@ fn pair_moves(entries: &[Entry], findings: &mut [Finding]) {
         for at in [from, to] {
             findings[at] = Finding { was_installed, is_ours, ..findings[at] };
         }
+        findings[from].is_unmoved = !is_gone && has_come == State::Old;
         if is_gone && has_come == State::Old {
             // Someone has deleted the file.
             findings[from].state = State::Other;
@@ -147,12 +150,12 @@ fn infer(entries: &[Entry], findings: &mut [Finding], are_all_installed: bool) {
     let mut staged = entries.iter().zip(&*findings).filter(|(entry, _)| has_staged_file(entry));
     let staged_files_tell = entries.iter().any(|entry| entry.staged.exists())
         && staged.all(|(entry, it)| it.state != State::Old || entry.staged.exists());
-    // Entries are installed in order.
+    // Entries are installed in order, though a power cut may keep a later rename and lose an earlier one.
     let last = findings.iter().rposition(|it| it.was_installed);
     for (at, (entry, finding)) in entries.iter().zip(findings).enumerate() {
         finding.was_installed |= finding.state != State::Old
             && (are_all_installed
-                || Some(at) < last
+                || Some(at) < last && !finding.is_unmoved
                 || staged_files_tell && has_staged_file(entry) && !entry.staged.exists());
     }
 }

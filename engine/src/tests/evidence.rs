@@ -2,11 +2,13 @@
 
 use std::{fs, io};
 
+use serde_json::json;
+
 use super::faults::{Fault, NEW, OLD, World, at_nth};
 use super::mishaps::{drop_last_line, ops, stored};
 use crate::disk::seam::Step;
 use crate::disk::seam::hook::hooked;
-use crate::{DiffRequest, UndoRequest};
+use crate::{DiffRequest, Revision, UndoRequest};
 
 /// Kills `call` when its temporary file is gone, and the store has not heard that it is made.
 fn kill_before_its_mark<T>(call: impl FnOnce() -> T) {
@@ -109,6 +111,24 @@ fn a_rename_that_its_log_has_lost_is_not_undone_on_another_file() {
     ops(&world, "g", "rename to new");
     assert_undo_is_in_doubt(&world, UndoRequest::new(id));
     assert_eq!(world.text("new"), "another\n");
+}
+
+#[test]
+fn a_file_whose_rename_a_power_cut_lost_is_not_copied_once_another_has_written_it() {
+    let (world, tag) = (World::new(), Revision::of(OLD).tag().to_string());
+    let ops = [("f", "rename to e"), ("g", "replace 2:\n+new"), ("h", "replace 2:\n+new")];
+    let targets = ops.map(|(path, ops)| json!({"path": path, "file_hash": tag, "ops": ops}));
+    let g = world.path("g");
+    let hook = move |_| match fs::read(&g) {
+        Ok(bytes) if bytes == NEW.as_bytes() => Err(io::Error::other("killed")),
+        _ => Ok(()),
+    };
+    hooked(hook, || world.fs.edit(json!({"targets": targets, "atomic": true}))).unwrap_err();
+    fs::rename(world.path("e"), world.path("f")).unwrap();
+    fs::write(world.path("f"), "theirs\n").unwrap();
+    world.fs.read("g").unwrap();
+    assert_eq!(["f", "g", "h"].map(|name| world.text(name)), ["theirs\n", OLD, OLD]);
+    assert!(!world.path("e").exists());
 }
 
 #[test]

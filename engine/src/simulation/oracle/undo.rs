@@ -58,24 +58,49 @@ pub fn apply(world: &World, caller: Name, which: Undo) -> Vec<(World, Vec<usize>
         Undo::Since(number) => {
             let calls = Vec::from_iter(own.filter(|(call, _)| call.number >= number));
             let numbers = Vec::from_iter(calls.iter().map(|(call, _)| call.number));
-            // A call and its undo cancel out, whatever has become of their lines.
-            let is_inner =
-                |call: &Call| !call.undoes.is_empty() && call.undoes.iter().all(|&it| it >= number);
-            let counts = |(call, _): &&(&Call, bool)| stands(world, call) && !is_inner(call);
-            let mut worlds = revert_all(world, calls.iter().copied());
-            // But a checkout may have brought them back, in some of its files.
-            let parts = calls.iter().flat_map(|&(call, is_doubted)| match stands(world, call) {
-                true => vec![(beyond(world, call, number), is_doubted)],
-                false => beyond(world, call, number).each_change().map(|it| (it, true)).collect(),
-            });
-            let parts = Vec::from_iter(parts);
-            worlds.extend(revert_all(world, parts.iter().map(|(call, it)| (call, *it))));
-            let mut nets = merged(world, calls.iter());
-            nets.extend(merged(world, calls.iter().filter(counts)));
-            worlds.extend(nets.iter().flat_map(|net| revert(world, net)));
+            let mut worlds = revert_span(world, &calls, number);
+            worlds.extend(revert_each_file(world, &calls, number));
             worlds.into_iter().map(|world| (world, numbers.clone())).collect()
         }
     }
+}
+
+/// Takes back `calls`, which come newest first and start at `number`, in turn or as one.
+fn revert_span(world: &World, calls: &[(&Call, bool)], number: usize) -> BTreeSet<World> {
+    // A call and its undo cancel out, whatever has become of their lines.
+    let is_inner =
+        |call: &Call| !call.undoes.is_empty() && call.undoes.iter().all(|&it| it >= number);
+    let counts = |(call, _): &&(&Call, bool)| stands(world, call) && !is_inner(call);
+    let mut worlds = revert_all(world, calls.iter().copied());
+    // But a checkout may have brought them back, in some of its files.
+    let parts = calls.iter().flat_map(|&(call, is_doubted)| match stands(world, call) {
+        true => vec![(beyond(world, call, number), is_doubted)],
+        false => beyond(world, call, number).each_change().map(|it| (it, true)).collect(),
+    });
+    let parts = Vec::from_iter(parts);
+    worlds.extend(revert_all(world, parts.iter().map(|(call, it)| (call, *it))));
+    let mut nets = merged(world, calls.iter());
+    nets.extend(merged(world, calls.iter().filter(counts)));
+    worlds.extend(nets.iter().flat_map(|net| revert(world, net)));
+    worlds
+}
+
+/// As [`revert_span`], in each file's own way, if the calls changed several and none's name.
+fn revert_each_file(world: &World, calls: &[(&Call, bool)], number: usize) -> BTreeSet<World> {
+    let edited = |change: &[Option<View>; 2]| match change {
+        [Some(before), Some(after)] if before.name == after.name => Some(after.id),
+        _ => None,
+    };
+    let files = calls.iter().flat_map(|(call, _)| &call.changes).map(edited);
+    let files = files.collect::<Option<BTreeSet<_>>>().filter(|files| files.len() > 1);
+    let Some(files) = files else { return BTreeSet::new() };
+    files.into_iter().fold([world.clone()].into(), |worlds, file| {
+        let mut parts = Vec::from_iter(calls.iter().map(|&(call, _)| call.clone()));
+        parts.iter_mut().for_each(|call| call.changes.retain(|it| edited(it) == Some(file)));
+        // A call that the store has lost is passed over whole, so none is here.
+        let parts = Vec::from_iter(parts.iter().map(|call| (call, false)));
+        worlds.iter().flat_map(|world| revert_span(world, &parts, number)).collect()
+    })
 }
 
 /// `call` without the files in which it only undoes calls from number `first` on.
