@@ -154,7 +154,7 @@ impl Tracer {
                     }
                     occupant = Some(files.found);
                     if has_steps && files.from.is_some() {
-                        arrival = Some(change);
+                        arrival = Some(*change);
                     }
                 }
             }

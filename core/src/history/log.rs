@@ -67,7 +67,7 @@ pub enum Event {
     /// A version was handed out.
     Seen(Seen),
     /// A call set out to change the path.
-    Change(PathChange, CallState),
+    Change(Box<PathChange>, CallState),
 }
 
 /// How far a call got, at one path or as a whole.
@@ -242,7 +242,7 @@ fn made(
     live: Option<Revision>,
 ) -> impl Iterator<Item = PathChange> {
     settled(newest_first, live).filter_map(|event| match event {
-        Event::Change(change, state) if state != CallState::Void => Some(change),
+        Event::Change(change, state) if state != CallState::Void => Some(*change),
         _ => None,
     })
 }

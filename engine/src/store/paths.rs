@@ -110,7 +110,7 @@ impl OpenStore {
                 let is_last = calls.insert(change.call);
                 let told = || (is_last && self.confirms(&change)).then_some(CallState::Made);
                 let state = marks.remove(&change.call).or_else(judged).or_else(told);
-                Some(Event::Change(*change, state.unwrap_or(CallState::Begun)))
+                Some(Event::Change(change, state.unwrap_or(CallState::Begun)))
             }
             PathLine::Mark(call, state) => {
                 marks.entry(call).or_insert(state);
