@@ -105,7 +105,9 @@ impl State {
 
     /// This version, as made by `edit` of `written`.
     pub fn made_by(self, edit: &Lowered, written: &Self) -> Self {
-        Self { cut_away: edit.cut_away.iter().map(|&index| written.lines[index]).collect(), ..self }
+        let cut_away = edit.cut_away.iter().map(|&index| written.lines[index]).collect();
+        let cause = if edit.exchanges_lines { Cause::Unknown } else { self.cause };
+        Self { cut_away, cause, ..self }
     }
 
     /// Whether the edit that made it cut `line` for a later target.

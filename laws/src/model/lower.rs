@@ -89,6 +89,8 @@ pub struct Lowered {
     pub shifted_runs: Vec<Range<usize>>,
     /// The blocks that it names.
     pub blocks: Vec<Block>,
+    /// Whether it was not said as ops, and replaces some lines by just those that it replaces elsewhere.
+    pub exchanges_lines: bool,
 }
 
 fn numbers(span: &Span) -> Vec<&Number> {

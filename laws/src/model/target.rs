@@ -110,7 +110,13 @@ impl Plan {
         if self.adds_final_newline && steps.last().is_none_or(|last| last.change.end < end) {
             steps.push(Step::on_lines(Change { start: end, end, rows: Vec::new() }));
         }
-        Lowered { steps, ..Lowered::default() }
+        let replaces = steps.iter().map(|step| &step.change);
+        let replaces = replaces.filter(|it| !it.is_insert() && !it.rows.is_empty());
+        let texts = file.texts();
+        let exchanges_lines = replaces
+            .clone()
+            .any(|one| replaces.clone().any(|other| one.rows == texts[other.start..other.end]));
+        Lowered { steps, exchanges_lines, ..Lowered::default() }
     }
 
     /// The changes of those steps.
