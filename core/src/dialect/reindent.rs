@@ -38,7 +38,8 @@ pub(crate) fn replace_reindented<'t>(
     let (flat, code) = (view.as_str(), without_indents(view.as_str()));
     let starts = line_starts(&code, &without_indents(old))?;
     let mut places = starts.into_iter().filter_map(|line| {
-        let shift = Shift::between(indent(first), indent(text.line(line + offset)?))?;
+        let shift = Shift::between(indent(first), indent(text.line(line + offset)?));
+        let shift = shift.filter(|shift| shift.width() != 0)?;
         let (shifted, start) = (shift_lines(old, &shift)?, skip_lines(flat.as_bytes(), line));
         let rest = flat[start..].strip_prefix(&shifted)?;
         let ends_a_line = old.ends_with('\n') || rest.is_empty() || rest.starts_with('\n');

@@ -358,6 +358,9 @@ impl Draft {
             let (mut draft, new) = (self.clone(), live.edited(&changes, &rows, false));
             if draft.make(slot, new.made_by(&lowered, &written), is_older, &changes) {
                 draft.record(slot, request.clone());
+            } else {
+                // It may do nothing only where it lands, as a move among equal lines.
+                turns.push(Err("stale"));
             }
             turns.push(Ok(draft));
         }
